@@ -1,0 +1,12 @@
+import { defineConfig } from "vitest/config";
+
+const patience = { testTimeout: 120_000, hookTimeout: 120_000 };
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { name: "core", include: ["test/**/*.test.ts"], exclude: ["test/extras/**"], ...patience } },
+      { test: { name: "extras", include: ["test/extras/**/*.test.ts"], ...patience } },
+    ],
+  },
+});
