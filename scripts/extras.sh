@@ -22,7 +22,12 @@ missing_programs() {
   has tmux || printf ' tmux'
   has chromium || printf ' chromium'
   has sshd || printf ' openssh-server'
-  has ip || [ "$(uname)" != Linux ] || printf ' iproute2'
+  if [ "$(uname)" = Linux ]; then
+    has ip || printf ' iproute2'
+    # Claude Code's sandbox needs these two.
+    has bwrap || printf ' bubblewrap'
+    has socat || printf ' socat'
+  fi
   has initdb || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || printf ' postgresql'
 }
 

@@ -1,0 +1,138 @@
+import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { uptime } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+
+const run = promisify(execFile);
+
+export const TREE_VARIABLE = "CREWLINE_PROCESS_TREE";
+const POLL_MS = 20;
+/** `ps` rounds ages to seconds, and a process stuck in the kernel outlasts even SIGKILL. */
+const AGE_SLACK_S = 2;
+const KILL_PATIENCE_MS = 2_000;
+
+/**
+ * Names a program and all it starts. Coding CLIs give each command its own session, so neither a process group nor
+ * a parent's pid finds one that was orphaned. The mark, which they inherit through the environment, does.
+ */
+export interface ProcessTree {
+  readonly mark: string;
+  /** The machine's uptime in seconds just before the launch. Nothing older is looked at. */
+  readonly born: number;
+}
+
+interface Process {
+  readonly pid: number;
+  readonly parent: number;
+  readonly group: number;
+  readonly born: number;
+}
+
+export function newProcessTree(): ProcessTree {
+  return { mark: randomUUID(), born: uptime() };
+}
+
+/** A process can end, or be someone else's, between the listing and the read. */
+function readProc(pid: number | string, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, "latin1");
+  } catch {
+    return "";
+  }
+}
+
+interface ProcessTable {
+  list(): Promise<Process[]>;
+  hasMark(pid: number, mark: string): Promise<boolean>;
+}
+
+const procTable: ProcessTable = {
+  list: async () =>
+    readdirSync("/proc")
+      .filter((name) => /^\d+$/.test(name))
+      .flatMap((pid) => {
+        const stat = readProc(pid, "stat");
+        const [state, parent, group, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+        if (!state || state === "Z") return [];
+        return { pid: Number(pid), parent: Number(parent), group: Number(group), born: Number(rest[16]) / 100 };
+      }),
+  hasMark: async (pid, mark) => readProc(pid, "environ").includes(`${TREE_VARIABLE}=${mark}`),
+};
+
+/** Reads `[[days-]hours:]minutes:seconds`. */
+function secondsOf(elapsed: string): number {
+  const [seconds = 0, minutes = 0, hours = 0, days = 0] = elapsed.split(/[-:]/).map(Number).reverse();
+  return seconds + 60 * (minutes + 60 * (hours + 24 * days));
+}
+
+const psTable: ProcessTable = {
+  async list() {
+    const { stdout } = await run("ps", ["-A", "-o", "pid=,ppid=,pgid=,stat=,etime="]);
+    return stdout.split("\n").flatMap((line) => {
+      const [pid, parent, group, state, elapsed] = line.trim().split(/\s+/);
+      if (!elapsed || state?.startsWith("Z")) return [];
+      return { pid: Number(pid), parent: Number(parent), group: Number(group), born: uptime() - secondsOf(elapsed) };
+    });
+  },
+  hasMark: (pid, mark) =>
+    run("ps", ["-Eww", "-o", "command=", "-p", String(pid)]).then(
+      ({ stdout }) => stdout.includes(`${TREE_VARIABLE}=${mark}`),
+      () => false,
+    ),
+};
+
+/** The processes that can be the parent of a tree's top: this one, and those that adopt its orphans. */
+function adoptersIn(processes: readonly Process[]): Set<number> {
+  const parents = new Map(processes.map(({ pid, parent }) => [pid, parent]));
+  const adopters = new Set([1]);
+  for (let pid: number | undefined = process.pid; pid && !adopters.has(pid); pid = parents.get(pid)) adopters.add(pid);
+  return adopters;
+}
+
+/** The tree's live processes. Those in `known` count even if they have dropped the mark and lost their parent since. */
+async function membersOf(tree: ProcessTree, known: ReadonlySet<number>): Promise<Set<number>> {
+  const table = process.platform === "linux" ? procTable : psTable;
+  const processes = await table.list();
+  const adopters = adoptersIn(processes);
+  const young = processes.filter(({ pid, born }) => born >= tree.born - AGE_SLACK_S && !adopters.has(pid));
+  const members = new Set<number>();
+  for (const { pid, parent } of young) {
+    if (known.has(pid) || (adopters.has(parent) && (await table.hasMark(pid, tree.mark)))) members.add(pid);
+  }
+  // A set's iterator also visits what is added on the way.
+  for (const member of members) {
+    for (const { pid, parent, group } of young) if (parent === member || group === member) members.add(pid);
+  }
+  return members;
+}
+
+function signalAll(pids: Iterable<number>, signal: NodeJS.Signals): void {
+  for (const pid of pids) {
+    try {
+      process.kill(pid, signal);
+    } catch {
+      // It has just ended by itself.
+    }
+  }
+}
+
+/**
+ * Asks every process of the tree to end, and kills those left after `graceMs`. Give `livePid` only for a child of
+ * this process that has not exited: any other pid may have been reused. Windows can find the tree by that alone.
+ */
+export async function endProcessTree(tree: ProcessTree, graceMs: number, livePid?: number): Promise<void> {
+  if (process.platform === "win32") {
+    if (livePid) await run("taskkill", ["/pid", String(livePid), "/t", "/f"], { windowsHide: true }).catch(() => {});
+    return;
+  }
+  const killAt = performance.now() + graceMs;
+  let members = await membersOf(tree, new Set(livePid ? [livePid] : []));
+  signalAll(members, "SIGTERM");
+  while (members.size > 0 && performance.now() < killAt + KILL_PATIENCE_MS) {
+    if (performance.now() >= killAt) signalAll(members, "SIGKILL");
+    await sleep(POLL_MS);
+    members = await membersOf(tree, members);
+  }
+}
