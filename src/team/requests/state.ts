@@ -1,0 +1,21 @@
+import type { EventOf, TeamEvent } from "../events.ts";
+import type { TeamState } from "../state.ts";
+
+/** Something that waits for an operator's answer. */
+export interface Request {
+  readonly id: string;
+  readonly kind: EventOf<"request.opened">["kind"];
+  readonly member: string;
+  readonly text: string;
+  readonly task_id?: string;
+  readonly time: string;
+}
+
+export function evolveRequests({ requests }: TeamState, event: TeamEvent): void {
+  if (event.type === "request.opened") {
+    const { request_id: id, kind, member, text, task_id, time } = event;
+    requests.set(id, { id, kind, member, text, task_id, time });
+  } else if (event.type === "request.decided" || event.type === "request.withdrawn") {
+    requests.delete(event.request_id);
+  }
+}

@@ -1,0 +1,69 @@
+import type { TeamEvent } from "../events.ts";
+import type { Mailbox } from "../mail/state.ts";
+import type { Run } from "../runs/state.ts";
+import type { TeamState } from "../state.ts";
+
+export const LEAD = "lead";
+/** The person or script. */
+export const USER = "user";
+/** The actor of events that no member caused. */
+export const SYSTEM = "crewline";
+
+export type Scope = "member" | "operator";
+
+export interface Member {
+  readonly name: string;
+  readonly scope: Scope;
+  readonly human: boolean;
+  readonly planFirst: boolean;
+  readonly description: string;
+  /** Shut down or revoked. The name stays reserved for the same member. */
+  readonly left: boolean;
+  readonly tokenHash?: string;
+  readonly seat?: { readonly client: string; readonly session: string };
+  readonly mailbox: Mailbox;
+  /** Set for a member that Crewline launches. */
+  readonly run?: Run;
+}
+
+function newMember(name: string): Member {
+  const mailbox = { delivered: { after: 0, offset: 0 }, last: 0, lastWaking: 0, lastSent: 0 };
+  return { name, scope: "operator", human: name === USER, planFirst: false, description: "", left: false, mailbox };
+}
+
+export function founders(): Map<string, Member> {
+  return new Map([LEAD, USER].map((name) => [name, newMember(name)]));
+}
+
+export function changeMember(state: TeamState, name: string, change: (member: Member) => Partial<Member>): void {
+  const member = state.members.get(name);
+  if (!member) throw new Error(`"${name}" is not on the roster`);
+  state.members.set(name, { ...member, ...change(member) });
+}
+
+export function evolveRoster(state: TeamState, event: TeamEvent): void {
+  switch (event.type) {
+    case "team.configured":
+      state.settings = { ...state.settings, ...event.settings };
+      break;
+    case "member.joined": {
+      const { member: name, scope, human, plan_first: planFirst, description } = event;
+      const before = state.members.get(name) ?? newMember(name);
+      const run = before.left ? undefined : before.run;
+      state.members.set(name, { ...before, scope, human, planFirst, description, run, left: false });
+      break;
+    }
+    case "member.granted":
+      changeMember(state, event.member, () => ({ tokenHash: event.token_hash }));
+      break;
+    case "member.revoked":
+      changeMember(state, event.member, () => ({ tokenHash: undefined }));
+      break;
+    case "member.seated":
+      changeMember(state, event.member, () => ({ seat: { client: event.client, session: event.session } }));
+      break;
+    case "member.left":
+      changeMember(state, event.member, () => ({ left: true, tokenHash: undefined, seat: undefined }));
+      break;
+  }
+}

@@ -1,0 +1,14 @@
+import type { Draft } from "./draft.ts";
+import { withdrawStalePlans } from "./tasks/plans.ts";
+import { settleOrphanedReviews } from "./tasks/reviews.ts";
+import { dispatch } from "./tasks/start.ts";
+import { settleWatch } from "./watch/settle.ts";
+
+/** Consequences that follow from the state, whichever command led to it. They share that command's transaction. */
+export function settle(draft: Draft): void {
+  if (draft.events.length === 0) return;
+  withdrawStalePlans(draft);
+  settleOrphanedReviews(draft);
+  dispatch(draft);
+  settleWatch(draft);
+}

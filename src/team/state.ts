@@ -1,0 +1,73 @@
+import type { TeamEvent } from "./events.ts";
+import { evolveMail } from "./mail/state.ts";
+import { evolveRequests, type Request } from "./requests/state.ts";
+import { evolveRoster, founders, type Member } from "./roster/state.ts";
+import { evolveRuns, initialRuntime, type Runtime } from "./runs/state.ts";
+import { DEFAULT_SETTINGS, type Settings } from "./settings.ts";
+import { Board, type SavedBoard } from "./tasks/board.ts";
+import { evolveWatch, initialWatch, type Watch } from "./watch/state.ts";
+import { evolveWorkflows, initialWorkflows, type Workflows } from "./workflows/state.ts";
+import { evolveWorkspace, initialWorkspace, type Workspace } from "./workspace/state.ts";
+
+/**
+ * What the rules need on every call. Message bodies and finished tasks are not here, so it does not grow with history.
+ * `evolve` changes the collections in place but replaces the records in them, so a record once read never changes.
+ */
+export interface TeamState {
+  seq: number;
+  settings: Settings;
+  members: Map<string, Member>;
+  board: Board;
+  requests: Map<string, Request>;
+  runtime: Runtime;
+  watch: Watch;
+  workspace: Workspace;
+  workflows: Workflows;
+}
+
+export function initialState(): TeamState {
+  return {
+    seq: 0,
+    settings: DEFAULT_SETTINGS,
+    members: founders(),
+    board: new Board(),
+    requests: new Map(),
+    runtime: initialRuntime(),
+    watch: initialWatch(),
+    workspace: initialWorkspace(),
+    workflows: initialWorkflows(),
+  };
+}
+
+export function evolve(state: TeamState, event: TeamEvent): void {
+  evolveRoster(state, event);
+  evolveMail(state, event);
+  state.board.evolve(event);
+  evolveRequests(state, event);
+  evolveRuns(state, event);
+  evolveWatch(state, event);
+  evolveWorkspace(state, event);
+  evolveWorkflows(state, event);
+  state.seq = event.seq;
+}
+
+/** The state as plain JSON. */
+export interface SavedState extends Omit<TeamState, "members" | "board" | "requests"> {
+  members: Member[];
+  board: SavedBoard;
+  requests: Request[];
+}
+
+export function saveState(state: TeamState): SavedState {
+  const { members, board, requests } = state;
+  return { ...state, members: [...members.values()], board: board.save(), requests: [...requests.values()] };
+}
+
+export function restoreState(saved: SavedState): TeamState {
+  return {
+    ...saved,
+    members: new Map(saved.members.map((member) => [member.name, member])),
+    board: new Board(saved.board),
+    requests: new Map(saved.requests.map((request) => [request.id, request])),
+  };
+}

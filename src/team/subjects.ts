@@ -1,0 +1,34 @@
+import type { TeamEvent } from "./events.ts";
+
+/** Keys under which the journal indexes events, so that what has left the hot state can still be found at once. */
+export const subject = {
+  task: (id: string) => `task:${id}`,
+  finishedTasks: "finished",
+  /** Finished tasks that depended on this one. */
+  neededBy: (id: string) => `needed:${id}`,
+  mailbox: (member: string) => `mail:${member}`,
+  retryKey: (sender: string, key: string) => `key:${sender}:${key}`,
+  request: (id: string) => `request:${id}`,
+  file: (path: string) => `file:${path}`,
+  workflow: (id: string) => `workflow:${id}`,
+} as const;
+
+/** Stored with each event: changing what an existing event type returns takes a migration. */
+export function subjectsOf(event: TeamEvent): string[] {
+  switch (event.type) {
+    case "message.sent":
+      return [...event.to.map(subject.mailbox), ...(event.key ? [subject.retryKey(event.actor, event.key)] : [])];
+    case "notice.sent":
+      return event.to.map(subject.mailbox);
+    case "task.completed":
+    case "task.cancelled":
+      return [subject.task(event.task_id), subject.finishedTasks, ...event.depends_on.map(subject.neededBy)];
+    case "request.decided":
+    case "request.withdrawn":
+      return [subject.request(event.request_id)];
+    case "file.written":
+      return [subject.file(event.path)];
+  }
+  if ("workflow_id" in event) return [subject.workflow(event.workflow_id)];
+  return event.type.startsWith("task.") && "task_id" in event && event.task_id ? [subject.task(event.task_id)] : [];
+}

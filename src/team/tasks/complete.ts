@@ -1,0 +1,38 @@
+import type { Draft, View } from "../draft.ts";
+import { Refusal } from "../refusal.ts";
+import type { Member } from "../roster/state.ts";
+import { listOf } from "../text.ts";
+import { finish, type Outcome } from "./finish.ts";
+import { requireHolder } from "./guards.ts";
+import { undeletedTask, wrongState } from "./lookup.ts";
+import { requestReview } from "./reviews.ts";
+import type { Task, TaskStatus } from "./task.ts";
+
+const BEFORE_COMPLETING: Partial<Record<TaskStatus, string>> = {
+  pending: "Claim it first.",
+  blocked: "Its prerequisites come first.",
+  planning: "Call submit_plan and wait for its approval.",
+  in_review: "Wait for the verdict.",
+};
+
+function onlyHeldTask(view: View, me: Member): Task {
+  const [task, ...others] = view.state.board.activeOf(me.name);
+  if (!task) throw new Refusal("TASK_NOT_FOUND", "You hold no task.", "Claim one first.");
+  if (others.length === 0) return task;
+  const ids = listOf([task, ...others].map(({ id }) => id));
+  throw new Refusal("INVALID_ARGUMENT", `You hold ${ids}.`, "Name one with task_id.");
+}
+
+/** The task that this member would complete, or the reason why it cannot. */
+export function completable(view: View, me: Member, id: string | undefined): Task {
+  const task = id === undefined ? onlyHeldTask(view, me) : undeletedTask(view, id);
+  if (task.assignee !== null) requireHolder(me, task);
+  if (task.status === "in_progress") return task;
+  throw wrongState(task, "completed", BEFORE_COMPLETING[task.status] ?? "Claim another task.");
+}
+
+export function completeTask(draft: Draft, me: Member, id: string | undefined, note: string): Outcome {
+  const task = completable(draft, me, id);
+  if (task.reviewers.length === 0) return finish(draft, task, note);
+  return { task: requestReview(draft, task, note), unblocked: [] };
+}

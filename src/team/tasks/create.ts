@@ -1,0 +1,108 @@
+import type { Draft } from "../draft.ts";
+import { LIMITS } from "../limits.ts";
+import { Refusal } from "../refusal.ts";
+import { requireOperator } from "../roster/lookup.ts";
+import type { Member } from "../roster/state.ts";
+import { quote, unique } from "../text.ts";
+import { numberOf } from "./board.ts";
+import { prerequisitesFirst } from "./graph.ts";
+import { eligibleAuthor, requireMayChange, requireRoom } from "./guards.ts";
+import { changeTask, findTask, knownTask, recallTasks, undeletedTask, wrongState } from "./lookup.ts";
+import { parseReviewers } from "./reviews.ts";
+import { normaliseScopes } from "./scopes.ts";
+import { announceAssignment } from "./start.ts";
+import { isWaiting, type Task } from "./task.ts";
+
+export interface TaskSpec {
+  title: string;
+  content?: string;
+  task_id?: string;
+  depends_on?: string[];
+  depended_by?: string[];
+  write_scopes?: string[];
+  assignee?: string;
+  reviewers?: string[];
+}
+
+function checkNewId(draft: Draft, id: string, batch: ReadonlyMap<string, TaskSpec>): void {
+  if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]*$/u.test(id)) {
+    const nextStep = "Use letters, digits, dots, hyphens and underscores, starting with a letter or digit.";
+    throw new Refusal("INVALID_ARGUMENT", `${quote(id)} is not a task id.`, nextStep);
+  }
+  if (batch.has(id) || findTask(draft, id)) {
+    const cause = batch.has(id) ? `${id} appears twice.` : `${id} already exists, and ids are never reused.`;
+    throw new Refusal("TASK_ID_TAKEN", cause, "Choose another id, or leave it out.");
+  }
+}
+
+/** Gives each spec its id, numbering around those that the batch names itself. */
+function identify(draft: Draft, specs: readonly TaskSpec[]): Map<string, TaskSpec> {
+  const given = new Set(specs.map((spec) => numberOf(spec.task_id ?? "")));
+  const batch = new Map<string, TaskSpec>();
+  let number = draft.state.board.lastNumber;
+  for (const spec of specs) {
+    if (spec.task_id) checkNewId(draft, spec.task_id, batch);
+    else for (number++; given.has(number); ) number++;
+    batch.set(spec.task_id ?? `task-${number}`, spec);
+  }
+  return batch;
+}
+
+/** The prerequisites of every task that the batch adds or changes. */
+function edgesOf(draft: Draft, me: Member, batch: ReadonlyMap<string, TaskSpec>): Map<string, string[]> {
+  const edges = new Map([...batch].map(([id, spec]) => [id, new Set(spec.depends_on)]));
+  for (const [id, spec] of batch) {
+    for (const prerequisite of spec.depends_on ?? []) if (!batch.has(prerequisite)) undeletedTask(draft, prerequisite);
+    for (const dependent of spec.depended_by ?? []) {
+      edges.set(dependent, (edges.get(dependent) ?? new Set(waitingTask(draft, me, dependent).depends_on)).add(id));
+    }
+  }
+  for (const [id, { size }] of edges) {
+    if (size <= LIMITS.dependencies) continue;
+    const cause = `${id} would have ${size} prerequisites; the limit is ${LIMITS.dependencies}.`;
+    throw new Refusal("INVALID_ARGUMENT", cause, "Group some behind one task.");
+  }
+  return new Map([...edges].map(([id, prerequisites]) => [id, [...prerequisites]]));
+}
+
+function waitingTask(draft: Draft, me: Member, id: string): Task {
+  const task = undeletedTask(draft, id);
+  requireMayChange(draft.state, me, task);
+  if (!isWaiting(task)) throw wrongState(task, "given a new prerequisite", "Release or reopen it first.");
+  return task;
+}
+
+/** Adds a whole graph or nothing. Returns the tasks in the order given. */
+export function createTasks(draft: Draft, me: Member, specs: readonly TaskSpec[]): Task[] {
+  const { state } = draft;
+  requireRoom(state, specs.length);
+  if (specs.some((spec) => spec.assignee || spec.reviewers?.length)) requireOperator(me, "set assignee or reviewers");
+  const named = specs.flatMap((spec) => [spec.task_id ?? [], spec.depends_on ?? [], spec.depended_by ?? []].flat());
+  recallTasks(draft, unique(named));
+
+  const batch = identify(draft, specs);
+  const edges = edgesOf(draft, me, batch);
+  // Unless an existing task gains a prerequisite, no cycle can run through one.
+  const mayLoopBack = edges.size > batch.size;
+  const order = prerequisitesFirst(
+    edges.keys(),
+    (id) => edges.get(id) ?? (mayLoopBack ? state.board.get(id)?.depends_on : undefined) ?? [],
+  );
+  const creations = [...order].flatMap((task_id) => {
+    const spec = batch.get(task_id);
+    if (!spec) return [];
+    const reviewers = parseReviewers(state, spec.reviewers ?? []);
+    const assignee = spec.assignee ? eligibleAuthor(state, spec.assignee, reviewers).name : null;
+    const write_scopes = normaliseScopes(spec.write_scopes ?? []);
+    const { title, content = "" } = spec;
+    return { task_id, title, content, depends_on: edges.get(task_id) ?? [], write_scopes, assignee, reviewers };
+  });
+
+  for (const creation of creations) draft.emit({ type: "task.created", ...creation });
+  for (const [id, depends_on] of edges) {
+    if (!batch.has(id)) changeTask(draft, knownTask(draft, id), { type: "task.edited", changes: { depends_on } });
+  }
+  const tasks = [...batch.keys()].map((id) => knownTask(draft, id));
+  for (const task of tasks) announceAssignment(draft, task);
+  return tasks;
+}

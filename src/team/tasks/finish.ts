@@ -1,0 +1,39 @@
+import type { Draft } from "../draft.ts";
+import { notify } from "../mail/rules.ts";
+import { LEAD, USER } from "../roster/state.ts";
+import { changeTask } from "./lookup.ts";
+import { announceAssignment } from "./start.ts";
+import type { Task } from "./task.ts";
+
+export interface Outcome {
+  task: Task;
+  /** Tasks that became ready. */
+  unblocked: string[];
+}
+
+function freeDependents(draft: Draft, task: Task): Outcome {
+  const ready = draft.state.board.dependentsOf(task.id).filter(({ status }) => status === "pending");
+  for (const dependent of ready) announceAssignment(draft, dependent);
+  return { task, unblocked: ready.map(({ id }) => id) };
+}
+
+/** Those who hear how a task ends. The person reads the board, so is not mailed about each task. */
+function followersOf(task: Task): string[] {
+  return [LEAD, task.created_by].filter((name) => name !== USER);
+}
+
+/** Marks a task done. Every gate is behind the caller. */
+export function finish(draft: Draft, open: Task, note: string): Outcome {
+  const task = changeTask(draft, open, { type: "task.completed", note, depends_on: open.depends_on });
+  const followers = followersOf(task).filter((name) => name !== task.assignee);
+  const content = draft.words.taskCompleted(task, draft.state.board.size);
+  notify(draft, followers, { kind: "task-completed", task_id: task.id, content });
+  return freeDependents(draft, task);
+}
+
+export function cancel(draft: Draft, open: Task): Outcome {
+  const task = changeTask(draft, open, { type: "task.cancelled", depends_on: open.depends_on });
+  const content = draft.words.taskCancelled(task, draft.actor);
+  notify(draft, [task.assignee, ...followersOf(task)], { kind: "task-cancelled", task_id: task.id, content });
+  return freeDependents(draft, task);
+}

@@ -1,0 +1,11 @@
+import * as z from "zod";
+
+export const taskSettings = {
+  max_tasks: z.int().min(1).max(100_000).default(256).describe("Open tasks"),
+  max_active_tasks: z.int().min(1).max(100_000).default(1).describe("Tasks that one member holds at a time"),
+  dispatch_mode: z
+    .enum(["autonomous", "scheduled"])
+    .default("autonomous")
+    .describe("Whether members claim tasks, or are handed those assigned to them"),
+  max_review_rounds: z.int().min(1).max(100).default(3).describe("Failed reviews of a task before it escalates"),
+};

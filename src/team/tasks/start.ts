@@ -1,0 +1,84 @@
+import type { Draft } from "../draft.ts";
+import { notify } from "../mail/rules.ts";
+import { Refusal } from "../refusal.ts";
+import { presentMembers } from "../roster/lookup.ts";
+import { type Member, USER } from "../roster/state.ts";
+import type { TeamState } from "../state.ts";
+import { listOf } from "../text.ts";
+import { eligibleAuthor, isFree, requireFree } from "./guards.ts";
+import { changeTask, undeletedTask, wrongState } from "./lookup.ts";
+import { isActive, isWaiting, type Task } from "./task.ts";
+
+export function startingStatus(member: Member): "planning" | "in_progress" {
+  return member.planFirst ? "planning" : "in_progress";
+}
+
+/** Whether this member's assigned tasks start by themselves. A person's always do. */
+function isHandedWork(state: TeamState, member: Member): boolean {
+  return state.settings.dispatch_mode === "scheduled" || (member.human && member.name !== USER);
+}
+
+function mayTakeUnassigned(state: TeamState, member: Member): boolean {
+  return state.settings.dispatch_mode === "autonomous" || member.scope === "operator";
+}
+
+/** The ready tasks that this member may take, best first. Whether it is free to is another matter. */
+export function claimable(state: TeamState, member: Member): Iterable<Task> {
+  return mayTakeUnassigned(state, member) ? state.board.claimableBy(member.name) : state.board.reservedFor(member.name);
+}
+
+function start(draft: Draft, member: Member, task: Task): Task {
+  return changeTask(draft, task, { type: "task.claimed", assignee: member.name, status: startingStatus(member) });
+}
+
+/** Claiming a task that one already holds changes nothing, so a lost call can be repeated. */
+export function claimTask(draft: Draft, me: Member, id: string): Task {
+  const { state } = draft;
+  const task = undeletedTask(draft, id);
+  const another = "Call claim_task without task_id for the next ready one.";
+  if (!isWaiting(task) && !isActive(task)) throw wrongState(task, "claimed", another);
+  if (task.assignee !== null && task.assignee !== me.name) {
+    const cause = `${id} is ${isActive(task) ? "held by" : "reserved for"} ${task.assignee}.`;
+    throw new Refusal("TASK_ALREADY_CLAIMED", cause, another);
+  }
+  if (isActive(task)) return task;
+  if (task.status === "blocked") {
+    throw new Refusal("TASK_BLOCKED", `${id} waits for ${listOf(state.board.openPrerequisites(task))}.`, another);
+  }
+  if (task.assignee === null && !mayTakeUnassigned(state, me)) {
+    throw new Refusal("TASK_UNAUTHORIZED", "This team's tasks are handed out.", `Ask the lead to assign ${id}.`);
+  }
+  eligibleAuthor(state, me.name, task.reviewers);
+  requireFree(state, me.name);
+  return start(draft, me, task);
+}
+
+export function claimNext(draft: Draft, me: Member): Task | undefined {
+  if (!isFree(draft.state, me.name)) return undefined;
+  const [task] = claimable(draft.state, me);
+  return task && start(draft, me, task);
+}
+
+/** Tells the assignee of a waiting task. It is woken only if it could start now. */
+export function announceAssignment(draft: Draft, task: Task): void {
+  const member = draft.state.members.get(task.assignee ?? "");
+  if (!member || isHandedWork(draft.state, member)) return;
+  const isReady = task.status === "pending";
+  const content = isReady ? draft.words.taskAssigned(task) : draft.words.taskReserved(task);
+  const quiet = !isReady || !isFree(draft.state, member.name);
+  notify(draft, [member.name], { kind: "task-assigned", task_id: task.id, content, quiet });
+}
+
+/** Hands each free member its oldest assigned ready task, by mail, which also starts a launched one. */
+export function dispatch(draft: Draft): void {
+  const { state } = draft;
+  for (const member of presentMembers(state)) {
+    if (!isHandedWork(state, member)) continue;
+    for (const ready of state.board.reservedFor(member.name)) {
+      if (!isFree(state, member.name)) break;
+      const task = start(draft, member, ready);
+      const content = draft.words.taskStarted(task);
+      notify(draft, [member.name], { kind: "task-assigned", task_id: task.id, content, toActor: true });
+    }
+  }
+}

@@ -1,0 +1,82 @@
+import type * as z from "zod";
+import type { TeamEvent } from "../events.ts";
+import type { reviewer, task, vote } from "./events.ts";
+
+export type Task = Readonly<z.output<typeof task>>;
+export type TaskStatus = Task["status"];
+export type Reviewer = z.output<typeof reviewer>;
+export type Vote = z.output<typeof vote>;
+export type TaskEvent = Extract<TeamEvent, { type: `task.${string}` }>;
+
+export function isTaskEvent(event: TeamEvent): event is TaskEvent {
+  return event.type.startsWith("task.");
+}
+
+export function isWaiting({ status }: Task): boolean {
+  return status === "pending" || status === "blocked";
+}
+
+export function isActive({ status }: Task): boolean {
+  return status === "planning" || status === "in_progress" || status === "in_review";
+}
+
+export function isOpen(task: Task): boolean {
+  return isWaiting(task) || isActive(task);
+}
+
+export function reviews(task: Task, member: string): boolean {
+  return task.reviewers.some(({ name }) => name === member);
+}
+
+/** Reviewers who have not voted in this round. */
+export function silentReviewers(task: Task): Reviewer[] {
+  return task.reviewers.filter(({ name }) => !task.votes.some((vote) => vote.reviewer === name));
+}
+
+const UNSTARTED = { status: "pending", plan: "", votes: [], escalated: false } satisfies Partial<Task>;
+
+function changesOf(task: Task, event: Exclude<TaskEvent, { type: "task.created" }>): Partial<Task> {
+  switch (event.type) {
+    case "task.edited":
+      return event.changes;
+    case "task.assigned":
+    case "task.claimed":
+      return { assignee: event.assignee, status: event.status ?? task.status };
+    case "task.released":
+      return { ...UNSTARTED, assignee: null };
+    case "task.reopened":
+      return { ...UNSTARTED, assignee: null, note: "", feedback: "", review_round: 0 };
+    case "task.planned":
+      return { plan: event.plan };
+    case "task.plan_decided":
+      return { status: event.approved ? "in_progress" : "planning", feedback: event.feedback };
+    case "task.submitted":
+      return { status: "in_review", note: event.note, review_round: task.review_round + 1, votes: [] };
+    case "task.voted":
+      return { votes: [...task.votes.filter(({ reviewer }) => reviewer !== event.vote.reviewer), event.vote] };
+    case "task.returned":
+      return { status: "in_progress", feedback: event.feedback, escalated: false };
+    case "task.escalated":
+      return { escalated: true };
+    case "task.completed":
+      return { status: "completed", note: event.note, feedback: "", escalated: false };
+    case "task.cancelled":
+      return { status: "cancelled", escalated: false };
+    case "task.deleted":
+      return { status: "deleted", escalated: false };
+  }
+}
+
+/** One task's fold. Whether a waiting task is blocked depends on other tasks, so the board decides that. */
+export function evolveTask(before: Task | undefined, event: TaskEvent): Task {
+  const { task_id: id, actor, time } = event;
+  if (event.type === "task.created") {
+    const { title, content, depends_on, write_scopes, assignee, reviewers } = event;
+    const definition = { id, title, content, assignee, revision: 1, depends_on, write_scopes, reviewers };
+    const origin = { created_seq: event.seq, created_by: actor, created_at: time, updated_by: actor, updated_at: time };
+    return { ...definition, ...UNSTARTED, note: "", feedback: "", review_round: 0, ...origin };
+  }
+  const task = event.type === "task.reopened" ? event.task : before;
+  if (!task) throw new Error(`"${id}" is not an open task`);
+  return { ...task, ...changesOf(task, event), revision: task.revision + 1, updated_by: actor, updated_at: time };
+}
