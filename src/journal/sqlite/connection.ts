@@ -1,0 +1,123 @@
+import { statSync } from "node:fs";
+import type { Database, Statement } from "better-sqlite3";
+import { Refusal } from "../../team/refusal.ts";
+import type { Commit } from "../store.ts";
+import { refuseNewerFormat } from "./migrations.ts";
+
+// `LIMIT ? + 0`: with a bare parameter there, SQLite would plan the query anew for every call.
+const SQL = {
+  begin: "BEGIN IMMEDIATE",
+  commit: "COMMIT",
+  rollback: "ROLLBACK",
+  format: "PRAGMA user_version",
+  teams: "SELECT name FROM teams ORDER BY name",
+  findTeam: "SELECT id FROM teams WHERE name = ?",
+  addTeam: "INSERT INTO teams (name) VALUES (?) RETURNING id",
+  after: "SELECT event FROM events WHERE id > (? << 40 | ?) AND id < (? + 1 << 40) ORDER BY id LIMIT ? + 0",
+  aboutOne: `SELECT event FROM subjects JOIN events ON id = (team << 40 | seq)
+             WHERE team = ? AND subject = ? AND seq > ? ORDER BY seq LIMIT ? + 0`,
+  aboutMany: `SELECT event FROM events WHERE id IN (
+                SELECT team << 40 | seq FROM subjects
+                WHERE team = ? AND subject IN (SELECT value FROM json_each(?)) AND seq > ?
+              ) ORDER BY id LIMIT ? + 0`,
+  count: "SELECT count(*) FROM subjects WHERE team = ? AND subject = ? AND seq > ?",
+  snapshot: "SELECT state FROM snapshots WHERE team = ?",
+  addEvent: "INSERT INTO events (id, event) VALUES (? << 40 | ?, ?)",
+  addSubject: "INSERT OR IGNORE INTO subjects (team, subject, seq) VALUES (?, ?, ?)",
+  setSnapshot: "INSERT OR REPLACE INTO snapshots (team, state) VALUES (?, ?)",
+} as const;
+
+/** An open journal file, seen as one team. Every query is here. */
+export class Connection {
+  readonly #db: Database;
+  readonly #teamName: string;
+  readonly #statements = new Map<keyof typeof SQL, Statement>();
+  readonly #inode: number;
+  #teamId: number | undefined;
+
+  constructor(db: Database, teamName: string) {
+    this.#db = db;
+    this.#teamName = teamName;
+    this.#inode = statSync(db.name).ino;
+  }
+
+  after(seq: number, limit: number): string[] {
+    const team = this.#team();
+    return team === undefined ? [] : this.#rows("after", team, seq, team, limit);
+  }
+
+  about(subjects: readonly string[], after: number, limit: number): string[] {
+    const team = this.#team();
+    if (team === undefined) return [];
+    if (subjects.length === 1) return this.#rows("aboutOne", team, subjects[0], after, limit);
+    return this.#rows("aboutMany", team, JSON.stringify(subjects), after, limit);
+  }
+
+  count(subject: string, after: number): number {
+    return this.#rows<number>("count", this.#team(), subject, after)[0] ?? 0;
+  }
+
+  snapshot(): Uint8Array | undefined {
+    return this.#rows<Uint8Array>("snapshot", this.#team())[0];
+  }
+
+  teams(): string[] {
+    return this.#rows("teams");
+  }
+
+  begin(): void {
+    this.#statement("begin").run();
+  }
+
+  commit({ entries, snapshot }: Commit): void {
+    if (entries.length === 0) return;
+    // A newer Crewline may have migrated the file since it was opened.
+    refuseNewerFormat(this.#rows<number>("format")[0] ?? 0);
+    const team = this.#team() ?? this.#rows<number>("addTeam", this.#teamName)[0];
+    for (const { seq, json, subjects } of entries) {
+      this.#statement("addEvent").run(team, seq, json);
+      for (const subject of subjects) this.#statement("addSubject").run(team, subject, seq);
+    }
+    if (snapshot) this.#statement("setSnapshot").run(team, snapshot);
+    this.refuseIfDeleted();
+    this.#statement("commit").run();
+  }
+
+  rollBackIfOpen(): void {
+    if (this.#db.inTransaction) this.#statement("rollback").run();
+  }
+
+  /** SQLite would go on writing to a deleted file, and report success. */
+  refuseIfDeleted(): void {
+    const { name } = this.#db;
+    if (statSync(name, { throwIfNoEntry: false })?.ino === this.#inode) return;
+    throw new Refusal(
+      "JOURNAL_MISSING",
+      `${name} was deleted or replaced while in use.`,
+      "Restart this server or command.",
+    );
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+
+  #team(): number | undefined {
+    this.#teamId ??= this.#rows<number>("findTeam", this.#teamName)[0];
+    return this.#teamId;
+  }
+
+  #rows<Value = string>(name: keyof typeof SQL, ...parameters: unknown[]): Value[] {
+    return this.#statement(name).all(...parameters) as Value[];
+  }
+
+  #statement(name: keyof typeof SQL): Statement {
+    let statement = this.#statements.get(name);
+    if (!statement) {
+      statement = this.#db.prepare(SQL[name]);
+      if (statement.reader) statement.pluck();
+      this.#statements.set(name, statement);
+    }
+    return statement;
+  }
+}

@@ -1,0 +1,67 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import Sqlite, { type Database } from "better-sqlite3";
+import { Refusal } from "../../team/refusal.ts";
+import { patiently } from "./errors.ts";
+import { FORMAT, migrate, readFormat } from "./migrations.ts";
+import { refuseSharedFileSystem } from "./mounts.ts";
+
+/** Older versions can corrupt a WAL database when one connection writes while another checkpoints. */
+export const MIN_SQLITE_VERSION = "3.51.3";
+
+/** Creates an empty owner-only file unless it exists. SQLite gives its side files the same mode. */
+export function ensureFile(path: string): void {
+  // Closing any descriptor of a file drops all of this process's locks on it, so an existing one is never opened.
+  if (existsSync(path)) return;
+  const created = mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  // Should the folder come under git later, the journal must not be committed.
+  if (created && basename(dirname(path)) === ".crewline") writeFileSync(join(dirname(path), ".gitignore"), "*\n");
+  writeFileSync(path, "", { flag: "a", mode: 0o600 });
+}
+
+export function sqliteVersion(db: Database): string {
+  return db.prepare("SELECT sqlite_version()").pluck().get() as string;
+}
+
+export function refuseOldSqlite(version: string): void {
+  const rank = (dotted: string): number => dotted.split(".").reduce((sum, part) => sum * 1_000 + Number(part), 0);
+  if (rank(version) >= rank(MIN_SQLITE_VERSION)) return;
+  const cause = `SQLite ${version} can corrupt a journal that has several writers.`;
+  throw new Refusal("JOURNAL_UNSAFE", cause, `Reinstall Crewline to get ${MIN_SQLITE_VERSION} or later.`);
+}
+
+/** Opens the journal at `path`, creating and migrating it as needed. */
+export function openDatabase(path: string): Promise<Database> {
+  return patiently(path, () => {
+    ensureFile(path);
+    refuseSharedFileSystem(dirname(path));
+    const db = new Sqlite(path, { timeout: 0, fileMustExist: true });
+    try {
+      refuseOldSqlite(sqliteVersion(db));
+      const format = readFormat(db);
+      // macOS's plain fsync stops at the drive's cache; fullfsync does nothing elsewhere.
+      db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+               PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -2000`);
+      if (format < FORMAT) migrate(db);
+      return db;
+    } catch (error) {
+      db.close();
+      throw error;
+    }
+  });
+}
+
+/** Copies a live journal, all teams, to a new owner-only file. */
+export async function backUp(path: string, destination: string): Promise<void> {
+  if (!existsSync(path)) throw new Refusal("JOURNAL_MISSING", `There is no journal at ${path}.`, "Nothing was copied.");
+  if (existsSync(destination)) throw new Refusal("INVALID_ARGUMENT", `${destination} exists.`, "Name a new file.");
+  const db = await openDatabase(path);
+  try {
+    await patiently(destination, () => {
+      ensureFile(destination);
+      db.prepare("VACUUM INTO ?").run(destination);
+    });
+  } finally {
+    db.close();
+  }
+}

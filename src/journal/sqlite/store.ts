@@ -1,0 +1,96 @@
+import { existsSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import type { Commit, Hold, Reader, Store } from "../store.ts";
+import { Bell } from "./bell.ts";
+import { Connection } from "./connection.ts";
+import { openDatabase } from "./database.ts";
+import { explain, patiently } from "./errors.ts";
+import { Holds } from "./holds.ts";
+
+/** One team's journal in a SQLite file. Its bell and locks live in a folder beside that file. */
+export class SqliteStore implements Store {
+  readonly #path: string;
+  readonly #team: string;
+  readonly #bell: Bell;
+  readonly #holds: Holds;
+  #connection: Promise<Connection> | undefined;
+
+  constructor(path: string, team: string) {
+    // Processes that reach the file through a link must still share one bell and one set of locks.
+    this.#path = existsSync(path) ? realpathSync.native(path) : path;
+    this.#team = team;
+    const folder = join(`${this.#path}-sync`, team);
+    this.#bell = new Bell(join(folder, "bell"));
+    this.#holds = new Holds(folder);
+  }
+
+  after(seq: number, limit: number): Promise<string[]> {
+    return this.#read([], (connection) => connection.after(seq, limit));
+  }
+
+  about(subjects: readonly string[], after = 0, limit = -1): Promise<string[]> {
+    return this.#read([], (connection) => connection.about(subjects, after, limit));
+  }
+
+  count(subject: string, after: number): Promise<number> {
+    return this.#read(0, (connection) => connection.count(subject, after));
+  }
+
+  snapshot(): Promise<Uint8Array | undefined> {
+    return this.#read(undefined, (connection) => connection.snapshot());
+  }
+
+  teams(): Promise<string[]> {
+    return this.#read([], (connection) => connection.teams());
+  }
+
+  async transact(work: (reader: Reader) => Promise<Commit>): Promise<void> {
+    const connection = await this.#connect();
+    await patiently(this.#path, () => connection.begin());
+    try {
+      const commit = await work(this);
+      connection.commit(commit);
+      if (commit.entries.length > 0) this.#bell.ring();
+    } catch (error) {
+      throw explain(error, this.#path);
+    } finally {
+      connection.rollBackIfOpen();
+    }
+  }
+
+  watch(onHint: () => void): () => void {
+    return this.#bell.listen(onHint);
+  }
+
+  async hold(name: string): Promise<Hold | undefined> {
+    await this.#connect();
+    return this.#holds.take(name);
+  }
+
+  held(names: readonly string[]): Promise<Set<string>> {
+    return this.#holds.held(names);
+  }
+
+  async close(): Promise<void> {
+    this.#bell.close();
+    this.#holds.close();
+    (await this.#connection)?.close();
+  }
+
+  #connect(): Promise<Connection> {
+    this.#connection ??= openDatabase(this.#path).then(
+      (db) => new Connection(db, this.#team),
+      (error: unknown) => {
+        this.#connection = undefined;
+        throw error;
+      },
+    );
+    return this.#connection;
+  }
+
+  async #read<T>(withoutJournal: T, query: (connection: Connection) => T): Promise<T> {
+    if (!this.#connection && !existsSync(this.#path)) return withoutJournal;
+    const connection = await this.#connect();
+    return patiently(this.#path, () => query(connection));
+  }
+}

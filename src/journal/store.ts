@@ -1,0 +1,51 @@
+import type { TeamEvent } from "../team/events.ts";
+
+/** An event as it is stored. A store never looks inside `json`. */
+export interface Entry {
+  seq: number;
+  json: string;
+  subjects: readonly string[];
+}
+
+export interface Commit {
+  entries: readonly Entry[];
+  /** Replaces the team's snapshot. */
+  snapshot?: Uint8Array;
+}
+
+/** Reads of one team's journal. Events come back as JSON, oldest first. */
+export interface Reader {
+  after(seq: number, limit: number): Promise<string[]>;
+  /** Events under any of these subjects, each once. */
+  about(subjects: readonly string[], after?: number, limit?: number): Promise<string[]>;
+  count(subject: string, after: number): Promise<number>;
+  snapshot(): Promise<Uint8Array | undefined>;
+}
+
+/** A named lock that ends with the process that has it. */
+export interface Hold {
+  release(): Promise<void>;
+  /** Fires if the store takes the lock away, as it may when the holder's link is down. */
+  readonly lost?: AbortSignal;
+}
+
+/** One team's journal. Opening and reading create nothing; the first commit or hold does. */
+export interface Store extends Reader {
+  /**
+   * Runs `work` while no one else can append, then stores what it returns. Resolves once that is durable and
+   * watchers are being woken. If `work` throws, nothing is stored. The caller runs one transaction at a time.
+   */
+  transact(work: (reader: Reader) => Promise<Commit>): Promise<void>;
+  /** Calls back after each commit, and every second or so in case a hint was lost. Returns the way to stop. */
+  watch(onHint: () => void): () => void;
+  /** Takes the lock, or resolves to undefined if someone has it. */
+  hold(name: string): Promise<Hold | undefined>;
+  held(names: readonly string[]): Promise<Set<string>>;
+  /** Every team in this journal. */
+  teams(): Promise<string[]>;
+  close(): Promise<void>;
+}
+
+export function decode(json: string): TeamEvent {
+  return JSON.parse(json) as TeamEvent;
+}

@@ -1,0 +1,164 @@
+import { Draft, NotRecalled, type Recalled, View } from "../team/draft.ts";
+import type { TeamEvent } from "../team/events.ts";
+import { settle } from "../team/settle.ts";
+import { subjectsOf } from "../team/subjects.ts";
+import { checkTeamName, isPostgresUrl } from "./location.ts";
+import { Replica } from "./replica.ts";
+import { SqliteStore } from "./sqlite/store.ts";
+import { decode, type Reader, type Store } from "./store.ts";
+
+const EVENTS_PER_READ = 500;
+
+async function openStore(journal: string, team: string): Promise<Store> {
+  if (!isPostgresUrl(journal)) return new SqliteStore(journal, team);
+  const { openPostgresStore } = await import("./postgres/store.ts");
+  return openPostgresStore(journal, team);
+}
+
+/** One team in one journal: runs pure rules against its current state and stores what they decide. */
+export class Team {
+  /** A path or URL. It may hold a password: show it only through `showJournal`. */
+  readonly journal: string;
+  readonly name: string;
+  readonly store: Store;
+  readonly #replica = new Replica();
+  #queue: Promise<unknown> = Promise.resolve();
+
+  private constructor(journal: string, name: string, store: Store) {
+    this.journal = journal;
+    this.name = name;
+    this.store = store;
+  }
+
+  static async open(journal: string, name: string): Promise<Team> {
+    checkTeamName(name);
+    return new Team(journal, name, await openStore(journal, name));
+  }
+
+  /** Looks at the team as it is now. Take what you need inside `look`: the state moves on afterwards. */
+  read<T>(look: (view: View) => T): Promise<T> {
+    return this.#look(look, true);
+  }
+
+  /** Like `read`, but content with the state as of this process's last call. */
+  peek<T>(look: (view: View) => T): Promise<T> {
+    return this.#look(look, false);
+  }
+
+  /** Checks and appends in one transaction. `decide` may run more than once, so it must have no other effect. */
+  write<T>(actor: string, decide: (draft: Draft) => T): Promise<T> {
+    return this.#inTurn(async () => {
+      const replica = this.#replica;
+      // Loading happens before the lock is taken, and a refusal in a new team creates no journal.
+      if (replica.state.seq === 0) await replica.catchUp(this.store);
+      if (replica.state.seq === 0) await this.#decide(this.store, actor, decide).finally(() => replica.reset());
+      let decision: { result: T; events: TeamEvent[] } | undefined;
+      try {
+        await this.store.transact(async (reader) => {
+          if (decision) replica.reset();
+          decision = await this.#decide(reader, actor, decide);
+          return replica.commitOf(decision.events);
+        });
+      } catch (error) {
+        if (decision) replica.reset();
+        throw error;
+      }
+      if (!decision) throw new Error("The store did not run the transaction");
+      return decision.result;
+    });
+  }
+
+  /** Asks `check` now and after each change, until it answers. Resolves to undefined if `signal` fires first. */
+  async until<T>(check: () => Promise<T | undefined>, signal?: AbortSignal): Promise<T | undefined> {
+    let wake = (): void => {};
+    const onHint = (): void => wake();
+    // Watching starts before the first check, or a commit between the two would be missed.
+    const stopWatching = this.store.watch(onHint);
+    signal?.addEventListener("abort", onHint);
+    try {
+      for (;;) {
+        const hint = new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+        const answer = await check();
+        if (answer !== undefined || signal?.aborted) return answer;
+        await hint;
+        if (signal?.aborted) return undefined;
+      }
+    } finally {
+      stopWatching();
+      signal?.removeEventListener("abort", onHint);
+    }
+  }
+
+  /** The events after `seq`, in batches: those stored so far, then with `follow` new ones until `signal` fires. */
+  async *events(seq: number, options: { follow?: boolean; signal?: AbortSignal } = {}): AsyncGenerator<TeamEvent[]> {
+    let position = seq;
+    const next = async (): Promise<TeamEvent[] | undefined> => {
+      const page = await this.store.after(position, EVENTS_PER_READ);
+      return page.length > 0 ? page.map(decode) : undefined;
+    };
+    while (!options.signal?.aborted) {
+      const batch = await (options.follow ? this.until(next, options.signal) : next());
+      if (!batch) return;
+      position += batch.length;
+      yield batch;
+    }
+  }
+
+  /** Stored events under one subject, oldest first. */
+  async history(subject: string, after?: number, limit?: number): Promise<TeamEvent[]> {
+    return (await this.store.about([subject], after, limit)).map(decode);
+  }
+
+  /** Lets calls under way finish, then closes. */
+  close(): Promise<void> {
+    return this.#inTurn(() => this.store.close());
+  }
+
+  /** One call at a time touches the state, so none sees events that are not yet durable. */
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  #look<T>(look: (view: View) => T, mustBeFresh: boolean): Promise<T> {
+    return this.#inTurn(async () => {
+      if (mustBeFresh || this.#replica.state.seq === 0) await this.#replica.catchUp(this.store);
+      return this.#withHistory(this.store, (recalled) => look(new View(this.#replica.state, Date.now(), recalled)));
+    });
+  }
+
+  #decide<T>(reader: Reader, actor: string, decide: (draft: Draft) => T): Promise<{ result: T; events: TeamEvent[] }> {
+    return this.#withHistory(reader, async (recalled) => {
+      await this.#replica.catchUp(reader);
+      const draft = new Draft(this.#replica.state, Date.now(), recalled, actor);
+      try {
+        const result = decide(draft);
+        settle(draft);
+        return { result, events: draft.events };
+      } catch (error) {
+        if (draft.events.length > 0) this.#replica.reset();
+        throw error;
+      }
+    });
+  }
+
+  /** Runs a rule, and runs it again with each piece of history that it turns out to need. */
+  async #withHistory<T>(reader: Reader, rule: (recalled: Recalled) => T | Promise<T>): Promise<T> {
+    const recalled = new Map<string, TeamEvent[]>();
+    for (;;) {
+      try {
+        return await rule(recalled);
+      } catch (error) {
+        if (!(error instanceof NotRecalled)) throw error;
+        const wanted = new Map<string, TeamEvent[]>(error.subjects.map((subject) => [subject, []]));
+        for (const event of (await reader.about([...wanted.keys()])).map(decode)) {
+          for (const subject of subjectsOf(event)) wanted.get(subject)?.push(event);
+        }
+        for (const [subject, events] of wanted) recalled.set(subject, events);
+      }
+    }
+  }
+}

@@ -1,0 +1,83 @@
+import * as z from "zod";
+import { eventBody, eventStamp, type TeamEvent } from "../team/events.ts";
+import { isRecord, parse } from "../team/parse.ts";
+import { messageOf, Refusal } from "../team/refusal.ts";
+import { settingsSchema } from "../team/settings.ts";
+import { evolve } from "../team/state.ts";
+import { Replica } from "./replica.ts";
+import type { Team } from "./team.ts";
+
+const FORMAT = "crewline-team";
+const VERSION = 1;
+
+/** The first line. Its count is how a cut-off file is told from a whole one. */
+const headerSchema = z.object({ format: z.literal(FORMAT), version: z.int(), events: z.int().min(0) });
+
+/** A whole team as JSON Lines, in chunks: a header, then every event up to now. */
+export async function* exportTeam(team: Team): AsyncGenerator<string> {
+  const events = await team.read(({ state }) => state.seq);
+  yield `${JSON.stringify({ format: FORMAT, version: VERSION, team: team.name, events })}\n`;
+  for (let seq = 0; seq < events; ) {
+    const page = await team.store.after(seq, Math.min(1_000, events - seq));
+    if (page.length === 0) throw new Refusal("JOURNAL_DAMAGED", `Event ${seq + 1} is missing.`, "Restore a backup.");
+    seq += page.length;
+    yield `${page.join("\n")}\n`;
+  }
+}
+
+function badLine(line: number, cause: string): Refusal {
+  return new Refusal("INVALID_IMPORT", `Line ${line}: ${cause}.`, "Import a file just as `crewline export` wrote it.");
+}
+
+function readHeader(data: unknown): number {
+  const header = headerSchema.safeParse(data).data;
+  if (!header) throw new Error("it is not the header of a team export (a task graph goes to `crewline task import`)");
+  if (header.version > VERSION) throw new Error(`format ${header.version} is newer than ${VERSION}; upgrade Crewline`);
+  return header.events;
+}
+
+function readEvent(data: unknown, expectedSeq: number): TeamEvent {
+  const { seq, time, actor, ...body } = isRecord(data) ? data : {};
+  const event = { ...eventStamp.parse({ seq, time, actor }), ...eventBody.parse(body) };
+  if (event.seq !== expectedSeq) throw new Error(`event ${expectedSeq} was expected, not ${event.seq}`);
+  if (event.type === "team.configured") parse(settingsSchema, event.settings, { noun: "setting" });
+  return event;
+}
+
+function causeOf(error: unknown): string {
+  if (error instanceof SyntaxError) return "it is not JSON";
+  const issue = error instanceof z.ZodError ? error.issues[0] : undefined;
+  return issue ? `${z.core.toDotPath(issue.path) || "event"}: ${issue.message}` : messageOf(error);
+}
+
+/** Checks every line, then stores them all in one transaction, into a team that has no events. Returns their number. */
+export async function importTeam(team: Team, lines: AsyncIterable<string> | Iterable<string>): Promise<number> {
+  const replica = new Replica();
+  const events: TeamEvent[] = [];
+  let expected: number | undefined;
+  let number = 0;
+  for await (const line of lines) {
+    number++;
+    if (line.trim() === "") continue;
+    try {
+      const data: unknown = JSON.parse(line.trim());
+      if (expected === undefined) {
+        expected = readHeader(data);
+        continue;
+      }
+      const event = readEvent(data, events.length + 1);
+      evolve(replica.state, event);
+      events.push(event);
+    } catch (error) {
+      throw badLine(number, causeOf(error));
+    }
+  }
+  if (expected === undefined) throw badLine(1, "the file is empty");
+  if (events.length !== expected) throw badLine(number, `the file has ${events.length} of ${expected} events`);
+  const commit = replica.commitOf(events);
+  await team.store.transact(async (reader) => {
+    if ((await reader.after(0, 1)).length === 0) return commit;
+    throw new Refusal("NOT_EMPTY", `Team "${team.name}" already has events.`, "Import under a new name with --team.");
+  });
+  return events.length;
+}
