@@ -1,0 +1,87 @@
+import type { Command } from "commander";
+import type { Mail } from "../../team/mail/envelope.ts";
+import { hasUnread } from "../../team/mail/state.ts";
+import { hold } from "../../team/roster/presence.ts";
+import { sendMessage } from "../../tools/send-message.ts";
+import { Call } from "../../tools/tool.ts";
+import { waitForChange } from "../../tools/wait-for-change.ts";
+import { addCommand, type Context, inTeam, interruption, showTool } from "../command.ts";
+import { textOrStdin } from "../input.ts";
+import { jsonLine, print, show, write } from "../output.ts";
+
+/** The body is indented, so that it cannot pose as another message's heading. */
+function mailText({ message_id, time, from, type, kind, part, content }: Mail): string {
+  const label = [type !== "direct" && (kind ?? type), part && `characters ${part}`].filter(Boolean).join(", ");
+  return `${message_id}  ${time.slice(0, 19)}Z  from ${from}${label && ` (${label})`}\n${content.replace(/^/gm, "  ")}`;
+}
+
+/** Mail is delivered only once it is printed. If printing fails, it stays unread. */
+async function deliver(call: Call, output: () => Promise<void>): Promise<void> {
+  try {
+    await output();
+  } catch (error) {
+    await call.delivery?.drop();
+    throw error;
+  }
+  await call.delivery?.confirm();
+}
+
+async function showInbox({ session, json }: Context): Promise<void> {
+  const call = new Call(session);
+  const messages = (await session.read((_view, me) => hasUnread(me))) ? await call.takeMail(0) : [];
+  await deliver(call, () => show(json, { messages }, () => messages.map(mailText).join("\n") || "No unread mail."));
+}
+
+async function watchInbox({ session, json }: Context): Promise<void> {
+  const { team, identity } = session;
+  await team.store.hold(hold.listening(identity.name));
+  await team.until(async () => {
+    if (!(await session.read((_view, me) => hasUnread(me)))) return;
+    const call = new Call(session);
+    const messages = await call.takeMail(0);
+    await deliver(call, () =>
+      json ? write(messages.map(jsonLine).join("")) : print(messages.map(mailText).join("\n")),
+    );
+  }, interruption());
+}
+
+async function wait({ session, json, options }: Context): Promise<void> {
+  const call = new Call(session, { signal: interruption() });
+  const news = await call.run(waitForChange, { timeout_s: options.timeout, since: options.since });
+  const text = (): string => [...news.messages.map(mailText), waitForChange.text(news)].filter(Boolean).join("\n");
+  await deliver(call, () => show(json, news, text));
+}
+
+async function send(context: Context, to: string, text: string): Promise<void> {
+  await showTool(context, sendMessage, { to, content: await textOrStdin(text), ...context.options });
+}
+
+function withMailOptions(command: Command): Command {
+  return command
+    .option("--quiet", "do not wake anyone")
+    .option("--key <key>", "a retry with this key stores nothing new");
+}
+
+export function addMailCommands(program: Command): void {
+  withMailOptions(
+    addCommand(program, "send <to> <text>", "Mail one member, or several with commas; - reads stdin", [
+      'crewline send lead "The staging database is back"',
+      "git diff | crewline send alice,bob -",
+    ]),
+  ).action(inTeam(send));
+
+  withMailOptions(
+    addCommand(program, "broadcast <text>", "Mail the lead and every teammate", [
+      'crewline broadcast --quiet "main has moved"',
+    ]),
+  ).action(inTeam((context, text: string) => send(context, "*", text)));
+
+  addCommand(program, "inbox", "Print your unread mail", ["crewline inbox", "crewline inbox --watch --json"])
+    .option("--watch", "keep printing mail as it arrives; with --json, a line each")
+    .action(inTeam((context) => (context.options.watch ? watchInbox(context) : showInbox(context))));
+
+  addCommand(program, "wait", "Wait for mail or for a task that you could claim", ["crewline wait --timeout 600"])
+    .option("--timeout <seconds>", "give up after this long (default: 50)")
+    .option("--since <message>", "read again from this message id")
+    .action(inTeam(wait));
+}

@@ -1,0 +1,103 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { showJournal } from "../../journal/location.ts";
+import type { TeamState } from "../../team/state.ts";
+import { excerpt } from "../../team/text.ts";
+import { configure, invite, revoke } from "../../tools/admin.ts";
+import { approve } from "../../tools/approve.ts";
+import { listMembers } from "../../tools/list-members.ts";
+import { callTool } from "../../tools/tool.ts";
+import { addCommand, type Context, inTeam, showTool } from "../command.ts";
+import { textOrStdin } from "../input.ts";
+import { jsonLine, show, write } from "../output.ts";
+
+function setting(pair: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+  if (!name) throw new InvalidArgumentError("Write it as name=value.");
+  return { ...earlier, [name.trim()]: value };
+}
+
+async function inviteOrRevoke(context: Context, name: string): Promise<void> {
+  const { revoke: isRevoking, ...profile } = context.options;
+  if (isRevoking) await showTool(context, revoke, { name });
+  else await write(jsonLine(await callTool(context.session, invite, { name, ...profile })));
+}
+
+async function showMembers({ session, json }: Context): Promise<void> {
+  const { members } = await callTool(session, listMembers, {});
+  await show(json, { members }, async () => (await import("../tables.ts")).memberTable(members));
+}
+
+function countTasks({ board }: TeamState): Record<string, number> {
+  const counts: Record<string, number> = { pending: 0, blocked: 0, planning: 0, in_progress: 0, in_review: 0 };
+  for (const { status } of board.all()) counts[status] = (counts[status] ?? 0) + 1;
+  return { ...counts, ...board.finished };
+}
+
+async function showStatus({ session, json }: Context): Promise<void> {
+  const { team, you, members } = await callTool(session, listMembers, {});
+  const journal = showJournal(session.team.journal);
+  const { events, tasks, active, requests } = await session.peek(({ state }, me) => ({
+    events: state.seq,
+    tasks: countTasks(state),
+    active: state.board.active(),
+    requests: [...state.requests.values()].filter(({ member }) => me.scope === "operator" || member === me.name),
+  }));
+  await show(json, { team, journal, you, events, members, tasks, requests }, async () => {
+    const { memberTable, taskTable } = await import("../tables.ts");
+    const counts = Object.entries(tasks).flatMap(([status, count]) => (count > 0 ? `${count} ${status}` : []));
+    return [
+      `Team ${team} in ${journal}${events === 0 ? " (nothing has happened yet)" : ""}`,
+      memberTable(members),
+      `Tasks: ${counts.join(", ") || "none"}`,
+      active.length > 0 && taskTable(active),
+      requests.map(({ id, member, kind, text }) => `${id} waits: ${member}'s ${kind}: ${excerpt(text)}`).join("\n"),
+    ]
+      .filter(Boolean)
+      .join("\n\n");
+  });
+}
+
+export function addTeamCommands(program: Command): void {
+  addCommand(program, "init", "Create the team, or change its settings", [
+    "crewline init",
+    "crewline init --set max_tasks=10000 --set dispatch_mode=scheduled",
+  ])
+    .option("--set <name=value>", "a setting; an empty value restores its default", setting)
+    .action(inTeam((context) => showTool(context, configure, { settings: context.options.set })));
+
+  addCommand(program, "invite <name>", "Add a member and print its descriptor, which replaces any earlier one", [
+    'CREWLINE_TEAM_JOIN="$(crewline invite alice)" claude',
+    "crewline invite alice --revoke",
+  ])
+    .addOption(new Option("--scope <scope>", "what it may do (default: member)").choices(["member", "operator"]))
+    .option("--description <text>", "what it is for, shown in the roster")
+    .option("--plan-first", "it must have a plan approved before each task")
+    .option("--human", "it is a person")
+    .addOption(
+      new Option("--revoke", "end its descriptor or seat, and release its tasks").conflicts([
+        "scope",
+        "description",
+        "planFirst",
+        "human",
+      ]),
+    )
+    .action(inTeam(inviteOrRevoke));
+
+  addCommand(program, "members", "List the roster", ["crewline members --json"]).action(inTeam(showMembers));
+
+  addCommand(program, "status", "Show the roster, the work under way and what waits for an answer", [
+    "crewline status",
+  ]).action(inTeam(showStatus));
+
+  addCommand(program, "approve <request> [feedback]", "Answer a plan, a permission request or a question", [
+    "crewline approve req-12",
+    'crewline approve req-12 --reject "Keep the public API as it is"',
+  ])
+    .option("--reject", "say no")
+    .action(
+      inTeam(async (context, request_id: string, feedback?: string) => {
+        const approved = !context.options.reject;
+        await showTool(context, approve, { request_id, approved, feedback: await textOrStdin(feedback) });
+      }),
+    );
+}

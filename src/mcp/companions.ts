@@ -1,0 +1,14 @@
+import { messageOf } from "../team/refusal.ts";
+import type { Session } from "../tools/session.ts";
+import type { Client } from "./clients.ts";
+
+/** Work that a seated stdio server does beside answering calls, until `closing` fires. */
+type Companion = (session: Session, client: Client, closing: AbortSignal) => Promise<void>;
+
+const COMPANIONS: readonly Companion[] = [];
+
+export function startCompanions(session: Session, client: Client, closing: AbortSignal): void {
+  for (const companion of COMPANIONS) {
+    companion(session, client, closing).catch((error) => closing.aborted || console.error(messageOf(error)));
+  }
+}

@@ -1,0 +1,45 @@
+import type { Hold } from "../journal/store.ts";
+import { Refusal } from "../team/refusal.ts";
+import { hold } from "../team/roster/presence.ts";
+import { type Seat, seatCandidates, takeSeat } from "../team/roster/seats.ts";
+import { Session } from "../tools/session.ts";
+import type { Client } from "./clients.ts";
+
+function seatOf(client: Client): Seat {
+  // Codex runs every terminal's server under one daemon, so only the thread tells them apart.
+  const session = typeof client.meta.sessionId === "string" ? client.meta.sessionId.slice(0, 64) : process.ppid;
+  return { client: client.name, session: String(session) };
+}
+
+/** Finds a client without a descriptor a seat of its own. The seat is a hold, so it ends with this process. */
+export async function findSeat({ team, cwd }: Session, client: Client): Promise<{ session: Session; held: Hold }> {
+  const seat = seatOf(client);
+  for (const name of await team.read(({ state }) => seatCandidates(state, seat))) {
+    const held = await team.store.hold(hold.seat(name));
+    if (!held) continue;
+    try {
+      const member = await team.write(name, (draft) => takeSeat(draft, name, seat));
+      if (member) return { session: new Session(team, { name, scope: member.scope }, cwd), held };
+    } catch (error) {
+      await held.release();
+      throw error;
+    }
+    await held.release();
+  }
+  throw new Refusal("MEMBER_LIMIT", "Every seat is taken.", "Raise the limit: crewline init --set max_members=N");
+}
+
+/** Shows a descriptor's member as connected. Undefined while another server with that descriptor already does. */
+export async function occupySeat(session: Session, client: Client): Promise<Hold | undefined> {
+  const held = await session.team.store.hold(hold.seat(session.identity.name));
+  if (!held) return undefined;
+  try {
+    const isNew = await session.peek((_view, me) => !me.seat && !me.run);
+    if (isNew)
+      await session.write((draft, me) => draft.emit({ type: "member.seated", member: me.name, ...seatOf(client) }));
+    return held;
+  } catch (error) {
+    await held.release();
+    throw error;
+  }
+}

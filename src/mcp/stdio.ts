@@ -1,0 +1,33 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { messageOf } from "../team/refusal.ts";
+import { type JoinOptions, openSession } from "../tools/session.ts";
+import { Connection } from "./connection.ts";
+import { ReceiptTransport } from "./receipts.ts";
+import { createServer } from "./server.ts";
+
+/** Claude Code kills a server about half a second after asking it to go. */
+const FAREWELL_MS = 400;
+
+/** Serves one client on stdin and stdout, and ends the process when that client goes or a signal asks. */
+export async function serveOverStdio(options: JoinOptions = {}): Promise<never> {
+  const session = await openSession(options);
+  const closing = new AbortController();
+  const transport = new ReceiptTransport();
+  const connection = new Connection(session, transport, closing.signal);
+  const server = serveStdio(() => createServer(connection), {
+    transport,
+    onerror: (error) => console.error(messageOf(error)),
+  });
+  await new Promise<void>((resolve) => {
+    transport.whenClosed(resolve);
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => resolve());
+  });
+  closing.abort();
+  const farewell = server.close().then(async () => {
+    await transport.settled;
+    await session.team.close();
+  });
+  await Promise.race([farewell, sleep(FAREWELL_MS)]).catch(() => {});
+  process.exit(0);
+}

@@ -1,0 +1,64 @@
+import * as z from "zod";
+import { describeMember, newToken } from "../journal/descriptor.ts";
+import { showJournal } from "../journal/location.ts";
+import { LIMITS } from "../team/limits.ts";
+import { text } from "../team/parse.ts";
+import { requirePerson } from "../team/roster/lookup.ts";
+import * as roster from "../team/roster/rules.ts";
+import { listOf } from "../team/text.ts";
+import { defineTool } from "./tool.ts";
+
+// Operations for people and programs. No model is offered them.
+
+export const configure = defineTool({
+  name: "configure",
+  description: "Create the team, or change its settings.",
+  input: z.strictObject({ settings: z.record(z.string(), z.unknown()).default({}) }),
+  scope: "operator",
+  effect: "acts",
+  run: ({ session }, args) =>
+    session.write((draft, me) => {
+      // Settings name commands that get run, and hold the budgets that bind the lead.
+      if (Object.keys(args.settings).length > 0) requirePerson(me, "change settings");
+      const settings = roster.configure(draft, args.settings);
+      return { team: session.team.name, journal: showJournal(session.team.journal), settings };
+    }),
+  text: ({ team, journal }) => `Team ${team} is ready in ${journal}`,
+});
+
+export const invite = defineTool({
+  name: "invite",
+  description: "Add a member and make its descriptor. Any earlier descriptor of that member stops working.",
+  input: z.strictObject({
+    name: z.string(),
+    scope: z.enum(["member", "operator"]).optional(),
+    human: z.boolean().optional(),
+    plan_first: z.boolean().optional(),
+    description: text(LIMITS.description).optional(),
+  }),
+  scope: "operator",
+  effect: "acts",
+  async run({ session }, { name, ...profile }) {
+    const { token, hash } = newToken();
+    const member = await session.write((draft, me) => {
+      if (profile.human || draft.state.members.get(name)?.human) requirePerson(me, "invite a person");
+      return roster.invite(draft, name, profile, hash);
+    });
+    return describeMember(session.team, member, token);
+  },
+  text: (descriptor) => JSON.stringify(descriptor),
+});
+
+export const revoke = defineTool({
+  name: "revoke",
+  description: "End a member's descriptor or seat, and put its tasks back on the board.",
+  input: z.strictObject({ name: text(LIMITS.name) }),
+  scope: "operator",
+  effect: "acts",
+  run: ({ session }, { name }) =>
+    session.write((draft, me) => {
+      if (draft.state.members.get(name)?.human) requirePerson(me, "revoke a person");
+      return roster.revoke(draft, name);
+    }),
+  text: ({ member, released }) => `Revoked ${member}.${released.length > 0 ? ` Released ${listOf(released)}.` : ""}`,
+});

@@ -1,0 +1,64 @@
+import * as z from "zod";
+import type { Draft } from "../team/draft.ts";
+import { LIMITS } from "../team/limits.ts";
+import { text } from "../team/parse.ts";
+import { Refusal } from "../team/refusal.ts";
+import type { Member } from "../team/roster/state.ts";
+import type { TeamState } from "../team/state.ts";
+import { completeTask } from "../team/tasks/complete.ts";
+import type { Outcome } from "../team/tasks/finish.ts";
+import { claimTask as claim, claimNext } from "../team/tasks/start.ts";
+import type { Task } from "../team/tasks/task.ts";
+import { detailOf, detailPage, outcomeText, type TaskDetail } from "./task-text.ts";
+import { defineTool } from "./tool.ts";
+
+export interface Claim {
+  /** The task that was completed, or sent to review. */
+  completed?: Outcome;
+  /** The task now held. */
+  claimed?: TaskDetail;
+  /** That task's text, or why there is none. */
+  page?: string;
+}
+
+function nothingReady({ board }: TeamState): [cause: string, nextStep: string] {
+  if (board.size === 0) return ["No task is open.", "Wait for mail with wait_for_change."];
+  return [`None of the ${board.size} open tasks is ready for you.`, "Call wait_for_change."];
+}
+
+function nextOrHeld(draft: Draft, me: Member): Task {
+  const task = claimNext(draft, me) ?? draft.state.board.activeOf(me.name)[0];
+  if (!task) throw new Refusal("TASK_NOT_FOUND", ...nothingReady(draft.state));
+  return task;
+}
+
+export const claimTask = defineTool({
+  name: "claim_task",
+  description:
+    "Take a task (no task_id: the next ready one). status=completed finishes yours: put what others need in note, " +
+    "and set claim_next to get the next.",
+  input: z.strictObject({
+    status: z.enum(["claimed", "completed"]).optional(),
+    task_id: text(LIMITS.name).optional(),
+    note: z.string().trim().max(LIMITS.note).optional(),
+    claim_next: z.boolean().optional(),
+  }),
+  scope: "member",
+  effect: "adds",
+  async run({ session, resultBytes }, { status, task_id, note = "", claim_next }): Promise<Claim> {
+    const { completed, task } = await session.write((draft, me) => {
+      if (status !== "completed") return { task: task_id ? claim(draft, me, task_id) : nextOrHeld(draft, me) };
+      const outcome = completeTask(draft, me, task_id, note);
+      const next = claim_next ? claimNext(draft, me) : undefined;
+      return { completed: { ...outcome, unblocked: outcome.unblocked.filter((id) => id !== next?.id) }, task: next };
+    });
+    // The commit stands from here on, so this read must not be one that can refuse the caller.
+    return session.team.peek((view) => {
+      const claimed = task && detailOf(view, task);
+      if (claimed) return { completed, claimed, page: detailPage(claimed, 0, resultBytes) };
+      if (completed?.task.status === "in_review") return { completed, page: "Wait for the verdict: wait_for_change." };
+      return { completed, page: claim_next ? nothingReady(view.state).join(" ") : undefined };
+    });
+  },
+  text: ({ completed, page }) => [completed && outcomeText(completed), page].filter(Boolean).join("\n"),
+});

@@ -1,0 +1,72 @@
+import { type Descriptor, identityOf, JOIN_VARIABLE, readDescriptor } from "../journal/descriptor.ts";
+import { DEFAULT_TEAM, locateJournal } from "../journal/location.ts";
+import { Team } from "../journal/team.ts";
+import type { Draft, View } from "../team/draft.ts";
+import { Refusal } from "../team/refusal.ts";
+import { authenticate, type Identity } from "../team/roster/lookup.ts";
+import { type Member, USER } from "../team/roster/state.ts";
+
+export const PERSON: Identity = { name: USER, scope: "operator" };
+
+/** One member's access to its team. Every read and write checks the identity again. */
+export class Session {
+  readonly team: Team;
+  readonly identity: Identity;
+  /** The caller's working directory. */
+  readonly cwd: string;
+  /** Ready tasks that a wait has already told this caller about. */
+  announced: ReadonlySet<string> = new Set();
+
+  constructor(team: Team, identity: Identity, cwd: string) {
+    this.team = team;
+    this.identity = identity;
+    this.cwd = cwd;
+  }
+
+  read<T>(look: (view: View, me: Member) => T): Promise<T> {
+    return this.team.read((view) => look(view, authenticate(view.state, this.identity)));
+  }
+
+  peek<T>(look: (view: View, me: Member) => T): Promise<T> {
+    return this.team.peek((view) => look(view, authenticate(view.state, this.identity)));
+  }
+
+  write<T>(decide: (draft: Draft, me: Member) => T): Promise<T> {
+    return this.team.write(this.identity.name, (draft) => decide(draft, authenticate(draft.state, this.identity)));
+  }
+}
+
+export interface JoinOptions {
+  /** A descriptor: as data, as JSON or as the path of a file. The default is `CREWLINE_TEAM_JOIN`. */
+  descriptor?: string | Descriptor;
+  /** Without a descriptor: a path or URL. The default is `CREWLINE_JOURNAL`, then the project's own. */
+  journal?: string;
+  /** Without a descriptor: the team. The default is `CREWLINE_TEAM`, then `main`. */
+  team?: string;
+  cwd?: string;
+}
+
+/** Joins as the descriptor's member or, without one, as the person. */
+export async function openSession(options: JoinOptions = {}): Promise<Session> {
+  const { env } = process;
+  const cwd = options.cwd ?? process.cwd();
+  const given = options.descriptor ?? env[JOIN_VARIABLE];
+  if (given === undefined) {
+    const journal = locateJournal(options.journal ?? env.CREWLINE_JOURNAL, cwd);
+    return new Session(await Team.open(journal, options.team ?? (env.CREWLINE_TEAM || DEFAULT_TEAM)), PERSON, cwd);
+  }
+  const descriptor = readDescriptor(given);
+  if (options.team !== undefined && options.team !== descriptor.team_name) {
+    const cause = `The descriptor is for team "${descriptor.team_name}", not "${options.team}".`;
+    throw new Refusal("INVALID_CONFIG", cause, "Name no team, or use that team's descriptor.");
+  }
+  const team = await Team.open(locateJournal(descriptor.journal, cwd), descriptor.team_name);
+  const session = new Session(team, identityOf(descriptor), cwd);
+  try {
+    await session.read(() => {});
+    return session;
+  } catch (error) {
+    await team.close();
+    throw error;
+  }
+}

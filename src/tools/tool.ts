@@ -1,0 +1,96 @@
+import type * as z from "zod";
+import { Delivery } from "../journal/mailbox.ts";
+import type { Mail } from "../team/mail/envelope.ts";
+import { parse } from "../team/parse.ts";
+import { Refusal } from "../team/refusal.ts";
+import { requireOperator } from "../team/roster/lookup.ts";
+import type { Member, Scope } from "../team/roster/state.ts";
+import type { Settings } from "../team/settings.ts";
+import type { Session } from "./session.ts";
+
+/** An operation, defined once for every door. */
+export interface Tool<Input extends z.ZodObject = z.ZodObject, Data = unknown> {
+  name: string;
+  description: string;
+  input: Input;
+  /** The least scope that may call it. */
+  scope: Scope;
+  /** Parameters that only an operator is shown. The rules refuse them from anyone else. */
+  operatorParameters?: readonly string[];
+  /**
+   * `reads` changes nothing; `adds` only adds to the journal; `changes` can also undo or overwrite there;
+   * `acts` reaches beyond it, to processes, files or permissions, and is never pre-approved.
+   */
+  effect: "reads" | "adds" | "changes" | "acts";
+  /** For a tool of a feature that can be off. */
+  isOn?(settings: Settings, me: Pick<Member, "planFirst">): boolean;
+  /** Undoes a habit of models that only this tool can tell from intent. */
+  fromModel?(args: Record<string, unknown>): Record<string, unknown>;
+  run(call: Call, args: z.output<Input>): Promise<Data>;
+  /** The result as a model reads it. The door adds the mail. */
+  text(data: Data): string;
+}
+
+export function defineTool<Input extends z.ZodObject, Data>(tool: Tool<Input, Data>): Tool<Input, Data> {
+  return tool;
+}
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  /** Room for the result, where the caller has little. */
+  resultBytes?: number;
+  /** How long a wait may last unasked before this caller would give up on it. */
+  defaultWaitSeconds?: number;
+}
+
+/** One run of a tool. If it leaves a `delivery`, the door must confirm or drop it. */
+export class Call {
+  readonly session: Session;
+  readonly signal: AbortSignal | undefined;
+  readonly resultBytes: number;
+  readonly defaultWaitSeconds: number;
+  delivery: Delivery | undefined;
+
+  // Under the 60 s after which the SDK's clients give up.
+  constructor(session: Session, { signal, resultBytes = Infinity, defaultWaitSeconds = 50 }: CallOptions = {}) {
+    this.session = session;
+    this.signal = signal;
+    this.resultBytes = resultBytes;
+    this.defaultWaitSeconds = defaultWaitSeconds;
+  }
+
+  /** Takes the unread mail that fits beside `textBytes` of other text. */
+  async takeMail(textBytes: number): Promise<readonly Mail[]> {
+    const { team, identity } = this.session;
+    this.delivery ??= await Delivery.take(team, identity.name, this.resultBytes - textBytes);
+    return this.delivery?.mail ?? [];
+  }
+
+  async run<Input extends z.ZodObject, Data>(tool: Tool<Input, Data>, args: unknown): Promise<Data> {
+    const { session } = this;
+    if (tool.scope === "operator") requireOperator(session.identity, `use ${tool.name}`);
+    if (tool.isOn && !(await session.read(({ state }, me) => tool.isOn?.(state.settings, me)))) {
+      throw new Refusal("FEATURE_OFF", `${tool.name} is not switched on for you.`, "Carry on without it.");
+    }
+    try {
+      return await tool.run(this, parse(tool.input, args ?? {}));
+    } catch (error) {
+      await this.delivery?.drop();
+      this.delivery = undefined;
+      throw error;
+    }
+  }
+}
+
+/** Runs a tool for a caller in this process, for whom holding the result is proof of having got its mail. */
+export async function callTool<Input extends z.ZodObject, Data>(
+  session: Session,
+  tool: Tool<Input, Data>,
+  args: unknown,
+  options?: CallOptions,
+): Promise<Data> {
+  const call = new Call(session, options);
+  const data = await call.run(tool, args);
+  await call.delivery?.confirm();
+  return data;
+}

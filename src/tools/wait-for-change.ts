@@ -1,0 +1,122 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod";
+import type { Hold } from "../journal/store.ts";
+import { LIMITS } from "../team/limits.ts";
+import type { Mail } from "../team/mail/envelope.ts";
+import { markUnread } from "../team/mail/rules.ts";
+import { hasUnread, hasWakingMail } from "../team/mail/state.ts";
+import { text } from "../team/parse.ts";
+import { Refusal } from "../team/refusal.ts";
+import { presentMembers } from "../team/roster/lookup.ts";
+import { hold, isAtWork } from "../team/roster/presence.ts";
+import { LEAD, type Member, USER } from "../team/roster/state.ts";
+import type { TeamState } from "../team/state.ts";
+import { isFree } from "../team/tasks/guards.ts";
+import { claimable } from "../team/tasks/start.ts";
+import type { Task } from "../team/tasks/task.ts";
+import { excerpt, quote } from "../team/text.ts";
+import { whoIsAlive } from "./list-members.ts";
+import type { Session } from "./session.ts";
+import { type Call, defineTool } from "./tool.ts";
+
+export interface News {
+  /** Why the wait ended. `pushed` means that the mail is reaching the caller by another route. */
+  reason: "mail" | "work" | "pushed" | "timeout" | "no_active_peer";
+  messages: readonly Mail[];
+  /** Tasks that the caller could claim now. */
+  ready: Task[];
+}
+
+const READY_SHOWN = 3;
+const TEXT_BYTES = 1_200;
+/** Time for the supervisor's push to reach the CLI before the wait ends and the model takes its next step. */
+const PUSH_GRACE_MS = 100;
+
+const version = (task: Task): string => `${task.id}@${task.revision}`;
+
+function readyFor(state: TeamState, me: Member): Task[] {
+  return me.name !== USER && isFree(state, me.name) ? [...claimable(state, me)] : [];
+}
+
+/** The news, if there is any that is worth a model's turn. With `atAnyRate`, whatever there is. */
+async function look(call: Call, atAnyRate?: News["reason"]): Promise<News | undefined> {
+  const { session } = call;
+  const { me, ready } = await session.read(({ state }, member) => ({ me: member, ready: readyFor(state, member) }));
+  const hasWork = ready.some((task) => task.updated_by !== me.name && !session.announced.has(version(task)));
+  const wantsMail = hasWakingMail(me) || (hasUnread(me) && (hasWork || atAnyRate !== undefined));
+  const messages = wantsMail ? await call.takeMail(TEXT_BYTES) : [];
+  const isPushed = messages.length === 0 && me.run !== undefined && hasWakingMail(me);
+  const reason = messages.length > 0 ? "mail" : isPushed ? "pushed" : hasWork ? "work" : atAnyRate;
+  if (!reason) return undefined;
+  if (isPushed) await sleep(PUSH_GRACE_MS);
+  session.announced = new Set(ready.map(version));
+  return { reason, messages, ready };
+}
+
+async function readAgain(session: Session, since: string): Promise<void> {
+  const seq = /^(?:msg-)?(\d{1,15})$/.exec(since)?.[1];
+  if (!seq) throw new Refusal("INVALID_ARGUMENT", `since cannot be ${quote(since)}.`, "Give a message id: msg-12.");
+  await session.write((draft, me) => markUnread(draft, me.name, { after: Math.max(Number(seq) - 1, 0), offset: 0 }));
+}
+
+async function isLeadAlone(session: Session): Promise<boolean> {
+  if (session.identity.name !== LEAD) return false;
+  const held = await whoIsAlive(session);
+  return session.peek(({ state }) => !presentMembers(state).some((m) => m.name !== LEAD && isAtWork(state, m, held)));
+}
+
+async function listen(call: Call, seconds: number): Promise<News | undefined> {
+  const { team, identity } = call.session;
+  const over = new AbortController();
+  const end = (): void => over.abort(null);
+  const timer = setTimeout(end, seconds * 1_000);
+  call.signal?.addEventListener("abort", end);
+  let listening: Hold | undefined;
+  try {
+    return await team.until(async () => {
+      listening ??= await team.store.hold(hold.listening(identity.name));
+      return look(call);
+    }, over.signal);
+  } finally {
+    clearTimeout(timer);
+    call.signal?.removeEventListener("abort", end);
+    await listening?.release();
+  }
+}
+
+const WHY: Record<News["reason"], string> = {
+  mail: "",
+  work: "",
+  pushed: "New mail follows.",
+  timeout: "Nothing new. Wait again if you expect something.",
+  no_active_peer: "No teammate is at work, so there is nothing to wait for. Hand out work, do it yourself, or finish.",
+};
+
+export const waitForChange = defineTool({
+  name: "wait_for_change",
+  description:
+    "Block until there is mail or a task for you, and return it. Never poll. since: a message_id to read again from.",
+  input: z.strictObject({
+    timeout_s: z.number().min(0).max(LIMITS.waitSeconds).optional(),
+    since: text(LIMITS.name).optional(),
+  }),
+  scope: "member",
+  effect: "adds",
+  async run(call, { timeout_s, since }): Promise<News> {
+    if (since) await readAgain(call.session, since);
+    const isPointless = timeout_s === undefined && (await isLeadAlone(call.session));
+    const seconds = isPointless || since ? 0 : (timeout_s ?? call.defaultWaitSeconds);
+    const news = seconds > 0 && !call.signal?.aborted ? await listen(call, seconds) : undefined;
+    if (call.signal?.aborted)
+      throw new Refusal("WAIT_ABORTED", "The wait was ended early.", "Your mail is still unread.");
+    const reason = isPointless ? "no_active_peer" : "timeout";
+    return news ?? (await look(call, reason)) ?? { reason, messages: [], ready: [] };
+  },
+  text({ reason, ready }) {
+    const shown = ready.slice(0, READY_SHOWN).map(({ id, title }) => `${id} "${excerpt(title, 60)}"`);
+    const more = ready.length > READY_SHOWN ? ` and ${ready.length - READY_SHOWN} more` : "";
+    return [WHY[reason], ready.length > 0 && `Ready for claim_task: ${shown.join(", ")}${more}.`]
+      .filter(Boolean)
+      .join("\n");
+  },
+});
