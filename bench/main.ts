@@ -1,0 +1,53 @@
+import { readdirSync } from "node:fs";
+import { availableParallelism, cpus, release, type } from "node:os";
+import { basename } from "node:path";
+import { Argument, program } from "commander";
+import { Floors } from "./floors/floors.ts";
+import type { PeerCommands } from "./products/peers.ts";
+import { Sandbox } from "./sandbox.ts";
+import type { Row, Section } from "./section.ts";
+import { table, verdict } from "./table.ts";
+
+const known = readdirSync(new URL("sections", import.meta.url)).map((file) => basename(file, ".ts"));
+const words = (command: string): string[] => command.split(" ");
+
+program
+  .name("npm run bench --")
+  .description("Measures Crewline beside the floors of this machine, and beside the peers that you name. Linux only.")
+  .addArgument(new Argument("[sections...]", "what to measure besides the floors; all by default").choices(known))
+  .option("--quick", "few samples and small sizes: shows that it runs, not how fast")
+  .option("--markdown", "print the table as Markdown")
+  .option("--agent-bus <command>", "starts the MCP server of agent-bus", words)
+  .option("--agent-bus-cli <command>", "starts the CLI of agent-bus", words)
+  .option("--agent-tasks <command>", "starts the MCP server of agent-tasks", words)
+  .parse();
+const { quick = false, markdown = false, ...peers } = program.opts<PeerCommands & Record<"quick" | "markdown", true>>();
+
+async function measure(name: string): Promise<Row[]> {
+  const section: { default: Section } = await import(`./sections/${name}.ts`);
+  const sandbox = new Sandbox();
+  const samples = (full: number): number => (quick ? Math.ceil(full / 10) : full);
+  try {
+    return await section.default({ sandbox, floors: new Floors(sandbox), peers, quick, samples });
+  } finally {
+    await sandbox.close();
+  }
+}
+
+const results = new Map<string, Row[]>();
+for (const name of new Set(["floors", ...(program.args.length > 0 ? program.args : known)])) {
+  const start = performance.now();
+  try {
+    results.set(name, await measure(name));
+    console.error(`${name}: ${Math.round((performance.now() - start) / 1000)} s`);
+  } catch (error) {
+    console.error(`${name} failed:`, error);
+    process.exitCode = 1;
+  }
+}
+
+const verdicts = [...results.values()].flat().map(verdict).filter(Boolean);
+console.log(`\n${table(results, markdown)}\n`);
+console.log(`${verdicts.filter((each) => each === "met").length} of ${verdicts.length} targets met.`);
+console.log(`Node ${process.version}, ${type()} ${release()}, ${availableParallelism()} × ${cpus()[0]?.model}.`);
+if (quick) console.log("This was a quick run: its figures are rough.");
