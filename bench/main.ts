@@ -8,6 +8,8 @@ import { Sandbox } from "./sandbox.ts";
 import type { Row, Section } from "./section.ts";
 import { table, verdict } from "./table.ts";
 
+type Switches = Partial<Record<"quick" | "detail" | "markdown", boolean>>;
+
 const known = readdirSync(new URL("sections", import.meta.url)).map((file) => basename(file, ".ts"));
 const words = (command: string): string[] => command.split(" ");
 
@@ -16,12 +18,13 @@ program
   .description("Measures Crewline beside the floors of this machine, and beside the peers that you name. Linux only.")
   .addArgument(new Argument("[sections...]", "what to measure besides the floors; all by default").choices(known))
   .option("--quick", "few samples and small sizes: shows that it runs, not how fast")
+  .option("--detail", "show every cell of the scaling matrix, and not only the worst")
   .option("--markdown", "print the table as Markdown")
   .option("--agent-bus <command>", "starts the MCP server of agent-bus", words)
   .option("--agent-bus-cli <command>", "starts the CLI of agent-bus", words)
   .option("--agent-tasks <command>", "starts the MCP server of agent-tasks", words)
   .parse();
-const { quick = false, markdown = false, ...peers } = program.opts<PeerCommands & Record<"quick" | "markdown", true>>();
+const { quick = false, detail = false, markdown = false, ...peers } = program.opts<PeerCommands & Switches>();
 
 async function measure(name: string): Promise<Row[]> {
   const section: { default: Section } = await import(`./sections/${name}.ts`);
@@ -47,7 +50,7 @@ for (const name of new Set(["floors", ...(program.args.length > 0 ? program.args
 }
 
 const verdicts = [...results.values()].flat().map(verdict).filter(Boolean);
-console.log(`\n${table(results, markdown)}\n`);
+console.log(`\n${table(results, { detail, markdown })}\n`);
 console.log(`${verdicts.filter((each) => each === "met").length} of ${verdicts.length} targets met.`);
 console.log(`Node ${process.version}, ${type()} ${release()}, ${availableParallelism()} × ${cpus()[0]?.model}.`);
 if (quick) console.log("This was a quick run: its figures are rough.");

@@ -13,6 +13,8 @@ export interface Row {
   against?: { name: string; value: number };
   atMost?: number;
   atLeast?: number;
+  /** Shown only with `--detail`, or when it misses its target. */
+  detail?: boolean;
 }
 
 export interface Bench {

@@ -28,8 +28,14 @@ function cells(row: Row): string[] {
   ];
 }
 
-export function table(sections: Map<string, Row[]>, markdown: boolean): string {
-  const body = [...sections].flatMap(([name, rows]) => rows.map((row, i) => [i === 0 ? name : "", ...cells(row)]));
+export function table(
+  sections: Map<string, Row[]>,
+  { detail, markdown }: Record<"detail" | "markdown", boolean>,
+): string {
+  const isShown = (row: Row): boolean => detail || !row.detail || verdict(row) === "MISSED";
+  const body = [...sections].flatMap(([name, rows]) =>
+    rows.filter(isShown).map((row, i) => [i === 0 ? name : "", ...cells(row)]),
+  );
   if (markdown) return [HEAD, HEAD.map(() => "---"), ...body].map((line) => `| ${line.join(" | ")} |`).join("\n");
   const lines = [HEAD, ...body];
   const width = (column: number): number => Math.max(...lines.map((line) => line[column]?.length ?? 0));
