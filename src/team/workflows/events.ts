@@ -1,5 +1,43 @@
 import * as z from "zod";
+import { usage } from "../runs/events.ts";
+
+const workflow_id = z.string();
+/** A step is named by a hash of its input, and a count that tells equal inputs apart. */
+const ofStep = { workflow_id, step: z.string() };
 
 export const workflowEvents = [
-  z.strictObject({ type: z.literal("workflow.started"), workflow_id: z.string(), file: z.string() }),
+  /** A resumed run starts again under the same id. */
+  z.strictObject({
+    type: z.literal("workflow.started"),
+    workflow_id,
+    name: z.string(),
+    /** Absent for `crewline ask`. */
+    file: z.string().optional(),
+    cwd: z.string(),
+    args: z.array(z.string()),
+  }),
+  z.strictObject({ type: z.literal("workflow.logged"), workflow_id, text: z.string() }),
+  z.strictObject({
+    type: z.literal("workflow.ended"),
+    workflow_id,
+    outcome: z.enum(["completed", "failed", "interrupted"]),
+    error: z.string().optional(),
+  }),
+  z.strictObject({
+    type: z.literal("step.started"),
+    ...ofStep,
+    label: z.string(),
+    phase: z.string(),
+    /** A worker's step has a CLI, and a person's step a request. */
+    cli: z.string().optional(),
+    request_id: z.string().optional(),
+  }),
+  z.strictObject({
+    type: z.literal("step.finished"),
+    ...ofStep,
+    /** The answer as it was given. With a schema it is JSON. */
+    answer: z.string(),
+    usage,
+  }),
+  z.strictObject({ type: z.literal("step.failed"), ...ofStep, error: z.string(), usage }),
 ] as const;

@@ -1,10 +1,104 @@
-import type { TeamEvent } from "../events.ts";
+import type { EventOf, TeamEvent } from "../events.ts";
+import { addUsage, type Usage } from "../runs/state.ts";
 import type { TeamState } from "../state.ts";
 
-export type Workflows = Record<string, never>;
+const ENDED_RUNS_KEPT = 20;
+const PHASES_KEPT = 50;
 
-export function initialWorkflows(): Workflows {
-  return {};
+export interface ActiveStep {
+  readonly step: string;
+  readonly label: string;
+  readonly phase: string;
+  readonly cli?: string;
+  readonly request_id?: string;
+  readonly since: string;
 }
 
-export function evolveWorkflows(_state: TeamState, _event: TeamEvent): void {}
+export interface Phase {
+  readonly name: string;
+  readonly finished: number;
+  readonly failed: number;
+}
+
+/** How far a run has come. What its steps answered stays in the journal. */
+export interface WorkflowRun {
+  readonly id: string;
+  readonly name: string;
+  /** As recorded. Only `workflowStatus` can tell a running one from one that was killed. */
+  readonly status: "running" | EventOf<"workflow.ended">["outcome"];
+  /** When it got that status. */
+  readonly since: string;
+  readonly phases: readonly Phase[];
+  readonly active: readonly ActiveStep[];
+  readonly usage: Usage;
+  readonly last_log?: string;
+  readonly error?: string;
+}
+
+/** The runs under way and the newest ended ones, oldest first. */
+export type Workflows = readonly WorkflowRun[];
+
+export function initialWorkflows(): Workflows {
+  return [];
+}
+
+/** Kept by the process that runs the workflow. */
+export function workflowHold(id: string): string {
+  return `workflow.${id}`;
+}
+
+export function workflowStatus(run: WorkflowRun, held: ReadonlySet<string>): WorkflowRun["status"] {
+  return run.status === "running" && !held.has(workflowHold(run.id)) ? "interrupted" : run.status;
+}
+
+function started(runs: Workflows, { workflow_id: id, name, time }: EventOf<"workflow.started">): Workflows {
+  const earlier = runs.find((run) => run.id === id);
+  const others = runs.filter((run) => run !== earlier);
+  const forgotten = new Set(others.filter(({ status }) => status !== "running").slice(0, -ENDED_RUNS_KEPT));
+  const phases = earlier?.phases.map((phase) => ({ ...phase, failed: 0 })) ?? [];
+  const usage = earlier?.usage ?? { input_tokens: 0, output_tokens: 0, cost_usd: 0 };
+  return [
+    ...others.filter((run) => !forgotten.has(run)),
+    { id, name, status: "running", since: time, phases, active: [], usage },
+  ];
+}
+
+function stepEnded(run: WorkflowRun, event: EventOf<"step.finished" | "step.failed">): Partial<WorkflowRun> {
+  const ended = run.active.find(({ step }) => step === event.step);
+  const count = event.type === "step.finished" ? "finished" : "failed";
+  return {
+    active: run.active.filter((step) => step !== ended),
+    phases: run.phases.map((phase) => (phase.name === ended?.phase ? { ...phase, [count]: phase[count] + 1 } : phase)),
+    usage: addUsage(run.usage, event.usage),
+  };
+}
+
+function changesOf(run: WorkflowRun, event: TeamEvent): Partial<WorkflowRun> {
+  switch (event.type) {
+    case "step.started": {
+      const { step, label, phase, cli, request_id, time } = event;
+      const isKnown = run.phases.some(({ name }) => name === phase);
+      return {
+        active: [...run.active, { step, label, phase, cli, request_id, since: time }],
+        phases: isKnown ? run.phases : [...run.phases, { name: phase, finished: 0, failed: 0 }].slice(-PHASES_KEPT),
+      };
+    }
+    case "step.finished":
+    case "step.failed":
+      return stepEnded(run, event);
+    case "workflow.logged":
+      return { last_log: event.text };
+    case "workflow.ended":
+      return { status: event.outcome, since: event.time, active: [], error: event.error };
+    default:
+      return {};
+  }
+}
+
+export function evolveWorkflows(state: TeamState, event: TeamEvent): void {
+  if (!("workflow_id" in event)) return;
+  state.workflows =
+    event.type === "workflow.started"
+      ? started(state.workflows, event)
+      : state.workflows.map((run) => (run.id === event.workflow_id ? { ...run, ...changesOf(run, event) } : run));
+}
