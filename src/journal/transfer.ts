@@ -38,7 +38,10 @@ function readHeader(data: unknown): number {
 
 function readEvent(data: unknown, expectedSeq: number): TeamEvent {
   const { seq, time, actor, ...body } = isRecord(data) ? data : {};
-  const event = { ...eventStamp.parse({ seq, time, actor }), ...eventBody.parse(body) };
+  eventStamp.parse({ seq, time, actor });
+  eventBody.parse(body);
+  // Kept as it came, so that exporting it again gives the same bytes.
+  const event = data as TeamEvent;
   if (event.seq !== expectedSeq) throw new Error(`event ${expectedSeq} was expected, not ${event.seq}`);
   if (event.type === "team.configured") parse(settingsSchema, event.settings, { noun: "setting" });
   return event;
