@@ -9,7 +9,7 @@ export const subject = {
   mailbox: (member: string) => `mail:${member}`,
   retryKey: (sender: string, key: string) => `key:${sender}:${key}`,
   request: (id: string) => `request:${id}`,
-  file: (path: string) => `file:${path}`,
+  file: (path: string, version: number) => `file:${version}:${path}`,
   workflow: (id: string) => `workflow:${id}`,
 } as const;
 
@@ -27,7 +27,7 @@ export function subjectsOf(event: TeamEvent): string[] {
     case "request.withdrawn":
       return [subject.request(event.request_id)];
     case "file.written":
-      return [subject.file(event.path)];
+      return [subject.file(event.path, event.version)];
   }
   if ("workflow_id" in event) return [subject.workflow(event.workflow_id)];
   return event.type.startsWith("task.") && "task_id" in event && event.task_id ? [subject.task(event.task_id)] : [];
