@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { build } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
+import { buildLibrary } from "./build-library.ts";
 
 /** Runtime dependencies stay outside the bundle and load on demand. zod is on every start's path, so it goes in. */
 const external = Object.keys(manifest.dependencies).filter((name) => name !== "zod");
@@ -29,3 +30,5 @@ await build({
   footer: { js: "})" },
   logLevel: "warning",
 });
+
+await buildLibrary();

@@ -11,6 +11,8 @@ export const subject = {
   request: (id: string) => `request:${id}`,
   file: (path: string, version: number) => `file:${version}:${path}`,
   workflow: (id: string) => `workflow:${id}`,
+  /** The starts of a workflow file. */
+  workflowFile: (path: string) => `workflow-file:${path}`,
 } as const;
 
 /** Stored with each event: changing what an existing event type returns takes a migration. */
@@ -26,6 +28,8 @@ export function subjectsOf(event: TeamEvent): string[] {
     case "request.decided":
     case "request.withdrawn":
       return [subject.request(event.request_id)];
+    case "workflow.started":
+      return [subject.workflow(event.workflow_id), ...(event.file ? [subject.workflowFile(event.file)] : [])];
     case "file.written":
       return [subject.file(event.path, event.version)];
   }
