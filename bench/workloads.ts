@@ -48,10 +48,12 @@ export function creating(lead: Seat): Probe {
   return timed(() => lead.create());
 }
 
-/** Each claim is of a task that another process has just made, as in a real team. */
+/** The lead posts tasks fifty at a time, and the worker claims and completes them one by one. */
 export function claiming(lead: Seat, worker: Seat): Probe {
+  const posted: string[] = [];
   return async () => {
-    const id = await lead.create();
+    if (posted.length === 0) while (posted.length < 50) posted.push(await lead.create());
+    const id = String(posted.shift());
     const elapsed = await time(() => worker.claim(id));
     await worker.complete(id);
     return elapsed;

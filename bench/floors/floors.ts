@@ -73,6 +73,12 @@ export class Floors {
     return async () => (await writesPerSecond(writers, 1)) * count;
   }
 
+  /** Echo calls a second, from several servers that each answer `count`: what the SDK leaves of the cores. */
+  async contendedEchoes(processes: number, count: number): Promise<Probe> {
+    const echoes = await Promise.all(Array.from({ length: processes }, () => this.echoCall()));
+    return () => writesPerSecond(echoes, count);
+  }
+
   #node(...args: string[]): Command {
     return commandIn(this.#sandbox.folder(), [process.execPath, ...args]);
   }
