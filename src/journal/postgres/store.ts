@@ -1,6 +1,100 @@
-import { Refusal } from "../../team/refusal.ts";
-import type { Store } from "../store.ts";
+import type { Commit, Hold, Reader, Store } from "../store.ts";
+import { Database } from "./database.ts";
+import { channelOf, lockKey, type Query, queryOn, readerOn } from "./queries.ts";
+import { Transaction } from "./transaction.ts";
 
-export async function openPostgresStore(_url: string, _team: string): Promise<Store> {
-  throw new Refusal("INVALID_CONFIG", "This build has no PostgreSQL store.", "Give a file path.");
+const SLOW_CHECK_MS = 1_000;
+
+/** One team's journal in the `crewline` schema of a PostgreSQL database. */
+class PostgresStore implements Store {
+  readonly #database: Database;
+  readonly #team: string;
+  readonly #holds = new Set<Hold>();
+  readonly #watchers = new Set<() => void>();
+  #stopListening: (() => void) | undefined;
+  #slowCheck: NodeJS.Timeout | undefined;
+  #isClosed = false;
+
+  readonly after: Reader["after"];
+  readonly about: Reader["about"];
+  readonly count: Reader["count"];
+  readonly snapshot: Reader["snapshot"];
+
+  constructor(url: string, team: string) {
+    this.#database = Database.join(url);
+    this.#team = team;
+    const reader = readerOn(this.#read, team);
+    ({ after: this.after, about: this.about, count: this.count, snapshot: this.snapshot } = reader);
+  }
+
+  teams(): Promise<string[]> {
+    return this.#read("teams");
+  }
+
+  transact(work: (reader: Reader) => Promise<Commit>): Promise<void> {
+    return new Transaction(this.#database, this.#team, work).run();
+  }
+
+  watch(onHint: () => void): () => void {
+    const hint = (): void => {
+      for (const watcher of this.#watchers) watcher();
+    };
+    this.#watchers.add(onHint);
+    // Listening outlives a wait, since another usually follows at once.
+    this.#stopListening ??= this.#database.line.listen(channelOf(this.#team), hint);
+    this.#slowCheck ??= setInterval(hint, SLOW_CHECK_MS);
+    return () => {
+      this.#watchers.delete(onHint);
+      if (this.#watchers.size > 0) return;
+      clearInterval(this.#slowCheck);
+      this.#slowCheck = undefined;
+    };
+  }
+
+  async hold(name: string): Promise<Hold | undefined> {
+    const database = this.#database;
+    const taken = await database.patiently(() => database.line.take(lockKey(this.#team, name)));
+    if (!taken) return undefined;
+    this.#holds.add(taken);
+    return {
+      lost: taken.lost,
+      release: () => {
+        this.#holds.delete(taken);
+        return taken.release();
+      },
+    };
+  }
+
+  async held(names: readonly string[]): Promise<Set<string>> {
+    if (names.length === 0) return new Set();
+    const database = this.#database;
+    const keys = names.map((name) => lockKey(this.#team, name));
+    const isHeld = await database.patiently(() =>
+      database.withClient((client) => queryOn(client)<boolean>("held", keys)),
+    );
+    return new Set(names.filter((_name, index) => isHeld[index]));
+  }
+
+  async close(): Promise<void> {
+    if (this.#isClosed) return;
+    this.#isClosed = true;
+    clearInterval(this.#slowCheck);
+    this.#stopListening?.();
+    await Promise.all([...this.#holds].map((hold) => hold.release()));
+    this.#database.leave();
+  }
+
+  /** In a database without a journal, every read finds nothing. */
+  readonly #read: Query = (name, ...values) => {
+    const database = this.#database;
+    return database.patiently(() =>
+      database.withClient(async (client) =>
+        (await database.hasJournal(client, false)) ? queryOn(client)(name, ...values) : [],
+      ),
+    );
+  };
+}
+
+export async function openPostgresStore(url: string, team: string): Promise<Store> {
+  return new PostgresStore(url, team);
 }
