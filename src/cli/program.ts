@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { VERSION } from "../version.ts";
 import { addJournalCommands } from "./commands/journal.ts";
 import { addMailCommands } from "./commands/mail.ts";
+import { addObservingCommands } from "./commands/observe.ts";
 import { addServerCommands } from "./commands/server.ts";
 import { addTaskCommands } from "./commands/task.ts";
 import { addTeamCommands } from "./commands/team.ts";
@@ -13,6 +14,7 @@ const USAGE_ERROR = 2;
 const GROUPS: [heading: string, ...((program: Command) => void)[]][] = [
   ["Team:", addTeamCommands],
   ["Tasks and mail:", addTaskCommands, addMailCommands],
+  ["Watching:", addObservingCommands],
   ["Journal:", addJournalCommands],
   ["Servers:", addServerCommands],
 ];
