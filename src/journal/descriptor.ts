@@ -25,9 +25,16 @@ export function hashToken(token: string): string {
   return createHash("sha256").update(token).digest("hex");
 }
 
-export function newToken(): { token: string; hash: string } {
-  const token = `crew_${randomBytes(24).toString("base64url")}`;
+/** A token says whose it is, so that a server that is shown nothing else knows where to check it. */
+export function newToken(team: string, member: string): { token: string; hash: string } {
+  const token = `crew_${randomBytes(24).toString("base64url")}.${member}.${team}`;
   return { token, hash: hashToken(token) };
+}
+
+/** Whose a token claims to be. */
+export function claimOf(token: string): { team: string; member: string } | undefined {
+  const [, member, team] = /^crew_[\w-]{32}\.([a-z0-9-]{1,64})\.([a-z0-9][a-z0-9._-]{0,63})$/.exec(token) ?? [];
+  return member && team ? { team, member } : undefined;
 }
 
 export function describeMember(team: { journal: string; name: string }, member: Member, token: string): Descriptor {

@@ -41,11 +41,12 @@ export function locateJournal(named: string | undefined, cwd: string): string {
     return git ? join(git, "crewline", "journal.db") : join(cwd, ".crewline", "journal.db");
   }
   if (isPostgresUrl(named)) return named;
-  const scheme = /^([a-z][a-z0-9+.-]+):\/\//i.exec(named)?.[1];
-  if (!scheme) return resolve(cwd, named);
+  // Taken for a path, a connection string of another form would put its password into file names and messages.
+  if (!/:\/\/|\bpassword\s*=/i.test(named)) return resolve(cwd, named);
+  const scheme = /^([a-z][a-z0-9+.:-]+):\/\//i.exec(named)?.[1];
   throw new Refusal(
     "INVALID_CONFIG",
-    `A journal cannot be a ${scheme}:// URL.`,
+    scheme ? `A journal cannot be a ${scheme}:// URL.` : "The journal is a connection string of an unknown form.",
     "Give a file path or a postgres:// URL.",
   );
 }

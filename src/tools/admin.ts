@@ -39,7 +39,7 @@ export const invite = defineTool({
   scope: "operator",
   effect: "acts",
   async run({ session }, { name, ...profile }) {
-    const { token, hash } = newToken();
+    const { token, hash } = newToken(session.team.name, name);
     const member = await session.write((draft, me) => {
       if (profile.human || draft.state.members.get(name)?.human) requirePerson(me, "invite a person");
       return roster.invite(draft, name, profile, hash);

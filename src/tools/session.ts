@@ -14,6 +14,8 @@ export class Session {
   readonly identity: Identity;
   /** The caller's working directory. */
   readonly cwd: string;
+  /** False for a caller from another host, on whose behalf this one must start no process and touch no file. */
+  mayAct = true;
   /** Ready tasks that a wait has already told this caller about. */
   announced: ReadonlySet<string> = new Set();
 
@@ -21,6 +23,16 @@ export class Session {
     this.team = team;
     this.identity = identity;
     this.cwd = cwd;
+  }
+
+  /** Call before doing anything on this host for the caller. */
+  requireHost(action: string): void {
+    if (this.mayAct) return;
+    throw new Refusal(
+      "REMOTE_CALLER",
+      `This server will not ${action} on its host for a remote member.`,
+      'Ask "user" to do it there, or to start `crewline serve` with --act-here.',
+    );
   }
 
   read<T>(look: (view: View, me: Member) => T): Promise<T> {

@@ -15,4 +15,6 @@ export const mailEvents = [
   z.strictObject({ type: z.literal("mail.delivered"), ...cursor }),
   /** Moves the cursor back: a delivery turned out to be lost, or the member asked to read again. */
   z.strictObject({ type: z.literal("mail.returned"), ...cursor }),
+  /** The actor gave up on a call that another HTTP server may be answering; without `call`, on its earlier waits. */
+  z.strictObject({ type: z.literal("call.cancelled"), call: z.string().optional() }),
 ] as const;
