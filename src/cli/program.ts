@@ -4,7 +4,6 @@ import { addJournalCommands } from "./commands/journal.ts";
 import { addMailCommands } from "./commands/mail.ts";
 import { addObservingCommands } from "./commands/observe.ts";
 import { addServerCommands } from "./commands/server.ts";
-import { addSetupCommands } from "./commands/setup.ts";
 import { addTaskCommands } from "./commands/task.ts";
 import { addTeamCommands } from "./commands/team.ts";
 import { printable } from "./output.ts";
@@ -13,7 +12,6 @@ const USAGE_ERROR = 2;
 
 /** Each of these loads on every start, so a command imports anything heavy inside its action. */
 const GROUPS: [heading: string, ...((program: Command) => void)[]][] = [
-  ["Set-up:", addSetupCommands],
   ["Team:", addTeamCommands],
   ["Tasks and mail:", addTaskCommands, addMailCommands],
   ["Watching:", addObservingCommands],

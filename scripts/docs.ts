@@ -1,0 +1,17 @@
+// Writes every generated file. With --check it writes nothing, and fails if one is out of date.
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { referencePages } from "./reference.ts";
+
+const files = { ...referencePages() };
+
+for (const [path, content] of Object.entries(files)) {
+  if (existsSync(path) && readFileSync(path, "utf8") === content) continue;
+  if (process.argv.includes("--check")) {
+    console.error(`${path} is out of date. Run: npm run docs`);
+    process.exitCode = 1;
+  } else {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content);
+  }
+}
