@@ -1,0 +1,159 @@
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { cleanUpWorktree } from "../../src/runtime/worktrees/clean-up.ts";
+import { mergeWorktree } from "../../src/runtime/worktrees/merge.ts";
+import { prepareWorktree } from "../../src/runtime/worktrees/worktree.ts";
+import { createProject } from "../support/project.ts";
+import { withFirstCommit, writeFiles } from "./repository.ts";
+
+const alice = { team: "main", name: "alice" };
+const read = (...path: string[]) => readFileSync(join(...path), "utf8");
+
+afterEach(() => vi.unstubAllEnvs());
+
+function repository() {
+  const project = createProject();
+  vi.stubEnv("HOME", project.home);
+  for (const name of ["XDG_DATA_HOME", "XDG_CONFIG_HOME"]) vi.stubEnv(name, undefined);
+  const files = { "a.txt": "a\n", "b.txt": "b\n", "lib/c.txt": "c\n", ".gitignore": "*.log\n" };
+  return { ...project, ...withFirstCommit(project, files) };
+}
+
+describe("preparing", () => {
+  test("eight at once all succeed, out of reach of git status and git clean", async () => {
+    const { dir, git } = repository();
+    const trees = await Promise.all([..."abcdefgh"].map((name) => prepareWorktree(dir, { team: "v1..2", name })));
+    expect(new Set(trees.map(({ path }) => path)).size).toBe(8);
+    expect(git(dir, "status", "--porcelain", "--ignored")).toBe("");
+    git(dir, "clean", "-ffdx");
+    for (const { path, branch } of trees) expect(git(path, "branch", "--show-current")).toBe(branch);
+  });
+
+  test("a worktree is reused as it was left, and remade from its branch if its folder has gone", async () => {
+    const { dir, commit } = repository();
+    const { path, cwd } = await prepareWorktree(join(dir, "lib"), alice);
+    expect(cwd).toBe(join(path, "lib"));
+    commit(path, { "done.txt": "done" });
+    writeFiles(path, { "draft.txt": "draft" });
+    expect(await prepareWorktree(dir, alice)).toMatchObject({ path, isNew: false });
+    expect(read(path, "draft.txt")).toBe("draft");
+    rmSync(path, { recursive: true });
+    expect(await prepareWorktree(dir, alice)).toMatchObject({ path, isNew: true });
+    expect(read(path, "done.txt")).toBe("done");
+  });
+
+  test("a failed checkout leaves no folder, branch or setting", async () => {
+    const { dir, home, git, commit } = repository();
+    commit(dir, { ".gitattributes": "b.txt filter=broken\n" });
+    git(dir, "config", "filter.broken.smudge", "false");
+    git(dir, "config", "filter.broken.required", "true");
+    const config = read(dir, ".git/config");
+    await expect(prepareWorktree(dir, alice)).rejects.toThrow(/TEAM_GIT_FAILED.*b\.txt/);
+    expect(git(dir, "branch", "--list", "crewline/*")).toBe("");
+    expect(git(dir, "worktree", "list").split("\n")).toHaveLength(1);
+    expect(readdirSync(join(home, ".local/share/crewline/worktrees"))).toEqual([]);
+    expect(read(dir, ".git/config")).toBe(config);
+  });
+
+  test("one that a crash left half made is made again", async () => {
+    const { dir, git } = repository();
+    const { path } = await prepareWorktree(dir, alice);
+    git(dir, "worktree", "lock", "--reason", "crewline is preparing it", path);
+    rmSync(join(path, "a.txt"));
+    await prepareWorktree(dir, alice);
+    expect(read(path, "a.txt")).toBe("a\n");
+  });
+
+  test("a new clone in the same place leaves the old one's worktree alone", async () => {
+    const project = repository();
+    const old = await prepareWorktree(project.dir, alice);
+    rmSync(join(project.dir, ".git"), { recursive: true });
+    project.git(project.dir, "init");
+    await expect(prepareWorktree(project.dir, alice)).rejects.toThrow("Make a first commit");
+    withFirstCommit(project);
+    expect((await prepareWorktree(project.dir, alice)).path).not.toBe(old.path);
+    expect(read(old.path, "b.txt")).toBe("b\n");
+  });
+});
+
+describe("merging", () => {
+  test("the person's staged, unstaged and untracked changes stay exactly as they are", async () => {
+    const { dir, git, commit, stateOf } = repository();
+    const { path } = await prepareWorktree(dir, alice);
+    writeFiles(path, { "new é.txt": "new" });
+    commit(dir, { "other.txt": "other" });
+    writeFiles(dir, { "a.txt": "staged\n", "b.txt": "unstaged\n", "mine.txt": "mine" });
+    git(dir, "add", "a.txt");
+    git(dir, "config", "merge.autoStash", "true");
+    const [, ...before] = stateOf(dir);
+    const merged = await mergeWorktree(dir, alice, { commitEdits: "Add a file" });
+    expect(merged).toMatchObject({ into: "main", files: ["new é.txt"], uncommitted: [] });
+    expect(stateOf(dir)).toEqual([merged.commit, ...before]);
+  });
+
+  test.each([
+    ["a conflict", ({ dir, commit }) => commit(dir, { "a.txt": "theirs\n" }), /MERGE_CONFLICT.* in a\.txt\./],
+    ["an edit", ({ dir }) => writeFiles(dir, { "a.txt": "mine\n" }), /UNCOMMITTED_CHANGES.*a\.txt/],
+    ["a deletion", ({ dir }) => rmSync(join(dir, "a.txt")), /UNCOMMITTED_CHANGES.*a\.txt/],
+    ["an untracked file", ({ dir }) => writeFiles(dir, { "new/n.txt": "mine" }), /new\/n\.txt/],
+    ["an ignored file", ({ dir }) => writeFiles(dir, { "x.log": "mine" }), /x\.log/],
+    ["a bisect", ({ dir, git }) => git(dir, "bisect", "start"), /GIT_BUSY.*bisect/],
+  ])("%s in the way is named, and both sides stay as they were", async (_what, arrange, refusal) => {
+    const project = repository();
+    const { dir, git, stateOf } = project;
+    const { path } = await prepareWorktree(dir, alice);
+    writeFiles(path, { "a.txt": "alice\n", "new/n.txt": "alice", "x.log": "alice" });
+    git(path, "add", "--force", "x.log");
+    arrange(project);
+    const before = [stateOf(dir), stateOf(path)];
+    await expect(mergeWorktree(dir, alice, { commitEdits: "Edit" })).rejects.toThrow(refusal);
+    expect([stateOf(dir), stateOf(path)]).toEqual(before);
+  });
+
+  test("a hook that the teammate wrote does not run", async () => {
+    const { dir, root, git } = repository();
+    git(dir, "config", "core.hooksPath", "hooks");
+    const { path } = await prepareWorktree(dir, alice);
+    for (const hook of ["pre-commit", "post-merge", "post-index-change", "reference-transaction"]) {
+      writeFiles(path, { [`hooks/${hook}`]: `#!/bin/sh\ntouch ${root}/ran\n` });
+      chmodSync(join(path, "hooks", hook), 0o755);
+    }
+    expect((await mergeWorktree(dir, alice, { commitEdits: "Add hooks" })).files).toHaveLength(4);
+    expect(existsSync(join(root, "ran"))).toBe(false);
+  });
+});
+
+describe("cleaning up", () => {
+  test.each([
+    ["untracked files: n.txt", (path) => writeFiles(path, { "n.txt": "n" })],
+    ["uncommitted changes: a.txt", (path) => writeFiles(path, { "a.txt": "edited" })],
+    ["ignored files: run.log", (path) => writeFiles(path, { "run.log": "results" })],
+    ["1 unmerged commit", (path, { commit }) => commit(path, { "n.txt": "n" })],
+    ["1 unmerged commit", (path, { git, commit }) => [git(path, "switch", "--detach"), commit(path, { n: "n" })]],
+    ["1 unmerged commit", (path, { git, commit }) => [commit(path, { n: "n" }), git(path, "switch", "-d", "main")]],
+    ["1 unmerged commit", (path, { commit }) => [commit(path, { n: "n" }), rmSync(path, { recursive: true })]],
+    ["hidden from git status: a.txt", (path, { git }) => git(path, "update-index", "--assume-unchanged", "a.txt")],
+    ["it is locked", (path, { git }) => git(path, "worktree", "lock", path)],
+    ["could not be checked", (path) => rmSync(join(path, ".git"))],
+  ])("keeps a worktree and says why: %s", async (reason, arrange) => {
+    const project = repository();
+    const { dir, git } = project;
+    git(dir, "config", "status.showUntrackedFiles", "no");
+    const { path, branch } = await prepareWorktree(dir, alice);
+    arrange(path, project);
+    expect((await cleanUpWorktree(dir, alice))?.kept).toEqual([expect.stringContaining(reason)]);
+    expect(git(dir, "worktree", "list")).toContain(path);
+    expect(git(dir, "branch", "--list", branch)).toContain(branch);
+  });
+
+  test("removes one whose work is merged, with its branch", async () => {
+    const { dir, git, commit } = repository();
+    const { path } = await prepareWorktree(dir, alice);
+    commit(path, { "n.txt": "n" });
+    await mergeWorktree(dir, alice);
+    expect((await cleanUpWorktree(dir, alice))?.kept).toEqual([]);
+    expect(existsSync(path)).toBe(false);
+    expect(git(dir, "branch", "--list", "crewline/*")).toBe("");
+  });
+});
