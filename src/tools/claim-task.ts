@@ -5,12 +5,13 @@ import { text } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
 import type { Member } from "../team/roster/state.ts";
 import type { TeamState } from "../team/state.ts";
-import { completeTask } from "../team/tasks/complete.ts";
+import { type Check, checkFor } from "../team/tasks/check.ts";
+import { completable, completeTask } from "../team/tasks/complete.ts";
 import type { Outcome } from "../team/tasks/finish.ts";
 import { claimTask as claim, claimNext } from "../team/tasks/start.ts";
 import type { Task } from "../team/tasks/task.ts";
 import { detailOf, detailPage, outcomeText, type TaskDetail } from "./task-text.ts";
-import { defineTool } from "./tool.ts";
+import { type Call, defineTool } from "./tool.ts";
 
 export interface Claim {
   /** The task that was completed, or sent to review. */
@@ -32,6 +33,19 @@ function nextOrHeld(draft: Draft, me: Member): Task {
   return task;
 }
 
+/** Runs the team's check, if it has one, in the author's directory. No lock is held meanwhile. */
+async function passCheck({ session, signal }: Call, id: string | undefined): Promise<Check | undefined> {
+  const { check, cwd } = await session.read((view, me) => ({
+    check: view.state.settings.check_command ? checkFor(view.state, completable(view, me, id)) : undefined,
+    cwd: me.run?.cwd ?? session.cwd,
+  }));
+  if (!check) return undefined;
+  session.requireHost("run the team's check command");
+  const { runCheck } = await import("../runtime/check.ts");
+  await runCheck(check, cwd, signal);
+  return check;
+}
+
 export const claimTask = defineTool({
   name: "claim_task",
   description:
@@ -45,10 +59,12 @@ export const claimTask = defineTool({
   }),
   scope: "member",
   effect: "adds",
-  async run({ session, resultBytes }, { status, task_id, note = "", claim_next }): Promise<Claim> {
+  async run(call, { status, task_id, note = "", claim_next }): Promise<Claim> {
+    const { session, resultBytes } = call;
+    const passed = status === "completed" ? await passCheck(call, task_id) : undefined;
     const { completed, task } = await session.write((draft, me) => {
       if (status !== "completed") return { task: task_id ? claim(draft, me, task_id) : nextOrHeld(draft, me) };
-      const outcome = completeTask(draft, me, task_id, note);
+      const outcome = completeTask(draft, me, task_id, note, passed);
       const next = claim_next ? claimNext(draft, me) : undefined;
       return { completed: { ...outcome, unblocked: outcome.unblocked.filter((id) => id !== next?.id) }, task: next };
     });

@@ -15,6 +15,10 @@ class Index {
     return this.#ids.get(key) ?? [];
   }
 
+  has(key: string): boolean {
+    return this.#ids.has(key);
+  }
+
   add(key: string, id: string): void {
     this.#ids.set(key, (this.#ids.get(key) ?? new Set<string>()).add(id));
   }
@@ -77,12 +81,16 @@ export class Board {
     return this.#oldestFirst(this.#groups.get(readyFor(member)));
   }
 
+  /** Ready tasks that are nobody's yet, oldest first. */
+  *unassigned(): Generator<Task, void> {
+    if (!this.#groups.has(readyFor(null))) return;
+    for (const task of this.#tasks.values()) if (task.status === "pending" && task.assignee === null) yield task;
+  }
+
   /** Ready tasks that this member may take: its own, then unassigned ones that it does not review, oldest first. */
   *claimableBy(member: string): Generator<Task, void> {
     yield* this.reservedFor(member);
-    for (const task of this.#tasks.values()) {
-      if (task.status === "pending" && task.assignee === null && !reviews(task, member)) yield task;
-    }
+    for (const task of this.unassigned()) if (!reviews(task, member)) yield task;
   }
 
   dependentsOf(id: string): Task[] {

@@ -2,6 +2,7 @@ import type { Draft, View } from "../draft.ts";
 import { Refusal } from "../refusal.ts";
 import type { Member } from "../roster/state.ts";
 import { listOf } from "../text.ts";
+import { type Check, requirePassed } from "./check.ts";
 import { finish, type Outcome } from "./finish.ts";
 import { requireHolder } from "./guards.ts";
 import { undeletedTask, wrongState } from "./lookup.ts";
@@ -31,8 +32,9 @@ export function completable(view: View, me: Member, id: string | undefined): Tas
   throw wrongState(task, "completed", BEFORE_COMPLETING[task.status] ?? "Claim another task.");
 }
 
-export function completeTask(draft: Draft, me: Member, id: string | undefined, note: string): Outcome {
+export function completeTask(draft: Draft, me: Member, id: string | undefined, note: string, passed?: Check): Outcome {
   const task = completable(draft, me, id);
+  requirePassed(draft.state, task, passed);
   if (task.reviewers.length === 0) return finish(draft, task, note);
   return { task: requestReview(draft, task, note), unblocked: [] };
 }

@@ -1,6 +1,6 @@
 import { Refusal } from "../refusal.ts";
 import { presentMember } from "../roster/lookup.ts";
-import type { Member } from "../roster/state.ts";
+import { LEAD, type Member, USER } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
 import { listOf } from "../text.ts";
 import { isActive, isOpen, type Reviewer, type Task } from "./task.ts";
@@ -40,12 +40,17 @@ export function requireMayChange(state: TeamState, me: Member, task: Task): void
   const holder = state.members.get(task.assignee ?? "");
   if (holder?.name === me.name) return;
   if (me.scope === "operator") {
-    if (!holder?.human || me.human || !isActive(task)) return;
+    if (!holder?.human || holder.left || me.human || !isActive(task)) return;
     throw new Refusal("TASK_UNAUTHORIZED", `${holder.name}, a person, is working on ${task.id}.`, "Send them mail.");
   }
   if (task.created_by === me.name && (!holder || !isOpen(task))) return;
   const cause = holder ? `${task.id} belongs to ${holder.name}.` : `${task.id} was made by ${task.created_by}.`;
   throw new Refusal("TASK_UNAUTHORIZED", cause, "Ask them or the lead to change it.");
+}
+
+/** Who decides on a member's plans and hears of its troubles. */
+export function superiorOf(member: string | null): string {
+  return member === LEAD ? USER : LEAD;
 }
 
 export function requireHolder(me: Member, task: Task): void {

@@ -2,7 +2,8 @@ import type { Draft } from "../draft.ts";
 import { notify } from "../mail/rules.ts";
 import { openRequest } from "../requests/open.ts";
 import type { Request } from "../requests/state.ts";
-import { LEAD, type Member, USER } from "../roster/state.ts";
+import type { Member } from "../roster/state.ts";
+import { superiorOf } from "./guards.ts";
 import { changeTask, knownTask, wrongState } from "./lookup.ts";
 import { claimTask } from "./start.ts";
 import type { Task } from "./task.ts";
@@ -21,7 +22,7 @@ export function submitPlan(draft: Draft, me: Member, id: string, plan: string): 
   const task = changeTask(draft, held, { type: "task.planned", plan });
   const request_id = openRequest(draft, { kind: "plan", member: me.name, text: plan, task_id: id });
   const content = draft.words.planSubmitted(task, request_id);
-  notify(draft, [me.name === LEAD ? USER : LEAD], { kind: "plan-request", task_id: id, content });
+  notify(draft, [superiorOf(me.name)], { kind: "plan-request", task_id: id, content });
   return { task, request_id };
 }
 

@@ -2,11 +2,13 @@ import type { Draft } from "../draft.ts";
 import { notify } from "../mail/rules.ts";
 import { Refusal } from "../refusal.ts";
 import { presentMember } from "../roster/lookup.ts";
-import { LEAD, type Member, USER } from "../roster/state.ts";
+import { type Member, USER } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
 import { listOf, quote } from "../text.ts";
 import { finish, type Outcome } from "./finish.ts";
+import { superiorOf } from "./guards.ts";
 import { changeTask, undeletedTask, wrongState } from "./lookup.ts";
+import { releaseTasksOf } from "./release.ts";
 import { type Reviewer, silentReviewers, type Task, type Vote } from "./task.ts";
 
 const ROLES = ["verifier", "challenger", "inspector"] as const;
@@ -63,8 +65,7 @@ export function escalate(draft: Draft, stuck: Task, reason: string): Task {
   if (stuck.escalated) return stuck;
   const task = changeTask(draft, stuck, { type: "task.escalated" });
   const content = draft.words.reviewEscalated(task, reason);
-  const judge = task.assignee === LEAD ? USER : LEAD;
-  notify(draft, [judge], { kind: "review-escalated", task_id: task.id, content, toActor: true });
+  notify(draft, [superiorOf(task.assignee)], { kind: "review-escalated", task_id: task.id, content, toActor: true });
   return task;
 }
 
@@ -77,7 +78,10 @@ function pass(draft: Draft, reviewed: Task): Outcome {
 
 function sendBack(draft: Draft, reviewed: Task, feedback: string): Task {
   const task = changeTask(draft, reviewed, { type: "task.returned", feedback });
-  if (draft.state.members.get(task.assignee ?? "")?.left) return changeTask(draft, task, { type: "task.released" });
+  if (task.assignee && draft.state.members.get(task.assignee)?.left) {
+    releaseTasksOf(draft, task.assignee);
+    return undeletedTask(draft, task.id);
+  }
   notify(draft, [task.assignee], { kind: "task-revision", task_id: task.id, content: draft.words.reviewFailed(task) });
   return task;
 }
@@ -121,6 +125,18 @@ export function verifyTask(draft: Draft, me: Member, id: string, typed: string, 
   const verdict = verdictOf(voted);
   if (verdict === "pass") return pass(draft, voted);
   return { task: verdict === "fail" ? fail(draft, voted) : voted, unblocked: [] };
+}
+
+/** Spares reviewers the work on a task that leaves its review without a verdict. */
+export function callOffReview(draft: Draft, task: Task): void {
+  if (task.status !== "in_review") return;
+  const names = silentReviewers(task).map(({ name }) => name);
+  notify(draft, names, {
+    kind: "task-revoked",
+    task_id: task.id,
+    content: draft.words.reviewCalledOff(task),
+    quiet: true,
+  });
 }
 
 /** A review that waits for someone who has left can never end by itself. */

@@ -8,4 +8,6 @@ export const taskSettings = {
     .default("autonomous")
     .describe("Whether members claim tasks, or are handed those assigned to them"),
   max_review_rounds: z.int().min(1).max(100).default(3).describe("Failed reviews of a task before it escalates"),
+  check_command: z.string().trim().max(4_096).default("").describe("Shell command that must pass to complete a task"),
+  check_timeout_s: z.number().min(0.1).max(86_400).default(270).describe("Time that the check command may take"),
 };

@@ -73,7 +73,7 @@ export function announceAssignment(draft: Draft, task: Task): void {
 export function dispatch(draft: Draft): void {
   const { state } = draft;
   for (const member of presentMembers(state)) {
-    if (!isHandedWork(state, member)) continue;
+    if (!isHandedWork(state, member) || !isFree(state, member.name)) continue;
     for (const ready of state.board.reservedFor(member.name)) {
       if (!isFree(state, member.name)) break;
       const task = start(draft, member, ready);

@@ -24,6 +24,15 @@ export function isOpen(task: Task): boolean {
   return isWaiting(task) || isActive(task);
 }
 
+/** The next move is the holder's. A task that is planning has a plan only while that waits for its answer. */
+export function awaitsAuthor({ status, plan }: Task): boolean {
+  return status === "in_progress" || (status === "planning" && !plan);
+}
+
+export function awaitsVotes({ status, escalated }: Task): boolean {
+  return status === "in_review" && !escalated;
+}
+
 export function reviews(task: Task, member: string): boolean {
   return task.reviewers.some(({ name }) => name === member);
 }
@@ -41,7 +50,7 @@ function changesOf(task: Task, event: Exclude<TaskEvent, { type: "task.created" 
       return event.changes;
     case "task.assigned":
     case "task.claimed":
-      return { assignee: event.assignee, status: event.status ?? task.status };
+      return { assignee: event.assignee, status: event.status ?? task.status, plan: "" };
     case "task.released":
       return { ...UNSTARTED, assignee: null };
     case "task.reopened":
@@ -49,7 +58,7 @@ function changesOf(task: Task, event: Exclude<TaskEvent, { type: "task.created" 
     case "task.planned":
       return { plan: event.plan };
     case "task.plan_decided":
-      return { status: event.approved ? "in_progress" : "planning", feedback: event.feedback };
+      return { ...(event.approved ? { status: "in_progress" } : { plan: "" }), feedback: event.feedback };
     case "task.submitted":
       return { status: "in_review", note: event.note, review_round: task.review_round + 1, votes: [] };
     case "task.voted":

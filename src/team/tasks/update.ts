@@ -3,12 +3,14 @@ import { notify } from "../mail/rules.ts";
 import { Refusal } from "../refusal.ts";
 import { requireOperator } from "../roster/lookup.ts";
 import type { Member } from "../roster/state.ts";
+import type { TeamState } from "../state.ts";
 import { subject } from "../subjects.ts";
 import { listOf, unique } from "../text.ts";
 import { cancel, type Outcome } from "./finish.ts";
 import { prerequisitesFirst } from "./graph.ts";
 import { eligibleAuthor, requireFree, requireMayChange, requireRoom } from "./guards.ts";
 import { changeTask, knownTask, recallTasks, undeletedTask, wrongState } from "./lookup.ts";
+import { callOffReview } from "./reviews.ts";
 import { normaliseScopes } from "./scopes.ts";
 import { announceAssignment, startingStatus } from "./start.ts";
 import { isActive, isOpen, isTaskEvent, isWaiting, type Task } from "./task.ts";
@@ -74,13 +76,9 @@ function reassign(draft: Draft, task: Task, name: string): Task {
   const status = isActive(task) ? startingStatus(member) : undefined;
   const assigned = changeTask(draft, task, { type: "task.assigned", assignee: member.name, status });
   tellFormerOwner(draft, task);
-  if (!status) announceAssignment(draft, assigned);
-  else
-    notify(draft, [member.name], {
-      kind: "task-assigned",
-      task_id: task.id,
-      content: draft.words.taskStarted(assigned),
-    });
+  const content = draft.words.taskStarted(assigned);
+  if (status) notify(draft, [member.name], { kind: "task-assigned", task_id: task.id, content });
+  else announceAssignment(draft, assigned);
   return assigned;
 }
 
@@ -115,6 +113,23 @@ function remove(draft: Draft, task: Task): Task {
   return changeTask(draft, task, { type: "task.deleted", was: task.status });
 }
 
+/** Closes the ways around a plan, a check or a review. */
+function checkGates(
+  state: TeamState,
+  me: Member,
+  task: Task,
+  { action, title, content, depends_on }: TaskUpdate,
+): void {
+  const isReviewed = task.reviewers.length > 0;
+  const isHeldToGate = me.planFirst || task.status === "planning" || state.settings.check_command !== "";
+  const isGated = isReviewed || (isHeldToGate && task.assignee === me.name);
+  // Ending a task frees its dependents, just as completing it would.
+  if (isGated && (action === "cancel" || action === "delete")) requireOperator(me, `${action} a gated task`);
+  if (action === "release" && task.status === "in_review") requireOperator(me, "take a task out of review");
+  if (isReviewed && (title ?? content ?? depends_on) !== undefined)
+    requireOperator(me, "change what a reviewed task asks for");
+}
+
 function checkUpdate(draft: Draft, me: Member, task: Task, update: TaskUpdate): void {
   const { task_id, expected_revision, action, ...fields } = update;
   if (expected_revision !== undefined && expected_revision !== task.revision) {
@@ -127,9 +142,7 @@ function checkUpdate(draft: Draft, me: Member, task: Task, update: TaskUpdate): 
   const ends = action === "cancel" || action === "delete";
   if (!action && !hasFields) throw new Refusal("INVALID_ARGUMENT", "Nothing to change.", "Give a field or an action.");
   if (ends && hasFields) throw new Refusal("INVALID_ARGUMENT", `${action} takes no other change.`, "Send it alone.");
-  // Ending a task frees its dependents, which would be a way around its plan or review.
-  if (ends && (task.reviewers.length > 0 || task.status === "planning")) requireOperator(me, `${action} a gated task`);
-  if (action === "release" && task.status === "in_review") requireOperator(me, "take a task out of review");
+  checkGates(draft.state, me, task, update);
 }
 
 /** Applies the action, then the edits, then the new assignee: all of them or none. */
@@ -137,6 +150,7 @@ export function updateTask(draft: Draft, me: Member, update: TaskUpdate): Outcom
   recallTasks(draft, [update.task_id, ...(update.depends_on ?? [])]);
   let task = undeletedTask(draft, update.task_id);
   checkUpdate(draft, me, task, update);
+  if (update.action && update.action !== "reopen") callOffReview(draft, task);
   if (update.action === "cancel" && task.status !== "cancelled") {
     if (!isOpen(task)) throw wrongState(task, "cancelled", "Reopen it first.");
     return cancel(draft, task);

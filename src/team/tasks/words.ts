@@ -22,6 +22,7 @@ export const taskWords = {
     lines(
       `${named(task)} is now yours; no claim is needed.`,
       task.content,
+      task.feedback && `Feedback on an earlier attempt: ${task.feedback}`,
       task.depends_on.length + task.write_scopes.length > 0 ? "view_task(action=get) has its scopes and inputs." : "",
       task.status === "planning"
         ? "Change nothing until a plan sent with submit_plan is approved."
@@ -46,6 +47,7 @@ export const taskWords = {
       REVIEW_BRIEFS[role],
       task.note && `Author's note: ${task.note}`,
     ),
+  reviewCalledOff: (task: Task): string => `${named(task)} no longer needs your review.`,
   reviewPassed: (task: Task): string => `${named(task)} passed its review and is complete.`,
   reviewFailed: (task: Task): string =>
     lines(`${named(task)} failed its review. Fix this, then complete it again:`, task.feedback),
