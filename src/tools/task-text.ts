@@ -3,7 +3,8 @@ import type { Outcome } from "../team/tasks/finish.ts";
 import { knownTask, recallTasks } from "../team/tasks/lookup.ts";
 import { scopeWarnings } from "../team/tasks/scopes.ts";
 import { silentReviewers, type Task } from "../team/tasks/task.ts";
-import { byteLength, excerpt, headOf, listOf } from "../team/text.ts";
+import { excerpt, listOf } from "../team/text.ts";
+import { linesThatFit, textThatFits } from "./paging.ts";
 
 /** A task with what its worker needs to know of the others. */
 export interface TaskDetail extends Task {
@@ -61,26 +62,17 @@ export function detailText(task: TaskDetail): string {
     .join("\n");
 }
 
-/** Room kept for the lines around a page. */
-const FRAME_BYTES = 1_500;
-
 /** The part of a task's text from `cursor` on that fits in a result, with the way to the rest. */
 export function detailPage(task: TaskDetail, cursor: number, resultBytes: number): string {
   const rest = detailText(task).slice(cursor);
-  const page = headOf(rest, resultBytes - FRAME_BYTES);
+  const page = textThatFits(rest, resultBytes);
   if (page.length === rest.length) return page;
   return `${page}\n[Cut. Read on with view_task(action=get, task_id=${task.id}, cursor=${cursor + page.length}).]`;
 }
 
 /** As many of `tasks` as fit in a result when shown a line each. */
 export function tasksThatFit(tasks: readonly Task[], resultBytes: number): Task[] {
-  if (resultBytes === Infinity) return [...tasks];
-  let room = resultBytes - FRAME_BYTES;
-  const end = tasks.findIndex((task) => {
-    room -= byteLength(taskLine(task)) + 1;
-    return room < 0;
-  });
-  return tasks.slice(0, end < 0 ? undefined : end);
+  return linesThatFit(tasks, taskLine, resultBytes);
 }
 
 export function outcomeText({ task, unblocked }: Outcome): string {
