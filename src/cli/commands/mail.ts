@@ -1,9 +1,9 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Mail } from "../../team/mail/envelope.ts";
 import { hasUnread } from "../../team/mail/state.ts";
 import { hold } from "../../team/roster/presence.ts";
 import { sendMessage } from "../../tools/send-message.ts";
-import { Call } from "../../tools/tool.ts";
+import { Call, callTool } from "../../tools/tool.ts";
 import { waitForChange } from "../../tools/wait-for-change.ts";
 import { addCommand, type Context, inTeam, interruption, showTool } from "../command.ts";
 import { textOrStdin } from "../input.ts";
@@ -52,6 +52,27 @@ async function wait({ session, json, options }: Context): Promise<void> {
   await deliver(call, () => show(json, news, text));
 }
 
+async function waitUntilCompleted({ session, json, options }: Context): Promise<void> {
+  const { awaitCompletion } = await import("../../tools/await-completion.ts");
+  const finished = await callTool(session, awaitCompletion, { timeout_s: options.timeout }, { signal: interruption() });
+  await show(json, finished, () => awaitCompletion.text(finished));
+}
+
+/** A command that lingers keeps the team's time meanwhile, since there may be no other process to do it. */
+function lingering(run: (context: Context) => Promise<void>): (context: Context) => Promise<void> {
+  return async (context) => {
+    const { keepTime } = await import("../../runtime/clock.ts");
+    const over = new AbortController();
+    const clock = keepTime(context.session.team, over.signal).catch(() => {});
+    try {
+      await run(context);
+    } finally {
+      over.abort();
+      await clock;
+    }
+  };
+}
+
 async function send(context: Context, to: string, text: string): Promise<void> {
   await showTool(context, sendMessage, { to, content: await textOrStdin(text), ...context.options });
 }
@@ -78,10 +99,18 @@ export function addMailCommands(program: Command): void {
 
   addCommand(program, "inbox", "Print your unread mail", ["crewline inbox", "crewline inbox --watch --json"])
     .option("--watch", "keep printing mail as it arrives; with --json, a line each")
-    .action(inTeam((context) => (context.options.watch ? watchInbox(context) : showInbox(context))));
+    .action(inTeam((context) => (context.options.watch ? lingering(watchInbox) : showInbox)(context)));
 
-  addCommand(program, "wait", "Wait for mail or for a task that you could claim", ["crewline wait --timeout 600"])
-    .option("--timeout <seconds>", "give up after this long (default: 50)")
+  addCommand(program, "wait", "Wait for mail or for a task that you could claim", [
+    "crewline wait --timeout 600",
+    "crewline wait --until completed",
+  ])
+    .addOption(
+      new Option("--until <event>", "wait for the whole team instead; exit 1 if it can make no progress")
+        .choices(["completed"])
+        .conflicts("since"),
+    )
+    .option("--timeout <seconds>", "give up after this long (default: 50, or never with --until)")
     .option("--since <message>", "read again from this message id")
-    .action(inTeam(wait));
+    .action(inTeam((context) => lingering(context.options.until ? waitUntilCompleted : wait)(context)));
 }

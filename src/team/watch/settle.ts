@@ -1,3 +1,8 @@
 import type { Draft } from "../draft.ts";
+import { announceCompletion } from "./ending.ts";
+import { warnOfPingPong } from "./warnings.ts";
 
-export function settleWatch(_draft: Draft): void {}
+export function settleWatch(draft: Draft): void {
+  warnOfPingPong(draft);
+  announceCompletion(draft);
+}

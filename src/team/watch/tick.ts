@@ -1,0 +1,38 @@
+import type { Draft } from "../draft.ts";
+import type { Held } from "../roster/presence.ts";
+import type { Settings } from "../settings.ts";
+import type { Readings } from "./state.ts";
+import { type Timer, timersOf } from "./timers.ts";
+
+const LONGEST_TICK_MS = 2_000;
+
+export function tickMs({ nudge_after_s, review_reminder_s, review_timeout_s, absence_timeout_s }: Settings): number {
+  return Math.min(
+    LONGEST_TICK_MS,
+    500 * Math.min(nudge_after_s, review_reminder_s, review_timeout_s, absence_timeout_s),
+  );
+}
+
+/** Adds one tick to the timers that run. No date is ever compared, so only time that was watched counts. */
+export function advance(readings: Readings, timers: readonly Timer[], ms: number): Readings {
+  return Object.fromEntries(
+    timers.map(({ key, isRunning }) => {
+      const before = readings[key];
+      return [key, before === undefined ? 0 : before + (isRunning ? ms : 0)];
+    }),
+  );
+}
+
+export function isDue({ key, seconds, isRunning }: Timer, readings: Readings): boolean {
+  return isRunning && (readings[key] ?? 0) >= seconds * 1_000;
+}
+
+/** Rings the timers that are due. Ringing changes a timer's key, so the same readings never ring it twice. */
+export function tick(draft: Draft, held: Held, readings: Readings): void {
+  for (const timer of timersOf(draft.state, held)) if (isDue(timer, readings)) timer.ring(draft);
+}
+
+/** Leaves the readings for the next clock, or a team of short-lived commands would never reach a timeout. */
+export function pauseClock(draft: Draft, readings: Readings): void {
+  draft.emit({ type: "clock.paused", readings });
+}

@@ -1,0 +1,36 @@
+import type { Draft } from "../draft.ts";
+import { notify } from "../mail/rules.ts";
+import { LEAD, USER } from "../roster/state.ts";
+import { superiorOf } from "../tasks/guards.ts";
+import type { Warning } from "./detector.ts";
+
+const RALLY_SEVERITY = new Map<number, Warning["severity"]>([
+  [6, "medium"],
+  [12, "high"],
+]);
+
+/** Tells the lead, or the person when it is critical. From high up, the culprits get a note too. Nothing is stopped. */
+function report(draft: Draft, culprits: readonly string[], warning: Warning): void {
+  if (!draft.state.settings.detect_loops) return;
+  const { kind, severity } = warning;
+  // Whoever is in a loop is awake, so this mail never has to buy a turn.
+  const correction = { kind, content: draft.words.loopCorrection(warning), quiet: true, toActor: true };
+  if (severity !== "medium") notify(draft, culprits, correction);
+  const judge = severity === "critical" ? USER : culprits.includes(LEAD) ? superiorOf(LEAD) : LEAD;
+  notify(draft, [judge], { kind, content: draft.words.loopReport(culprits, warning), toActor: true });
+}
+
+export function warn(draft: Draft, member: string, warning: Warning): void {
+  report(draft, [member], warning);
+}
+
+export function warnOfPingPong(draft: Draft): void {
+  const { rally } = draft.state.watch;
+  const severity = RALLY_SEVERITY.get(rally?.length ?? 0);
+  if (!rally || !severity || !draft.events.some((event) => event.type === "message.sent" && !event.broadcast)) return;
+  const pair = [rally.from, rally.to].sort();
+  // A person may talk for as long as they like, and three exchanges with the lead are still a briefing.
+  if (pair.some((name) => draft.state.members.get(name)?.human)) return;
+  if (severity === "medium" && pair.includes(LEAD)) return;
+  report(draft, pair, { kind: "ping-pong", severity, count: rally.length });
+}

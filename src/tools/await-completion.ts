@@ -1,0 +1,60 @@
+import * as z from "zod";
+import { Refusal } from "../team/refusal.ts";
+import { SYSTEM } from "../team/roster/state.ts";
+import { announceCompletion, isComplete, whyStuck } from "../team/watch/ending.ts";
+import type { Session } from "./session.ts";
+import { defineTool } from "./tool.ts";
+
+/** A standstill must outlast a client's restart, or the gap before a supervisor acts. */
+const STANDSTILL_MS = 5_000;
+const LOOK_EVERY_MS = 1_000;
+
+/** Makes the check for one wait. It answers true on completion, and refuses once nothing has been able to move for a while. */
+async function watchProgress(session: Session): Promise<() => Promise<true | undefined>> {
+  const { whoIsThere } = await import("../runtime/clock.ts");
+  const { team, identity } = session;
+  let lookedAt = -Infinity;
+  let standstill: { stirred: number; since: number } | undefined;
+  return async () => {
+    if (await session.read(({ state }) => state.watch.completed)) return true;
+    const now = performance.now();
+    // Probing for life after every commit of a busy team would cost more than the commits.
+    if (now - lookedAt < LOOK_EVERY_MS / 2) return undefined;
+    lookedAt = now;
+    const held = await whoIsThere(team);
+    const { isOver, reason, stirred } = await team.peek(({ state }) => ({
+      isOver: isComplete(state, held),
+      reason: whyStuck(state, held, identity.name),
+      stirred: state.watch.stirred,
+    }));
+    // A supervisor that died in a turn never writes the event that would have completed the team.
+    if (isOver) await team.write(SYSTEM, (draft) => announceCompletion(draft, held));
+    if (isOver || !reason) standstill = undefined;
+    else if (standstill?.stirred !== stirred) standstill = { stirred, since: now };
+    else if (now - standstill.since >= STANDSTILL_MS) {
+      throw new Refusal("STUCK", `The team can make no progress: ${reason}.`, "Step in, then wait again.");
+    }
+    return undefined;
+  };
+}
+
+/** For people and programs. A model waits with `wait_for_change`. */
+export const awaitCompletion = defineTool({
+  name: "await_completion",
+  description: "Wait until every task is finished, or until the team can make no progress.",
+  input: z.strictObject({ timeout_s: z.number().min(0).max(2_000_000).optional() }),
+  scope: "member",
+  effect: "acts",
+  async run({ session, signal }, { timeout_s }) {
+    const timeout = timeout_s === undefined ? undefined : AbortSignal.timeout(Math.ceil(timeout_s * 1_000));
+    const over = AbortSignal.any([signal ?? [], timeout ?? []].flat());
+    const isDone = await session.team.until(await watchProgress(session), over);
+    const { size, finished } = await session.peek(({ state }) => state.board);
+    if (isDone) return finished;
+    const [code, cause] = timeout?.aborted
+      ? (["WAIT_TIMEOUT", `The team did not complete within ${timeout_s} s.`] as const)
+      : (["WAIT_ABORTED", "The wait was ended early."] as const);
+    throw new Refusal(code, `${cause} Open tasks: ${size}.`, "See crewline status.");
+  },
+  text: ({ completed, cancelled }) => `The team is done: ${completed} completed, ${cancelled} cancelled.`,
+});
