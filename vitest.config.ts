@@ -7,6 +7,14 @@ export default defineConfig({
     projects: [
       { test: { name: "core", include: ["test/**/*.test.ts"], exclude: ["test/extras/**"], ...patience } },
       { test: { name: "extras", include: ["test/extras/**/*.test.ts"], ...patience } },
+      {
+        test: {
+          name: "postgres",
+          include: ["test/{store,promises,serve}/**/*.test.ts"],
+          globalSetup: "test/extras/remote/global-setup.ts",
+          ...patience,
+        },
+      },
     ],
   },
 });

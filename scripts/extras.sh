@@ -62,7 +62,7 @@ install_programs() {
 
 # In a network namespace that has only loopback, no program under test can reach a real service.
 run_tests() {
-  set -- node_modules/.bin/vitest run --project extras "$@"
+  set -- node_modules/.bin/vitest run --project extras --project postgres "$@"
   if unshare --net true 2>/dev/null; then
     unshare --net sh -c 'ip link set lo up && exec "$@"' - "$@"
   else
