@@ -1,6 +1,7 @@
 // Each line here is a method of `Team`, with the tool's own parameters, scope and result.
 export { configure, invite, revoke } from "../tools/admin.ts";
 export { approve } from "../tools/approve.ts";
+export { awaitCompletion } from "../tools/await-completion.ts";
 export { claimTask } from "../tools/claim-task.ts";
 export { createTask } from "../tools/create-task.ts";
 export { listMembers } from "../tools/list-members.ts";
@@ -11,3 +12,4 @@ export { updateTask } from "../tools/update-task.ts";
 export { verifyTask } from "../tools/verify-task.ts";
 export { viewTask } from "../tools/view-task.ts";
 export { waitForChange } from "../tools/wait-for-change.ts";
+export { workspace } from "../tools/workspace.ts";

@@ -5,7 +5,9 @@ import type { Client } from "./clients.ts";
 /** Work that a seated stdio server does beside answering calls, until `closing` fires. */
 type Companion = (session: Session, client: Client, closing: AbortSignal) => Promise<void>;
 
-const COMPANIONS: readonly Companion[] = [];
+const COMPANIONS: readonly Companion[] = [
+  async ({ team }, _client, closing) => (await import("../runtime/clock.ts")).keepTime(team, closing),
+];
 
 export function startCompanions(session: Session, client: Client, closing: AbortSignal): void {
   for (const companion of COMPANIONS) {

@@ -12,6 +12,7 @@ import { updateTask } from "./update-task.ts";
 import { verifyTask } from "./verify-task.ts";
 import { viewTask } from "./view-task.ts";
 import { waitForChange } from "./wait-for-change.ts";
+import { workspace } from "./workspace.ts";
 
 /** Every tool that a model can be offered, in the order listed. */
 export const TOOLS: readonly Tool[] = [
@@ -24,6 +25,7 @@ export const TOOLS: readonly Tool[] = [
   waitForChange,
   submitPlan,
   verifyTask,
+  workspace,
   readInbox,
   approve,
 ];
