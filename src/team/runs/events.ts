@@ -1,26 +1,54 @@
 import * as z from "zod";
+import { endpoint } from "./settings.ts";
 
 /** Events about a run name it, so that those of an older run can be ignored. */
 const ofRun = { member: z.string(), run: z.int().positive() };
 
 export const usage = z.strictObject({ input_tokens: z.number(), output_tokens: z.number(), cost_usd: z.number() });
 
+export const modelChoice = z.strictObject({
+  model: z.string().optional(),
+  effort: z.string().optional(),
+  endpoint: endpoint.optional(),
+});
+
 export const launch = z.strictObject({
   cli: z.string(),
   /** The machine whose supervisor runs the member. */
   host: z.string(),
   cwd: z.string(),
-  model: z.string().optional(),
-  effort: z.string().optional(),
+  ...modelChoice.shape,
   isolation: z.literal("worktree").optional(),
+  /** The conversation that it starts from a copy of. */
+  fork: z.string().optional(),
+  /** It has no tools, so what it writes is mailed back for it. */
+  bridged: z.boolean().optional(),
 });
 
+export const trouble = z.strictObject({ kind: z.enum(["login", "rate_limit", "error"]), detail: z.string() });
+export const processTree = z.strictObject({ mark: z.string(), born: z.number() });
+
 export const runEvents = [
-  z.strictObject({ type: z.literal("run.requested"), ...ofRun, launch }),
-  z.strictObject({ type: z.literal("run.started"), ...ofRun, pid: z.int(), cwd: z.string() }),
-  z.strictObject({ type: z.literal("run.stopped"), ...ofRun }),
+  z.strictObject({ type: z.literal("run.requested"), ...ofRun, launch, prompt: z.string().optional() }),
+  /** Stored before the process exists, so that a later supervisor can find what a crash left behind. */
+  z.strictObject({ type: z.literal("run.launching"), ...ofRun, tree: processTree }),
+  z.strictObject({ type: z.literal("run.started"), ...ofRun, pid: z.int().optional(), cwd: z.string() }),
+  /** The process is gone, and the next mail resumes it. With `error`, it crashed. */
+  z.strictObject({ type: z.literal("run.stopped"), ...ofRun, error: z.string().optional() }),
   z.strictObject({ type: z.literal("run.failed"), ...ofRun, error: z.string() }),
-  z.strictObject({ type: z.literal("turn.started"), ...ofRun }),
+  /** An operator's wish, for the supervisor to carry out. `kill` is a shutdown that does not ask first. */
+  z.strictObject({ type: z.literal("run.ordered"), ...ofRun, order: z.enum(["interrupt", "shutdown", "kill"]) }),
+  z.strictObject({ type: z.literal("run.model_set"), ...ofRun, choice: modelChoice }),
+  z.strictObject({ type: z.literal("run.troubled"), ...ofRun, trouble: trouble.optional() }),
+  z.strictObject({ type: z.literal("run.retried"), ...ofRun }),
+  z.strictObject({ type: z.literal("run.offered"), ...ofRun, task_id: z.string() }),
+  z.strictObject({ type: z.literal("turn.started"), ...ofRun, conversation: z.string().optional() }),
   z.strictObject({ type: z.literal("turn.activity"), ...ofRun, activity: z.string() }),
-  z.strictObject({ type: z.literal("turn.ended"), ...ofRun, usage }),
+  z.strictObject({
+    type: z.literal("turn.ended"),
+    ...ofRun,
+    usage,
+    outcome: z.enum(["completed", "interrupted", "failed", "cut"]),
+  }),
+  z.strictObject({ type: z.literal("team.stopped") }),
 ] as const;

@@ -1,33 +1,66 @@
 import type * as z from "zod";
-import type { TeamEvent } from "../events.ts";
-import { changeMember } from "../roster/state.ts";
+import type { EventOf, TeamEvent } from "../events.ts";
+import type { Cursor } from "../mail/state.ts";
+import { changeMember, type Member, SYSTEM, USER } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
-import type { launch, usage } from "./events.ts";
+import type { launch, modelChoice, processTree, trouble, usage } from "./events.ts";
 
 export type Usage = z.output<typeof usage>;
 export type Launch = z.output<typeof launch>;
+export type ModelChoice = z.output<typeof modelChoice>;
+export type Trouble = z.output<typeof trouble>;
+export type Order = EventOf<"run.ordered">["order"];
 
 /** One life of a launched member, from a spawn to its shutdown, across any number of processes. */
 export interface Run extends Readonly<Launch> {
   readonly id: number;
+  readonly spawnedBy: string;
+  /** Mailed once the CLI is up, so that a failed spawn leaves no mail behind. */
+  readonly prompt?: string;
+  readonly hasStarted: boolean;
   readonly phase: "starting" | "idle" | "working" | "stopped" | "failed";
   /** When the phase began. */
   readonly since: string;
+  /** Set for as long as a process may exist. */
+  readonly tree?: z.output<typeof processTree>;
   readonly pid?: number;
+  /** The CLI's own name for the conversation, once there is one to resume. */
+  readonly conversation?: string;
+  /** The turn under way, and where the mailbox stood when it began. */
+  readonly turn?: { readonly seq: number; readonly from: Cursor };
+  /** Changes whenever a turn ends or is told to, after which the CLI may drop the calls that it had open. */
+  readonly epoch: number;
+  readonly order?: { readonly kind: Order; readonly by: string };
   readonly activity?: string;
   readonly error?: string;
+  readonly trouble?: Trouble;
+  /** Its last turn failed, and nobody has asked for another try. */
+  readonly isHeldBack: boolean;
+  /** Since its last completed turn. */
+  readonly crashes: number;
+  /** Turns since a task last moved. */
+  readonly fruitlessTurns: number;
+  /** The tasks that it was last woken for, newest first, and when. */
+  readonly offers: { readonly tasks: readonly string[]; readonly seq: number };
   readonly usage: Usage;
 }
+
+export type Launched = Member & { readonly run: Run };
 
 /** What all launched members share. */
 export interface Runtime {
   readonly usage: Usage;
+  /** From a stop until the next work. */
+  readonly isStopped: boolean;
+  /** When a task last moved. */
+  readonly progress: number;
 }
 
-const NO_USAGE: Usage = { input_tokens: 0, output_tokens: 0, cost_usd: 0 };
+export const NO_USAGE: Usage = { input_tokens: 0, output_tokens: 0, cost_usd: 0 };
+const OFFERS_REMEMBERED = 16;
 
 export function initialRuntime(): Runtime {
-  return { usage: NO_USAGE };
+  return { usage: NO_USAGE, isStopped: false, progress: 0 };
 }
 
 export function addUsage(a: Usage, b: Usage): Usage {
@@ -38,33 +71,110 @@ export function addUsage(a: Usage, b: Usage): Usage {
   };
 }
 
-function changesOf(run: Run, event: TeamEvent): Partial<Run> {
-  const since = event.time;
+export function isLaunched(member: Member | undefined): member is Launched {
+  return member?.run !== undefined && !member.left;
+}
+
+export function launchedMembers(state: TeamState): Launched[] {
+  return [...state.members.values()].filter(isLaunched);
+}
+
+function newRun({ run: id, launch, prompt, actor, time }: EventOf<"run.requested">): Run {
+  const origin = { id, spawnedBy: actor, prompt, hasStarted: false, since: time, epoch: id };
+  const counts = { crashes: 0, fruitlessTurns: 0, offers: { tasks: [], seq: 0 }, usage: NO_USAGE };
+  return { ...launch, ...origin, ...counts, phase: "starting", isHeldBack: false };
+}
+
+function afterTurn(run: Run, { seq, time, usage, outcome }: EventOf<"turn.ended">): Partial<Run> {
+  return {
+    phase: "idle",
+    since: time,
+    turn: undefined,
+    epoch: seq,
+    activity: undefined,
+    order: run.order?.kind === "interrupt" ? undefined : run.order,
+    usage: addUsage(run.usage, usage),
+    isHeldBack: outcome === "failed",
+    ...(outcome !== "failed" && { trouble: undefined }),
+    ...(outcome === "completed" && { crashes: 0, fruitlessTurns: run.fruitlessTurns + 1 }),
+  };
+}
+
+function changesOf({ run, mailbox }: Launched, event: TeamEvent): Partial<Run> {
+  const { seq, time: since } = event;
+  const gone = { since, tree: undefined, pid: undefined };
   switch (event.type) {
+    case "run.launching":
+      return { phase: "starting", since, tree: event.tree, error: undefined };
     case "run.started":
-      return { phase: "idle", since, pid: event.pid, cwd: event.cwd };
+      return { phase: "idle", since, pid: event.pid, cwd: event.cwd, prompt: undefined, hasStarted: true };
     case "run.stopped":
-      return { phase: "stopped", since, pid: undefined, activity: undefined };
+      return { ...gone, phase: "stopped", error: event.error, crashes: run.crashes + (event.error ? 1 : 0) };
     case "run.failed":
-      return { phase: "failed", since, pid: undefined, activity: undefined, error: event.error };
+      return { ...gone, phase: "failed", error: event.error, prompt: undefined };
+    case "run.ordered":
+      return { order: { kind: event.order, by: event.actor }, epoch: seq };
+    case "run.model_set":
+      return { model: event.choice.model, effort: event.choice.effort, endpoint: event.choice.endpoint };
+    case "run.troubled":
+      return { trouble: event.trouble, isHeldBack: event.trouble !== undefined && !run.turn };
+    case "run.retried":
+      return { isHeldBack: false };
+    case "run.offered":
+      return { offers: { tasks: [event.task_id, ...run.offers.tasks].slice(0, OFFERS_REMEMBERED), seq } };
     case "turn.started":
-      return { phase: "working", since };
+      return { phase: "working", since, turn: { seq, from: mailbox.delivered }, conversation: event.conversation };
     case "turn.activity":
       return { activity: event.activity };
     case "turn.ended":
-      return { phase: "idle", since, activity: undefined, usage: addUsage(run.usage, event.usage) };
+      return afterTurn(run, event);
     default:
       return {};
   }
 }
 
+function changeRun(state: TeamState, name: string, changes: Partial<Run>): void {
+  changeMember(state, name, ({ run }) => ({ run: run && { ...run, ...changes } }));
+}
+
+/** Someone who is not a launched teammate has acted. That is what ends a stop, or a pause after a failure. */
+function isFromOutside(state: TeamState, { actor }: TeamEvent): boolean {
+  return actor !== SYSTEM && !state.members.get(actor)?.run;
+}
+
+function noteProgress(state: TeamState, event: TeamEvent): void {
+  state.runtime = { ...state.runtime, progress: event.seq };
+  for (const member of state.members.values()) {
+    if (member.run?.fruitlessTurns) changeRun(state, member.name, { fruitlessTurns: 0 });
+  }
+  // A member that takes work has not turned down the offers that it had.
+  if (event.type === "task.claimed" && state.members.get(event.assignee)?.run) {
+    changeRun(state, event.assignee, { offers: { tasks: [], seq: 0 } });
+  }
+}
+
+function noteMessage(state: TeamState, event: EventOf<"message.sent">): void {
+  for (const name of event.to) {
+    if (!state.members.get(name)?.run) continue;
+    changeRun(state, name, { isHeldBack: false, ...(event.actor === USER && { fruitlessTurns: 0 }) });
+  }
+}
+
 export function evolveRuns(state: TeamState, event: TeamEvent): void {
+  const isTask = event.type.startsWith("task.");
+  const isMessage = event.type === "message.sent" && !event.quiet;
+  const isWork = isTask || isMessage || event.type === "run.requested" || event.type === "request.decided";
+  if (event.type === "team.stopped") state.runtime = { ...state.runtime, isStopped: true };
+  if (state.runtime.isStopped && isWork && isFromOutside(state, event)) {
+    state.runtime = { ...state.runtime, isStopped: false };
+  }
+  if (isTask) noteProgress(state, event);
+  if (isMessage && isFromOutside(state, event)) noteMessage(state, event);
   if (!("run" in event)) return;
-  if (event.type === "turn.ended") state.runtime = { usage: addUsage(state.runtime.usage, event.usage) };
-  changeMember(state, event.member, ({ run }) => {
-    if (event.type === "run.requested") {
-      return { run: { ...event.launch, id: event.run, phase: "starting", since: event.time, usage: NO_USAGE } };
-    }
-    return run?.id === event.run ? { run: { ...run, ...changesOf(run, event) } } : {};
-  });
+  if (event.type === "turn.ended") {
+    state.runtime = { ...state.runtime, usage: addUsage(state.runtime.usage, event.usage) };
+  }
+  const member = state.members.get(event.member);
+  if (event.type === "run.requested") changeMember(state, event.member, () => ({ run: newRun(event) }));
+  else if (isLaunched(member) && member.run.id === event.run) changeRun(state, member.name, changesOf(member, event));
 }

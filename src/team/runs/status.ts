@@ -1,15 +1,66 @@
+import { hasWakingMail } from "../mail/state.ts";
 import type { Member } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
-import type { Run, Usage } from "./state.ts";
+import { addUsage, type Launched, NO_USAGE, type Run, type Usage } from "./state.ts";
 
-export type RunStatus = Run["phase"] | "waiting_for_approval" | "rate_limited";
+export type RunStatus = Run["phase"] | "waiting_for_approval" | "rate_limited" | "login_required" | "paused";
 
 export function supervisorHold({ host }: { host: string }): string {
   return `supervisor.${host}`;
 }
 
+/** Taken by a launched member's own server, which shows that its CLI has started the tools. */
+export function toolsHold(member: string): string {
+  return `tools.${member}`;
+}
+
+export function tokensOf(usage: Usage): number {
+  return usage.input_tokens + usage.output_tokens;
+}
+
+/** The setting whose limit this member has reached, counting what the turn under way has `spent`. */
+export function limitReached(state: TeamState, run: Run, spent = NO_USAGE): string | undefined {
+  const [own, team] = [addUsage(run.usage, spent), addUsage(state.runtime.usage, spent)];
+  const used = [
+    ["member_budget_usd", own.cost_usd],
+    ["member_budget_tokens", tokensOf(own)],
+    ["team_budget_usd", team.cost_usd],
+    ["team_budget_tokens", tokensOf(team)],
+    ["max_turns_without_progress", run.fruitlessTurns],
+  ] as const;
+  return used.find(([limit, amount]) => state.settings[limit] > 0 && amount >= state.settings[limit])?.[0];
+}
+
+/** Whether something other than a lack of mail keeps this member from taking a turn. */
+export function isBarred(state: TeamState, run: Run): boolean {
+  const isOut = run.phase === "failed" || run.order !== undefined || run.isHeldBack;
+  return isOut || state.runtime.isStopped || limitReached(state, run) !== undefined;
+}
+
+/** Whether this member should have a process, and one that is not idle. */
+export function isWanted(state: TeamState, member: Launched): boolean {
+  return (!member.run.hasStarted || hasWakingMail(member)) && !isBarred(state, member.run);
+}
+
+export function awaitsRetry(state: TeamState, run: Run): boolean {
+  return run.isHeldBack && run.trouble?.kind === "rate_limit" && !state.runtime.isStopped;
+}
+
+export function needsSupervisor(state: TeamState, member: Launched): boolean {
+  const { run } = member;
+  return run.tree !== undefined || run.order !== undefined || awaitsRetry(state, run) || isWanted(state, member);
+}
+
+/** A member that must plan first may write only while it holds a task whose plan has been approved. */
+export function isReadOnly(state: TeamState, member: Member): boolean {
+  return member.planFirst && state.board.activeOf(member.name).every(({ status }) => status === "planning");
+}
+
 export function runStatus(state: TeamState, member: Member, run: Run, isSupervised: boolean): RunStatus {
   if (run.phase === "failed") return "failed";
+  if (run.trouble?.kind === "login") return "login_required";
+  if (run.trouble?.kind === "rate_limit" && isSupervised) return "rate_limited";
+  if (!run.turn && (run.isHeldBack || limitReached(state, run))) return "paused";
   if (!isSupervised) return "stopped";
   const isAsking = [...state.requests.values()].some((request) => request.member === member.name);
   return isAsking ? "waiting_for_approval" : run.phase;
@@ -25,12 +76,17 @@ export interface RunView extends Usage {
   error?: string;
 }
 
-export function runView({ cli, cwd, pid, model, activity, error, usage }: Run, status: string): RunView {
-  return { cli, cwd, pid: status === "stopped" ? undefined : pid, model, activity, error, ...usage };
+export function runView({ cli, cwd, pid, model, activity, error, trouble, usage }: Run, status: string): RunView {
+  const live = status === "stopped" || status === "shut_down" ? {} : { pid, activity };
+  return { cli, cwd, ...live, model, error: error ?? trouble?.detail, ...usage };
 }
 
 /** Why mail will not start this launched member, or undefined if it will. */
-export function whyNotWoken(_state: TeamState, run: Run, isSupervised: boolean, sender: Member): string | undefined {
+export function whyNotWoken(state: TeamState, run: Run, isSupervised: boolean, sender: Member): string | undefined {
   if (run.phase === "failed") return "it has failed; spawn it again";
-  return isSupervised || sender.scope === "operator" ? undefined : "it is stopped until an operator resumes the team";
+  const limit = limitReached(state, run);
+  if (limit) return `it is paused at ${limit}`;
+  if (run.isHeldBack) return "it is paused after a failed turn";
+  const isStarted = (isSupervised || sender.scope === "operator") && !state.runtime.isStopped;
+  return isStarted ? undefined : "it is stopped until an operator resumes the team";
 }

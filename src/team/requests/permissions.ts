@@ -1,0 +1,28 @@
+import type { Draft } from "../draft.ts";
+import { LIMITS } from "../limits.ts";
+import { notify } from "../mail/rules.ts";
+import { LEAD, USER } from "../roster/state.ts";
+import { openRequest } from "./open.ts";
+
+/** Nobody can approve what they cannot read in full, so a longer request is denied unasked. */
+export const MAX_PERMISSION_LENGTH = LIMITS.content;
+
+/** Returns the new request's id. */
+export function requestPermission(draft: Draft, member: string, text: string): string {
+  const id = openRequest(draft, { kind: "permission", member, text });
+  const content = draft.words.permissionRequested(member, text, id, draft.state.settings.approval_timeout_s);
+  notify(draft, [LEAD, USER], { kind: "permission-request", content });
+  return id;
+}
+
+export function expirePermission(draft: Draft, request_id: string): void {
+  if (!draft.state.requests.has(request_id)) return;
+  draft.emit({ type: "request.decided", request_id, approved: false, feedback: draft.words.permissionTimedOut });
+}
+
+/** A permission is for a call that is waiting, and that ends with the turn. */
+export function withdrawPermissions(draft: Draft, member: string): void {
+  for (const { id, kind, member: asker } of [...draft.state.requests.values()]) {
+    if (kind === "permission" && asker === member) draft.emit({ type: "request.withdrawn", request_id: id });
+  }
+}

@@ -1,0 +1,61 @@
+import type { Draft } from "../draft.ts";
+import { notify } from "../mail/rules.ts";
+import { LEAD } from "../roster/state.ts";
+import { excerpt } from "../text.ts";
+import { ofRun } from "./orders.ts";
+import type { Launched, Run, Trouble } from "./state.ts";
+
+// What the supervisor records about a member's process.
+
+export const MAX_RESTARTS = 3;
+
+/** An error in a CLI's own words, made to fit into a sentence of ours. */
+export function asSentence(text: string): string {
+  return excerpt(text, 400).replace(/(?<![.!?…])$/, ".");
+}
+
+/** Those who answer for a member: the lead, and the person if they spawned it. */
+export function overseersOf({ run }: Launched): string[] {
+  return [LEAD, run.spawnedBy];
+}
+
+export function beginLaunch(draft: Draft, member: Launched, tree: NonNullable<Run["tree"]>, tokenHash: string): void {
+  draft.emit({ type: "run.launching", ...ofRun(member), tree });
+  draft.emit({ type: "member.granted", member: member.name, token_hash: tokenHash });
+}
+
+export function finishLaunch(draft: Draft, member: Launched, process: { pid?: number; cwd: string }): void {
+  const { prompt, spawnedBy, trouble } = member.run;
+  draft.emit({ type: "run.started", ...ofRun(member), ...process });
+  if (trouble?.kind === "login") draft.emit({ type: "run.troubled", ...ofRun(member) });
+  if (prompt) draft.emit({ type: "message.sent", to: [member.name], content: prompt }, spawnedBy);
+}
+
+/** Records trouble or its end. Each kind is announced once, however often it comes back before a good turn. */
+export function noteTrouble(draft: Draft, member: Launched, trouble: Trouble | undefined): void {
+  const { words } = draft;
+  const detail = asSentence(trouble?.detail ?? "");
+  draft.emit({ type: "run.troubled", ...ofRun(member), trouble: trouble && { kind: trouble.kind, detail } });
+  if (!trouble || trouble.kind === member.run.trouble?.kind) return;
+  const tell = { login: words.loginRequired, rate_limit: words.rateLimited, error: words.turnFailed }[trouble.kind];
+  notify(draft, overseersOf(member), { kind: "member-trouble", content: tell(member.name, detail) });
+}
+
+/** Ends the run. Whoever waits for a spawn is told by that call, and needs no notice. */
+export function failRun(draft: Draft, member: Launched, cause: string): void {
+  const error = asSentence(cause);
+  draft.emit({ type: "run.failed", ...ofRun(member), error });
+  draft.emit({ type: "member.revoked", member: member.name });
+  if (!member.run.hasStarted) return;
+  notify(draft, overseersOf(member), { kind: "member-failed", content: draft.words.memberFailed(member.name, error) });
+}
+
+/** The process is gone: because it was told to go or, with `crash`, by itself. */
+export function noteExit(draft: Draft, member: Launched, crash?: string): void {
+  if (crash && (!member.run.hasStarted || member.run.crashes >= MAX_RESTARTS)) {
+    failRun(draft, member, crash);
+    return;
+  }
+  draft.emit({ type: "run.stopped", ...ofRun(member), error: crash && asSentence(crash) });
+}
+

@@ -1,0 +1,70 @@
+import type { Draft } from "../draft.ts";
+import type { EventOf } from "../events.ts";
+import { markUnread, notify } from "../mail/rules.ts";
+import { withdrawPermissions } from "../requests/permissions.ts";
+import { LEAD, USER } from "../roster/state.ts";
+import { headOf, listOf, unique } from "../text.ts";
+import { noteTrouble, overseersOf } from "./lifecycle.ts";
+import { launchedMember, ofRun } from "./orders.ts";
+import type { Launched, Trouble, Usage } from "./state.ts";
+import { limitReached } from "./status.ts";
+
+export interface TurnEnd {
+  /** `interrupted` was an operator's wish. `cut` was not, so the member is woken to carry on. */
+  outcome: EventOf<"turn.ended">["outcome"];
+  /** Whether the CLI has saved what it was shown in this turn. If not, that mail becomes unread again. */
+  isDurable: boolean;
+  usage: Usage;
+  text?: string;
+  /** Who sent the messages that were pushed during the turn. */
+  senders?: readonly string[];
+  trouble?: Trouble;
+}
+
+function mailAs(draft: Draft, member: Launched, names: readonly string[], text: string, quiet?: true): void {
+  const to = unique(names).filter((name) => name !== member.name && draft.state.members.get(name)?.left === false);
+  const content = headOf(text, draft.state.settings.max_message_bytes);
+  if (to.length > 0) draft.emit({ type: "message.sent", to, content, quiet }, member.name);
+}
+
+function report(draft: Draft, member: Launched, { text = "", senders = [] }: TurnEnd): void {
+  const { state, words } = draft;
+  const hasText = text.trim() !== "";
+  if (member.run.bridged) {
+    // Two bridges would answer each other for ever.
+    const askers = senders.filter((name) => !state.members.get(name)?.run?.bridged);
+    if (hasText) mailAs(draft, member, askers.length > 0 ? askers : [LEAD], text);
+    return;
+  }
+  if (member.mailbox.lastSent > (member.run.turn?.seq ?? 0)) return;
+  const held = state.board.activeOf(member.name).filter(({ status }) => status !== "in_review");
+  if (hasText) {
+    // Nobody is waiting to hear from a member that was asked nothing and holds nothing.
+    const quiet = senders.length === 0 && held.length === 0 ? true : undefined;
+    mailAs(draft, member, [LEAD, ...senders.filter((name) => name === USER)], words.lastWords(text), quiet);
+  } else if (held.length > 0) {
+    const content = words.wentIdle(member.name, listOf(held.map(({ id }) => id)));
+    notify(draft, [LEAD], { kind: "member-idle", content });
+  }
+}
+
+export function endTurn(draft: Draft, member: Launched, end: TurnEnd): void {
+  const { state, words } = draft;
+  const { name, run } = member;
+  const { outcome, usage } = end;
+  if (!run.turn) return;
+  const limitBefore = limitReached(state, run);
+  withdrawPermissions(draft, name);
+  if (!end.isDurable) markUnread(draft, name, run.turn.from);
+  if (outcome === "completed") report(draft, member, end);
+  if (outcome === "failed") noteTrouble(draft, member, end.trouble ?? { kind: "error", detail: "No cause was given" });
+  if ((outcome === "cut" || outcome === "failed") && !run.bridged) {
+    notify(draft, [name], { kind: "carry-on", content: words.carryOn });
+  }
+  draft.emit({ type: "turn.ended", ...ofRun(member), usage, outcome });
+  const limit = limitReached(state, launchedMember(state, name).run);
+  if (limit && !limitBefore) {
+    const content = words.limitReached(limit.startsWith("team") ? "The team" : name, limit);
+    notify(draft, [...overseersOf(member), USER], { kind: "member-paused", content });
+  }
+}
