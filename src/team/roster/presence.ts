@@ -1,5 +1,6 @@
-import { hasUnread, hasWakingMail } from "../mail/state.ts";
-import { type RunStatus, runStatus, supervisorHold } from "../runs/status.ts";
+import { hasUnread } from "../mail/state.ts";
+import { isLaunched } from "../runs/state.ts";
+import { isWanted, type RunStatus, runStatus, supervisorHold } from "../runs/status.ts";
 import type { TeamState } from "../state.ts";
 import { type Member, USER } from "./state.ts";
 
@@ -50,7 +51,8 @@ export function isAtWork(state: TeamState, member: Member, held: Held): boolean 
       return true;
     case "idle":
     case "stopped":
-      return hasWakingMail(member) || (!hasWork && mayFindWork());
+      // Ready work reaches a launched member as mail.
+      return isLaunched(member) && isWanted(state, member);
     case "online": {
       const owesReply = member.mailbox.lastWaking > member.mailbox.lastSent;
       return hasWork || owesReply || hasUnread(member) || mayFindWork();

@@ -58,4 +58,3 @@ export function noteExit(draft: Draft, member: Launched, crash?: string): void {
   }
   draft.emit({ type: "run.stopped", ...ofRun(member), error: crash && asSentence(crash) });
 }
-

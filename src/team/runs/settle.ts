@@ -15,7 +15,9 @@ function announceChanges(draft: Draft, members: readonly Launched[]): void {
   const changed = (type: "member.joined" | "member.left"): string[] =>
     events.flatMap((event) => (event.type === type ? event.member : []));
   const [joined, left] = [changed("member.joined"), changed("member.left")];
-  const isDispatchChanged = events.some((event) => event.type === "team.configured" && "dispatch_mode" in event.settings);
+  const isDispatchChanged = events.some(
+    (event) => event.type === "team.configured" && "dispatch_mode" in event.settings,
+  );
   const news = [
     words.rosterChanged(listOf(joined), listOf(left)),
     isDispatchChanged && words.dispatchChanged(draft.state.settings.dispatch_mode === "scheduled"),

@@ -43,7 +43,8 @@ export const runWords = {
     `${task.id} "${excerpt(task.title, 60)}" is ready. Take it with claim_task, or end your turn if it is not for you.`,
   lastWords: (text: string): string => `(Ended its turn without a report. Its last words:)\n${text}`,
   wentIdle: (member: string, tasks: string): string => `${member} ended its turn without a word and holds ${tasks}.`,
-  carryOn: "Your last turn was cut short. Check what was done, then carry on. Skip mail whose message_id you have seen.",
+  carryOn:
+    "Your last turn was cut short. Check what was done, then carry on. Skip mail whose message_id you have seen.",
   shuttingDown: "You are being shut down in a few seconds. Leave your files in a sound state and end your turn.",
   memberFailed: (member: string, error: string): string =>
     `${member} has failed: ${error} It keeps its tasks. Spawn it again, or shut it down to free them.`,
