@@ -1,0 +1,75 @@
+import type { Hold } from "../../journal/store.ts";
+import type { Session } from "../../tools/session.ts";
+import { occupySeat } from "../seat.ts";
+
+/** A client that keeps no stream open gives no sign of life while its model works. */
+const SILENCE_MS = 5 * 60_000;
+/** One that does is gone when the stream closes, unless it is only reconnecting. */
+const RECONNECT_MS = 3_000;
+const SEAT_RETRY_MS = 5_000;
+
+/** Keeps an HTTP member's seat, which is what shows it as online, for as long as there is evidence of its client. */
+export class Presence {
+  /** Resolves once the member has been shown as online, by this server or another. */
+  readonly seated: Promise<void>;
+  readonly #session: Session;
+  readonly #onEnd: () => void;
+  readonly #retry: NodeJS.Timeout;
+  #seat: Promise<Hold | undefined> = Promise.resolve(undefined);
+  #open = 0;
+  #lingerMs = SILENCE_MS;
+  #linger: NodeJS.Timeout | undefined;
+  #isOver = false;
+
+  constructor(session: Session, onEnd: () => void) {
+    this.#session = session;
+    this.#onEnd = onEnd;
+    this.seated = this.#sitDown();
+    // Another server may have had the seat and let it go, or the store may have taken it away.
+    this.#retry = setInterval(() => this.#sitDown(), SEAT_RETRY_MS);
+  }
+
+  /** How many requests and streams the member has open here. */
+  get open(): number {
+    return this.#open;
+  }
+
+  async during(exchange: Promise<unknown>): Promise<void> {
+    clearTimeout(this.#linger);
+    this.#open++;
+    await exchange;
+    this.#open--;
+    this.#endWhenSilent();
+  }
+
+  sawStream(): void {
+    this.#lingerMs = Math.min(this.#lingerMs, RECONNECT_MS);
+  }
+
+  /** Ends as soon as nothing is open. */
+  dismiss(): void {
+    this.#lingerMs = 0;
+    this.#endWhenSilent();
+  }
+
+  async end(): Promise<void> {
+    this.#isOver = true;
+    clearInterval(this.#retry);
+    clearTimeout(this.#linger);
+    await (await this.#seat)?.release();
+  }
+
+  #endWhenSilent(): void {
+    clearTimeout(this.#linger);
+    if (this.#open === 0 && !this.#isOver) this.#linger = setTimeout(this.#onEnd, this.#lingerMs);
+  }
+
+  async #sitDown(): Promise<void> {
+    this.#seat = this.#seat.then((seat) => {
+      if (this.#isOver || (seat && !seat.lost?.aborted)) return seat;
+      // Trouble with the journal is reported by the member's next call.
+      return occupySeat(this.#session, { name: "http", meta: {} }).catch(() => undefined);
+    });
+    await this.#seat;
+  }
+}

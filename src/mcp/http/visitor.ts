@@ -1,0 +1,101 @@
+import {
+  createMcpHandler,
+  InMemoryServerEventBus,
+  type McpHttpHandler,
+  type Server,
+} from "@modelcontextprotocol/server";
+import type { Context } from "hono";
+import { streamSSE } from "hono/streaming";
+import { isRecord } from "../../team/parse.ts";
+import type { Session } from "../../tools/session.ts";
+import { clientOf, defaultWaitSeconds } from "../clients.ts";
+import { createServer } from "../server.ts";
+import { Calls } from "./calls.ts";
+import { Presence } from "./presence.ts";
+
+const KEEP_ALIVE_MS = 15_000;
+const TOOLS_CHANGED = JSON.stringify({ jsonrpc: "2.0", method: "notifications/tools/list_changed" });
+
+/** A member that is using this server. All of it can be lost at any time: the next request makes it anew. */
+export class Visitor {
+  readonly session: Session;
+  readonly calls: Calls;
+  readonly presence: Presence;
+  readonly #news = new InMemoryServerEventBus();
+  /** How to end each open stream. */
+  readonly #streams = new Set<() => void>();
+  readonly #responses = new Set<Promise<boolean>>();
+
+  constructor(session: Session, onGone: () => void) {
+    this.session = session;
+    this.calls = new Calls(session);
+    this.presence = new Presence(session, onGone);
+  }
+
+  /** Counts a request as a sign of life until its response is over. */
+  async receive(written: Promise<boolean>): Promise<void> {
+    this.#responses.add(written);
+    void this.presence.during(written).then(() => this.#responses.delete(written));
+    await this.presence.seated;
+  }
+
+  async post(request: Request, message: unknown, written: Promise<boolean>): Promise<Response> {
+    const { method, params } = isRecord(message) ? message : {};
+    const handler = this.#handler(written);
+    const cancelled = method === "notifications/cancelled" && isRecord(params) ? params.requestId : undefined;
+    if (typeof cancelled === "string" || typeof cancelled === "number") await this.calls.cancel(cancelled);
+    if (method === "subscriptions/listen") this.#keepStream(written, () => void handler.close());
+    return handler.fetch(request, { parsedBody: message });
+  }
+
+  /** The 2025 protocol's standing stream, which the SDK offers only to servers that keep sessions. */
+  stream(context: Context, written: Promise<boolean>): Response {
+    return streamSSE(context, async (stream) => {
+      const unsubscribe = this.#news.subscribe(() => stream.writeSSE({ data: TOOLS_CHANGED }));
+      const keepAlive = setInterval(() => stream.write(":\n\n"), KEEP_ALIVE_MS);
+      this.#keepStream(written, () => void stream.close());
+      await written;
+      clearInterval(keepAlive);
+      unsubscribe();
+    });
+  }
+
+  announceNewTools(): void {
+    this.#news.publish({ kind: "tools_list_changed" });
+  }
+
+  /** Ends what would otherwise stay open. Other calls get their answers. */
+  dismiss(): void {
+    this.presence.dismiss();
+    for (const end of this.#streams) end();
+  }
+
+  async close(): Promise<void> {
+    this.dismiss();
+    this.calls.stopWaits();
+    await Promise.all(this.#responses);
+    await this.calls.settled;
+    await this.presence.end();
+  }
+
+  #keepStream(written: Promise<boolean>, end: () => void): void {
+    this.presence.sawStream();
+    this.#streams.add(end);
+    void written.then(() => this.#streams.delete(end));
+  }
+
+  #handler(written: Promise<boolean>): McpHttpHandler {
+    const factory = (): Promise<Server> =>
+      createServer({
+        audience: () => this.session.peek(({ state }, me) => ({ settings: state.settings, me })),
+        call: (request, context, server) =>
+          this.calls.answer(request, {
+            id: context.mcpReq.id,
+            written,
+            defaultWaitSeconds: defaultWaitSeconds(clientOf(server, context)),
+          }),
+      });
+    // A stream sends its headers at once and then comments, so that no proxy or client gives up on a long wait.
+    return createMcpHandler(factory, { bus: this.#news, responseMode: "sse", keepAliveMs: KEEP_ALIVE_MS });
+  }
+}

@@ -1,0 +1,148 @@
+import { request } from "node:http";
+import { expect, test } from "vitest";
+import { connect, ERAS } from "../support/mcp.ts";
+import { createProject, eventually } from "../support/project.ts";
+import { eventuallyShown, memberOf, post, serve, textOf, tokenFor, toolCall, visit } from "./support.ts";
+
+const PING = { id: 1, method: "ping" };
+
+test.each(ERAS)("members of the %s protocol work together through two servers", async (era) => {
+  const project = createProject();
+  const [one, two] = [await serve(project), await serve(project)];
+  const lead = await visit(project, one.url, await tokenFor(project, "lead"), era);
+  const alice = await visit(project, two.url, await tokenFor(project, "alice"), era);
+
+  const work = alice.call("wait_for_change");
+  await lead.call("create_task", { tasks: [{ task_id: "build", title: "Build it" }] });
+  expect(await work).toContain("Ready for claim_task: build");
+  expect(await alice.call("claim_task")).toContain("build [in_progress @alice]");
+  const news = lead.call("wait_for_change", { timeout_s: 50 });
+  await alice.call("claim_task", { status: "completed" });
+  expect(await news).toContain("alice completed build");
+  expect(one.output.stderr + two.output.stderr).toBe("");
+});
+
+test("the token alone decides team, name and scope, and the tools are those of stdio", async () => {
+  const project = createProject();
+  const { url } = await serve(project);
+  const member = await project.invite("alice", "--team", "red.1");
+  const red = await visit(project, url, JSON.parse(member.env.CREWLINE_TEAM_JOIN).token);
+  const blueToken = await tokenFor(project, "alice", "--team", "blue", "--scope", "operator");
+  const blue = await visit(project, url, blueToken);
+
+  expect(await red.call("list_members")).toContain("You are alice (member) in team red.1.");
+  expect(await blue.call("list_members")).toContain("You are alice (operator) in team blue.");
+  expect(await red.call("read_inbox")).toContain("TEAM_LEAD_REQUIRED");
+  expect(await red.client.listTools()).toEqual(await (await connect(project, member)).client.listTools());
+
+  const edits = [blueToken.replace(/blue$/, "red.1"), blueToken.replace(".alice.", ".lead."), `${blueToken}x`];
+  for (const token of [...edits, blueToken.replace(/blue$/, "../x"), "", "nonsense"]) {
+    const response = await post(url, token, PING);
+    expect([response.status, response.headers.get("www-authenticate")]).toEqual([401, 'Bearer realm="crewline"']);
+  }
+  const onlyRed = await serve(project, ["--team", "red.1"]);
+  expect((await post(onlyRed.url, blueToken, PING)).status).toBe(401);
+});
+
+test("revoking a token ends its wait and its stream, and refuses its next request", async () => {
+  const project = createProject();
+  const { url } = await serve(project);
+  const token = await tokenFor(project, "alice");
+  const stream = await post(url, token, {}, { method: "GET", body: null });
+  const wait = await post(url, token, toolCall(1, "wait_for_change", { timeout_s: 600 }));
+
+  await project.ok(["invite", "alice", "--revoke"]);
+
+  expect((await post(url, token, PING)).status).toBe(401);
+  expect(await textOf(wait)).toContain("TEAM_NOT_MEMBER");
+  expect(await stream.text()).not.toContain("data:");
+});
+
+test.each(ERAS)("a %s client is online while its stream is open, and hears of new tools on it", async (era) => {
+  const project = createProject();
+  const { url } = await serve(project);
+  const token = await tokenFor(project, "alice");
+  expect(await memberOf(project, "alice")).toMatchObject({ status: "invited" });
+  const { client } = await visit(project, url, token, era);
+  if (era === "2026") await client.listen({ toolsListChanged: true });
+  expect(await memberOf(project, "alice")).toMatchObject({ status: "online" });
+
+  const heard: string[] = [];
+  client.fallbackNotificationHandler = async ({ method }) => void heard.push(method);
+  let limit = 100;
+  await eventually(async () => {
+    await project.ok(["init", "--set", `max_tasks=${limit++}`]);
+    expect(heard).toContain("notifications/tools/list_changed");
+  });
+
+  await client.close();
+  await eventuallyShown(project, "alice", { status: "offline" });
+});
+
+test("a member stays online when the server that showed it so dies", async () => {
+  const project = createProject();
+  const [one, two] = [await serve(project), await serve(project)];
+  const token = await tokenFor(project, "alice");
+  await post(one.url, token, PING);
+  await visit(project, two.url, token);
+  one.child.kill("SIGKILL");
+  await one.done;
+  await eventuallyShown(project, "alice", { status: "online" });
+  two.child.kill("SIGKILL");
+  await eventuallyShown(project, "alice", { status: "offline" });
+});
+
+test("it listens on loopback and answers only to its own names", async () => {
+  const project = createProject();
+  const { url } = await serve(project, ["--allow-host", "https://Crew.example:8443/mcp"]);
+  const token = await tokenFor(project, "alice");
+  // fetch does not let a caller choose the Host header.
+  const statusWith = (headers: object) =>
+    new Promise((resolve) => {
+      const options = { method: "DELETE", headers: { authorization: `Bearer ${token}`, ...headers } };
+      request(url, options, (response) => resolve(response.resume().statusCode)).end();
+    });
+  expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/mcp$/);
+  expect(await statusWith({ host: "other.example" })).toBe(403);
+  expect(await statusWith({ origin: "https://other.example" })).toBe(403);
+  expect(await statusWith({ host: "crew.example", origin: "https://crew.example" })).toBe(405);
+  expect(await (await fetch(new URL("/health", url))).text()).toBe("ok");
+});
+
+test("requests are bounded in size, form, number and rate, each member's apart", async () => {
+  const project = createProject();
+  const { url } = await serve(project);
+  const [alice, bob] = [await tokenFor(project, "alice"), await tokenFor(project, "bob")];
+  const status = async (...args: Parameters<typeof post>) => {
+    const response = await post(...args);
+    await response.arrayBuffer();
+    return response.status;
+  };
+  const huge = toolCall(1, "send_message", { to: "lead", content: "x".repeat(4 * 1024 * 1024) });
+  expect(await status(url, bob, huge)).toBe(413);
+  expect(await status(url, bob, "{")).toBe(400);
+  expect(await status(url, bob, JSON.stringify([{ jsonrpc: "2.0", ...PING }]))).toBe(400);
+
+  const hangUp = new AbortController();
+  const open = () => post(url, alice, {}, { method: "GET", body: null, signal: hangUp.signal });
+  const streams = await Promise.all(Array.from({ length: 33 }, open));
+  expect(streams.map((stream) => stream.status).sort()).toEqual([...Array(32).fill(200), 429]);
+  hangUp.abort();
+
+  for (const [token, limit] of [
+    [alice, "1000 requests"],
+    ["nonsense", "100 bad tokens"],
+  ]) {
+    await eventually(async () => {
+      const burst = Array.from({ length: 200 }, async () => (await post(url, token, "{")).text());
+      expect((await Promise.all(burst)).join()).toContain(`TEAM_RATE_LIMITED: That is over the limit of ${limit}`);
+    });
+    expect(await status(url, bob, PING)).toBe(200);
+  }
+});
+
+test("only the person can serve", async () => {
+  const project = createProject();
+  const { stderr } = await project.run(["serve", "--port", "0"], await project.invite("lead"));
+  expect(stderr).toContain("TEAM_USER_REQUIRED");
+});
