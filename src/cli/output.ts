@@ -1,4 +1,5 @@
 import { defuse } from "../team/mail/envelope.ts";
+import { Refusal } from "../team/refusal.ts";
 
 /** Control characters other than tab and line feed, and those that reorder text. */
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202A-\u202E\u2066-\u2069]/gu;
@@ -32,4 +33,10 @@ export async function show(
   text: () => string | Promise<string>,
 ): Promise<void> {
   await (json ? write(jsonLine(data)) : print(await text()));
+}
+
+/** A refusal is a message; anything else is a bug, and keeps its stack. */
+export function exitWith(error: unknown): never {
+  console.error(error instanceof Refusal ? printable(error.message) : error);
+  process.exit(1);
 }

@@ -13,7 +13,7 @@ const FAREWELL_MS = 400;
 export async function serveOverStdio(options: JoinOptions = {}): Promise<never> {
   const session = await openSession(options);
   const closing = new AbortController();
-  const transport = new ReceiptTransport();
+  const transport = new ReceiptTransport(process.stdin, process.stdout);
   const connection = new Connection(session, transport, closing.signal);
   const server = serveStdio(() => createServer(connection), {
     transport,

@@ -1,0 +1,41 @@
+import { resolve } from "node:path";
+import { build } from "rolldown";
+import manifest from "../package.json" with { type: "json" };
+
+/** Runtime dependencies stay outside the bundle and load on demand. zod is on every start's path, so it goes in. */
+const external = Object.keys(manifest.dependencies)
+  .filter((name) => name !== "zod")
+  .map((name) => new RegExp(`^${name}(/|$)`));
+
+/** The SDK's own variant with a small JSON Schema validator in place of Ajv. Only elicitation would use either. */
+const LIGHT_SDK_SHIMS = resolve("node_modules/@modelcontextprotocol/server/dist/shimsBrowser.mjs");
+
+/**
+ * One file with all that the program needs to start, which bin/crewline.js runs with a code cache, and a file for each
+ * part that it imports on demand. CommonJS, because Node 20 cannot cache the code of a module.
+ */
+async function buildProgram(name: string): Promise<void> {
+  await build({
+    input: { [name]: `src/${name}/main.ts` },
+    platform: "node",
+    external,
+    resolve: { mainFields: ["module", "main"], alias: { "@modelcontextprotocol/server/_shims": LIGHT_SDK_SHIMS } },
+    transform: { target: "node20" },
+    preserveEntrySignatures: "allow-extension",
+    output: {
+      dir: "dist",
+      format: "cjs",
+      entryFileNames: `${name}.cjs`,
+      chunkFileNames: `${name}-[name].cjs`,
+      dynamicImportInCjs: false,
+      strict: true,
+      comments: false,
+      // Top-level names stay, for readable stacks. One wide character would double the source's size in memory.
+      minify: { compress: true, mangle: { toplevel: false }, codegen: { asciiOnly: true } },
+    },
+  });
+}
+
+export async function buildPrograms(): Promise<void> {
+  await Promise.all(["cli", "mcp"].map(buildProgram));
+}

@@ -1,0 +1,5 @@
+// Every agent pays for the server's start, so plain `crewline mcp` has an entry without the command-line parser.
+import { exitWith } from "../cli/output.ts";
+import { serveOverStdio } from "./stdio.ts";
+
+serveOverStdio().catch(exitWith);
