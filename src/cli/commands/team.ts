@@ -16,9 +16,18 @@ function setting(pair: string, earlier: Record<string, string> = {}): Record<str
   return { ...earlier, [name.trim()]: value };
 }
 
+async function inviteOverHttp({ session, json }: Context, address: string, member: object): Promise<void> {
+  const { endpointOf, registrationFor, registrationText } = await import("../../mcp/http/registration.ts");
+  // A bad URL must be refused before the member's old token is replaced.
+  const url = endpointOf(address);
+  const registration = registrationFor(url, (await callTool(session, invite, member)).token);
+  await show(json, registration, () => registrationText(registration));
+}
+
 async function inviteOrRevoke(context: Context, name: string): Promise<void> {
-  const { revoke: isRevoking, ...profile } = context.options;
+  const { revoke: isRevoking, url, ...profile } = context.options;
   if (isRevoking) await showTool(context, revoke, { name });
+  else if (typeof url === "string") await inviteOverHttp(context, url, { name, ...profile });
   else await write(jsonLine(await callTool(context.session, invite, { name, ...profile })));
 }
 
@@ -67,18 +76,21 @@ export function addTeamCommands(program: Command): void {
 
   addCommand(program, "invite <name>", "Add a member and print its descriptor, which replaces any earlier one", [
     'CREWLINE_TEAM_JOIN="$(crewline invite alice)" claude',
+    "crewline invite alice --url https://crew.example.com",
     "crewline invite alice --revoke",
   ])
     .addOption(new Option("--scope <scope>", "what it may do (default: member)").choices(["member", "operator"]))
     .option("--description <text>", "what it is for, shown in the roster")
     .option("--plan-first", "it must have a plan approved before each task")
     .option("--human", "it is a person")
+    .option("--url <url>", "it joins through `crewline serve` there: print its token and registration instead")
     .addOption(
       new Option("--revoke", "end its descriptor or seat, and release its tasks").conflicts([
         "scope",
         "description",
         "planFirst",
         "human",
+        "url",
       ]),
     )
     .action(inTeam(inviteOrRevoke));
