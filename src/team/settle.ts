@@ -1,4 +1,5 @@
 import type { Draft } from "./draft.ts";
+import { settleRuns } from "./runs/settle.ts";
 import { withdrawStalePlans } from "./tasks/plans.ts";
 import { settleOrphanedReviews } from "./tasks/reviews.ts";
 import { dispatch } from "./tasks/start.ts";
@@ -10,5 +11,6 @@ export function settle(draft: Draft): void {
   withdrawStalePlans(draft);
   settleOrphanedReviews(draft);
   dispatch(draft);
+  settleRuns(draft);
   settleWatch(draft);
 }
