@@ -7,13 +7,14 @@ import { addServerCommands } from "./commands/server.ts";
 import { addTaskCommands } from "./commands/task.ts";
 import { addTeamCommands } from "./commands/team.ts";
 import { addWorkspaceCommands } from "./commands/workspace.ts";
+import { addWorktreeCommands } from "./commands/worktrees.ts";
 import { printable } from "./output.ts";
 
 const USAGE_ERROR = 2;
 
 /** Each of these loads on every start, so a command imports anything heavy inside its action. */
 const GROUPS: [heading: string, ...((program: Command) => void)[]][] = [
-  ["Team:", addTeamCommands],
+  ["Team:", addTeamCommands, addWorktreeCommands],
   ["Tasks and mail:", addTaskCommands, addMailCommands, addWorkspaceCommands],
   ["Watching:", addObservingCommands],
   ["Journal:", addJournalCommands],

@@ -5,6 +5,7 @@ import { rosterEvents } from "./roster/events.ts";
 import { runEvents } from "./runs/events.ts";
 import { taskEvents } from "./tasks/events.ts";
 import { watchEvents } from "./watch/events.ts";
+import { workEvents } from "./work/events.ts";
 import { workflowEvents } from "./workflows/events.ts";
 import { workspaceEvents } from "./workspace/events.ts";
 
@@ -17,6 +18,7 @@ export const eventBody = z.discriminatedUnion("type", [
   ...requestEvents,
   ...runEvents,
   ...watchEvents,
+  ...workEvents,
   ...workspaceEvents,
   ...workflowEvents,
 ]);

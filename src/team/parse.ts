@@ -95,21 +95,6 @@ function excerptOf(input: unknown): string {
   return Array.isArray(input) ? "a list" : isRecord(input) ? "an object" : String(input);
 }
 
-/** A refusal of input. `path` lets a file reader point at the line. */
-export class InvalidInput extends Refusal {
-  readonly path: readonly PropertyKey[];
-
-  constructor(code: Uppercase<string>, cause: string, nextStep: string, path: readonly PropertyKey[]) {
-    super(code, cause, nextStep);
-    this.path = path;
-  }
-
-  at(place: string): this {
-    this.message = this.message.replace(": ", () => `: ${place}: `);
-    return this;
-  }
-}
-
 export interface ParseOptions {
   code?: Uppercase<string>;
   /** What a key of this input is called. */
@@ -130,7 +115,7 @@ export function parse<S extends z.ZodType>(schema: S, input: unknown, options: P
   if (!issue) throw result.error;
   const path = issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
   const [cause, nextStep] = explain(schema, issue, options);
-  const refusal = new InvalidInput(options.code ?? "INVALID_ARGUMENT", cause, nextStep, path);
+  const refusal = new Refusal(options.code ?? "INVALID_ARGUMENT", cause, nextStep).within(path);
   throw options.source ? refusal.at(options.source) : refusal;
 }
 

@@ -6,6 +6,7 @@ import { evolveRuns, initialRuntime, type Runtime } from "./runs/state.ts";
 import { DEFAULT_SETTINGS, type Settings } from "./settings.ts";
 import { Board, type SavedBoard } from "./tasks/board.ts";
 import { evolveWatch, initialWatch, type Watch } from "./watch/state.ts";
+import { evolveWork, initialWork, type Work } from "./work/state.ts";
 import { evolveWorkflows, initialWorkflows, type Workflows } from "./workflows/state.ts";
 import { evolveWorkspace, initialWorkspace, type Workspace } from "./workspace/state.ts";
 
@@ -21,6 +22,7 @@ export interface TeamState {
   requests: Map<string, Request>;
   runtime: Runtime;
   watch: Watch;
+  work: Work;
   workspace: Workspace;
   workflows: Workflows;
 }
@@ -34,6 +36,7 @@ export function initialState(): TeamState {
     requests: new Map(),
     runtime: initialRuntime(),
     watch: initialWatch(),
+    work: initialWork(),
     workspace: initialWorkspace(),
     workflows: initialWorkflows(),
   };
@@ -46,6 +49,7 @@ export function evolve(state: TeamState, event: TeamEvent): void {
   evolveRequests(state, event);
   evolveRuns(state, event);
   evolveWatch(state, event);
+  evolveWork(state, event);
   evolveWorkspace(state, event);
   evolveWorkflows(state, event);
   state.seq = event.seq;

@@ -25,6 +25,8 @@ export function subjectsOf(event: TeamEvent): string[] {
     case "task.completed":
     case "task.cancelled":
       return [subject.task(event.task_id), subject.finishedTasks, ...event.depends_on.map(subject.neededBy)];
+    case "work.committed":
+      return [subject.task(event.task_id)];
     case "request.decided":
     case "request.withdrawn":
       return [subject.request(event.request_id)];

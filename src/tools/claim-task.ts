@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { catchUp } from "../runtime/worktrees/mail.ts";
 import type { Draft } from "../team/draft.ts";
 import { LIMITS } from "../team/limits.ts";
 import { text } from "../team/parse.ts";
@@ -12,6 +13,7 @@ import { claimTask as claim, claimNext } from "../team/tasks/start.ts";
 import type { Task } from "../team/tasks/task.ts";
 import { detailOf, detailPage, outcomeText, type TaskDetail } from "./task-text.ts";
 import { type Call, defineTool } from "./tool.ts";
+import { commitWork } from "./worktree-work.ts";
 
 export interface Claim {
   /** The task that was completed, or sent to review. */
@@ -61,13 +63,16 @@ export const claimTask = defineTool({
   effect: "adds",
   async run(call, { status, task_id, note = "", claim_next }): Promise<Claim> {
     const { session, resultBytes } = call;
+    const work = status === "completed" ? await commitWork(session, task_id, note) : undefined;
     const passed = status === "completed" ? await passCheck(call, task_id) : undefined;
     const { completed, task } = await session.write((draft, me) => {
       if (status !== "completed") return { task: task_id ? claim(draft, me, task_id) : nextOrHeld(draft, me) };
-      const outcome = completeTask(draft, me, task_id, note, passed);
+      if (work) draft.emit({ type: "work.committed", ...work });
+      const outcome = completeTask(draft, me, work?.task_id ?? task_id, note, passed);
       const next = claim_next ? claimNext(draft, me) : undefined;
       return { completed: { ...outcome, unblocked: outcome.unblocked.filter((id) => id !== next?.id) }, task: next };
     });
+    if (task) await catchUp(session.team, session.identity.name, session.cwd);
     // The commit stands from here on, so this read must not be one that can refuse the caller.
     return session.team.peek((view) => {
       const claimed = task && detailOf(view, task);

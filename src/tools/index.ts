@@ -4,6 +4,7 @@ import { approve } from "./approve.ts";
 import { claimTask } from "./claim-task.ts";
 import { createTask } from "./create-task.ts";
 import { listMembers } from "./list-members.ts";
+import { mergeWork } from "./merge-work.ts";
 import { readInbox } from "./read-inbox.ts";
 import { sendMessage } from "./send-message.ts";
 import { submitPlan } from "./submit-plan.ts";
@@ -28,6 +29,7 @@ export const TOOLS: readonly Tool[] = [
   workspace,
   readInbox,
   approve,
+  mergeWork,
 ];
 
 export function toolsFor(settings: Settings, me: Pick<Member, "scope" | "planFirst">): Tool[] {

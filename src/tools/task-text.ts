@@ -10,6 +10,8 @@ import { linesThatFit, textThatFits } from "./paging.ts";
 export interface TaskDetail extends Task {
   prerequisites: Pick<Task, "id" | "title" | "status" | "assignee" | "note">[];
   warnings: string[];
+  /** The diff of work under review. */
+  change?: string;
 }
 
 export function detailOf(view: View, task: Task): TaskDetail {
@@ -57,6 +59,7 @@ export function detailText(task: TaskDetail): string {
     task.feedback && `Feedback: ${task.feedback}`,
     ...reviewLines(task),
     task.status === "planning" ? "Change nothing until a plan sent with submit_plan is approved." : "",
+    task.change,
   ]
     .filter(Boolean)
     .join("\n");

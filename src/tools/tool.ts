@@ -1,5 +1,6 @@
 import type * as z from "zod";
-import { Delivery } from "../journal/mailbox.ts";
+import type { Delivery } from "../journal/mailbox.ts";
+import { takeMail } from "../runtime/worktrees/mail.ts";
 import type { Mail } from "../team/mail/envelope.ts";
 import { parse } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
@@ -61,8 +62,8 @@ export class Call {
 
   /** Takes the unread mail that fits beside `textBytes` of other text. */
   async takeMail(textBytes: number): Promise<readonly Mail[]> {
-    const { team, identity } = this.session;
-    this.delivery ??= await Delivery.take(team, identity.name, this.resultBytes - textBytes);
+    const { team, identity, cwd } = this.session;
+    this.delivery ??= await takeMail(team, identity.name, this.resultBytes - textBytes, cwd);
     return this.delivery?.mail ?? [];
   }
 

@@ -11,6 +11,7 @@ import { isOpen, isTaskEvent, reviews, type Task } from "../team/tasks/task.ts";
 import { unique } from "../team/text.ts";
 import { detailOf, detailPage, type TaskDetail, taskLine, tasksThatFit } from "./task-text.ts";
 import { type Call, defineTool } from "./tool.ts";
+import { changeUnderReview } from "./worktree-work.ts";
 
 export const taskStatus = z.enum([
   "pending",
@@ -103,7 +104,8 @@ export const viewTask = defineTool({
     const { task_id, status, cursor = 0, action = task_id ? "get" : "list" } = args;
     if (action === "get") {
       if (!task_id) throw new Refusal("INVALID_ARGUMENT", "task_id is required with get.", "Add it and try again.");
-      const task = await call.session.read((view) => detailOf(view, knownTask(view, task_id)));
+      const detail = await call.session.read((view) => detailOf(view, knownTask(view, task_id)));
+      const task = { ...detail, change: await changeUnderReview(call.session, detail) };
       return { task, page: detailPage(task, cursor, call.resultBytes) };
     }
     if (action === "list" && (status === "completed" || status === "cancelled"))

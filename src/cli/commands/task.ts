@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { isRecord, parse } from "../../team/parse.ts";
+import { parse } from "../../team/parse.ts";
 import type { Task } from "../../team/tasks/task.ts";
 import { claimTask } from "../../tools/claim-task.ts";
 import { createTask } from "../../tools/create-task.ts";
@@ -62,13 +62,11 @@ async function complete(context: Context, task_id?: string): Promise<void> {
 
 async function importTasks(context: Context, file: string): Promise<void> {
   const { withDocument } = await import("../document.ts");
-  const { input } = createTask;
-  const tasks = await withDocument(file, (data) =>
-    isRecord(data)
-      ? parse(input, data, { noun: "field" }).tasks
-      : parse(input.shape.tasks, data ?? [], { noun: "field" }),
+  await withDocument(
+    file,
+    (data) => showTool(context, createTask, parse(createTask.input, data, { noun: "field" })),
+    "tasks",
   );
-  await showTool(context, createTask, { tasks });
 }
 
 function withTaskFields(command: Command): Command {

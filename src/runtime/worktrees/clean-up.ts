@@ -59,13 +59,22 @@ export async function doubtsAbout(project: Checkout, tree: Worktree, options: Cl
   }
 }
 
-async function remove({ root }: Checkout, { path, branch }: Worktree): Promise<string[]> {
+/** The caller holds `exclusively`, and knows that nobody is working there. */
+export async function removeIfSafe(
+  project: Checkout,
+  worktree: Worktree,
+  options?: CleanUpOptions,
+): Promise<CleanedUp> {
+  const { root } = project;
+  const { path, branch } = worktree;
+  const kept = await doubtsAbout(project, worktree, options);
+  if (kept.length > 0) return { ...worktree, kept };
   // Without --force, git looks once more for edits.
   const { code, stderr } = await attempt(root, ["worktree", "remove", path]);
-  if (code !== 0) return [`git would not remove it (${stderr.trim()})`];
+  if (code !== 0) return { ...worktree, kept: [`git would not remove it (${stderr.trim()})`] };
   await attempt(root, ["branch", "-D", branch]);
   await removeEmptyParents(path);
-  return [];
+  return { ...worktree, kept };
 }
 
 /** Removes an owner's worktree and branch if nothing can be lost. The caller knows that nobody is working there. */
@@ -77,8 +86,6 @@ export async function cleanUpWorktree(
   const project = await openCheckout(projectFolder);
   return exclusively(project, async () => {
     const worktree = await findWorktree(project, owner);
-    if (!worktree) return undefined;
-    const doubts = await doubtsAbout(project, worktree, options);
-    return { ...worktree, kept: doubts.length > 0 ? doubts : await remove(project, worktree) };
+    return worktree && removeIfSafe(project, worktree, options);
   });
 }

@@ -15,6 +15,8 @@ export type Order = EventOf<"run.ordered">["order"];
 export interface Run extends Readonly<Launch> {
   readonly id: number;
   readonly spawnedBy: string;
+  /** The folder that it was launched for. With a worktree, `cwd` becomes another. */
+  readonly project: string;
   /** Mailed once the CLI is up, so that a failed spawn leaves no mail behind. */
   readonly prompt?: string;
   readonly hasStarted: boolean;
@@ -80,7 +82,7 @@ export function launchedMembers(state: TeamState): Launched[] {
 }
 
 function newRun({ run: id, launch, prompt, actor, time }: EventOf<"run.requested">): Run {
-  const origin = { id, spawnedBy: actor, prompt, hasStarted: false, since: time, epoch: id };
+  const origin = { id, spawnedBy: actor, project: launch.cwd, prompt, hasStarted: false, since: time, epoch: id };
   const counts = { crashes: 0, fruitlessTurns: 0, offers: { tasks: [], seq: 0 }, usage: NO_USAGE };
   return { ...launch, ...origin, ...counts, phase: "starting", isHeldBack: false };
 }

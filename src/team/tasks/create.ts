@@ -1,6 +1,6 @@
 import type { Draft } from "../draft.ts";
 import { LIMITS } from "../limits.ts";
-import { Refusal } from "../refusal.ts";
+import { concerning, Refusal } from "../refusal.ts";
 import { requireOperator } from "../roster/lookup.ts";
 import type { Member } from "../roster/state.ts";
 import { quote, unique } from "../text.ts";
@@ -24,7 +24,13 @@ export interface TaskSpec {
   reviewers?: string[];
 }
 
-function checkNewId(draft: Draft, id: string, batch: ReadonlyMap<string, TaskSpec>): void {
+type Entry = TaskSpec & { index: number };
+
+function inField<T>({ index }: Entry, field: keyof TaskSpec, check: () => T): T {
+  return concerning(["tasks", index, field], check);
+}
+
+function checkNewId(draft: Draft, id: string, batch: ReadonlyMap<string, Entry>): void {
   if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]*$/u.test(id)) {
     const nextStep = "Use letters, digits, dots, hyphens and underscores, starting with a letter or digit.";
     throw new Refusal("INVALID_ARGUMENT", `${quote(id)} is not a task id.`, nextStep);
@@ -36,25 +42,31 @@ function checkNewId(draft: Draft, id: string, batch: ReadonlyMap<string, TaskSpe
 }
 
 /** Gives each spec its id, numbering around those that the batch names itself. */
-function identify(draft: Draft, specs: readonly TaskSpec[]): Map<string, TaskSpec> {
+function identify(draft: Draft, specs: readonly TaskSpec[]): Map<string, Entry> {
   const given = new Set(specs.map((spec) => numberOf(spec.task_id ?? "")));
-  const batch = new Map<string, TaskSpec>();
+  const batch = new Map<string, Entry>();
   let number = draft.state.board.lastNumber;
-  for (const spec of specs) {
-    if (spec.task_id) checkNewId(draft, spec.task_id, batch);
+  for (const [index, spec] of specs.entries()) {
+    const { task_id } = spec;
+    if (task_id) concerning(["tasks", index, "task_id"], () => checkNewId(draft, task_id, batch));
     else for (number++; given.has(number); ) number++;
-    batch.set(spec.task_id ?? `task-${number}`, spec);
+    batch.set(task_id ?? `task-${number}`, { ...spec, index });
   }
   return batch;
 }
 
 /** The prerequisites of every task that the batch adds or changes. */
-function edgesOf(draft: Draft, me: Member, batch: ReadonlyMap<string, TaskSpec>): Map<string, string[]> {
+function edgesOf(draft: Draft, me: Member, batch: ReadonlyMap<string, Entry>): Map<string, string[]> {
   const edges = new Map([...batch].map(([id, spec]) => [id, new Set(spec.depends_on)]));
   for (const [id, spec] of batch) {
-    for (const prerequisite of spec.depends_on ?? []) if (!batch.has(prerequisite)) undeletedTask(draft, prerequisite);
+    for (const prerequisite of spec.depends_on ?? []) {
+      if (!batch.has(prerequisite)) inField(spec, "depends_on", () => undeletedTask(draft, prerequisite));
+    }
     for (const dependent of spec.depended_by ?? []) {
-      edges.set(dependent, (edges.get(dependent) ?? new Set(waitingTask(draft, me, dependent).depends_on)).add(id));
+      const earlier =
+        edges.get(dependent) ??
+        new Set(inField(spec, "depended_by", () => waitingTask(draft, me, dependent)).depends_on);
+      edges.set(dependent, earlier.add(id));
     }
   }
   for (const [id, { size }] of edges) {
@@ -75,7 +87,7 @@ function waitingTask(draft: Draft, me: Member, id: string): Task {
 /** Adds a whole graph or nothing. Returns the tasks in the order given. */
 export function createTasks(draft: Draft, me: Member, specs: readonly TaskSpec[]): Task[] {
   const { state } = draft;
-  requireRoom(state, specs.length);
+  concerning(["tasks"], () => requireRoom(state, specs.length));
   if (specs.some((spec) => spec.assignee || spec.reviewers?.length)) requireOperator(me, "set assignee or reviewers");
   const named = specs.flatMap((spec) => [spec.task_id ?? [], spec.depends_on ?? [], spec.depended_by ?? []].flat());
   recallTasks(draft, unique(named));
@@ -87,13 +99,16 @@ export function createTasks(draft: Draft, me: Member, specs: readonly TaskSpec[]
   const order = prerequisitesFirst(
     edges.keys(),
     (id) => edges.get(id) ?? (mayLoopBack ? state.board.get(id)?.depends_on : undefined) ?? [],
+    (id) => ["tasks", batch.get(id)?.index ?? -1, "depends_on"],
   );
   const creations = [...order].flatMap((task_id) => {
     const spec = batch.get(task_id);
     if (!spec) return [];
-    const reviewers = parseReviewers(state, spec.reviewers ?? []);
-    const assignee = spec.assignee ? eligibleAuthor(state, spec.assignee, reviewers).name : null;
-    const write_scopes = normaliseScopes(spec.write_scopes ?? []);
+    const reviewers = inField(spec, "reviewers", () => parseReviewers(state, spec.reviewers ?? []));
+    const assignee = inField(spec, "assignee", () =>
+      spec.assignee ? eligibleAuthor(state, spec.assignee, reviewers).name : null,
+    );
+    const write_scopes = inField(spec, "write_scopes", () => normaliseScopes(spec.write_scopes ?? []));
     const { title, content = "" } = spec;
     return { task_id, title, content, depends_on: edges.get(task_id) ?? [], write_scopes, assignee, reviewers };
   });

@@ -7,13 +7,14 @@ import { Refusal } from "../refusal.ts";
 export function prerequisitesFirst(
   roots: Iterable<string>,
   prerequisitesOf: (id: string) => readonly string[],
+  placeOf: (id: string) => PropertyKey[] = () => [],
 ): Set<string> {
   const ordered = new Set<string>();
   const onPath = new Set<string>();
   const stack: { id: string; rest: Iterator<string, undefined> }[] = [];
   const enter = (id: string): void => {
     if (ordered.has(id)) return;
-    if (onPath.has(id)) throw cycle([...onPath], id);
+    if (onPath.has(id)) throw cycle([...onPath], id).within(placeOf(id));
     onPath.add(id);
     stack.push({ id, rest: prerequisitesOf(id).values() });
   };
