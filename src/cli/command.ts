@@ -16,6 +16,8 @@ export interface Context {
   json: boolean;
   /** The command's own options, under the names that tools use: `--plan-first` is `plan_first`. */
   options: Record<string, unknown>;
+  /** For a tool that must clean up when the command is interrupted. */
+  signal?: AbortSignal;
 }
 
 /** Each command's examples, for its help and for the reference. */
@@ -52,12 +54,12 @@ export function inTeam<Args extends unknown[]>(
 
 /** Runs a tool and prints its text, or under `--json` its data, which `shape` may narrow. */
 export async function showTool<Input extends z.ZodObject, Data>(
-  { session, json }: Context,
+  { session, json, signal }: Context,
   tool: Tool<Input, Data>,
   args: unknown,
   shape: (data: Data) => unknown = (data) => data,
 ): Promise<void> {
-  const data = await callTool(session, tool, args);
+  const data = await callTool(session, tool, args, { signal });
   await show(json, shape(data), () => tool.text(data));
 }
 

@@ -8,7 +8,7 @@ import { callTool } from "../../tools/tool.ts";
 import { updateTask } from "../../tools/update-task.ts";
 import { verifyTask } from "../../tools/verify-task.ts";
 import { everyTask, taskStatus, viewTask } from "../../tools/view-task.ts";
-import { addCommand, type Context, inTeam, list, showTool } from "../command.ts";
+import { addCommand, type Context, inTeam, interruption, list, showTool } from "../command.ts";
 import { textOrStdin } from "../input.ts";
 import { show } from "../output.ts";
 
@@ -53,7 +53,7 @@ async function complete(context: Context, task_id?: string): Promise<void> {
     note: await textOption(context, "note"),
     claim_next: context.options.next,
   };
-  await showTool(context, claimTask, args, ({ completed, claimed }) => ({
+  await showTool({ ...context, signal: interruption() }, claimTask, args, ({ completed, claimed }) => ({
     ...completed?.task,
     unblocked: completed?.unblocked,
     next: claimed,
