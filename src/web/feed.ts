@@ -1,0 +1,80 @@
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import * as z from "zod";
+import { decode } from "../journal/store.ts";
+import { publicEvent } from "../team/describe.ts";
+import type { TeamEvent } from "../team/events.ts";
+import { isMail } from "../team/mail/state.ts";
+import { requireOperator } from "../team/roster/lookup.ts";
+import type { Session } from "../tools/session.ts";
+
+const PAGE_SIZE = 100;
+const EVENTS_PER_READ = 2_000;
+
+export const feedQuery = z.object({
+  /** Starts of event types, such as `task`. None means all. */
+  types: z.array(z.string().regex(/^[a-z_.]+$/)).default([]),
+  /** Who did it, got it, or is named as its member or assignee. */
+  member: z.string().optional(),
+  /** Every word must occur, in any case. */
+  search: z.string().max(200).default(""),
+  after: z.int().min(0).default(0),
+  through: z.int().min(0).optional(),
+});
+
+export type FeedQuery = z.output<typeof feedQuery>;
+
+export interface FeedPage {
+  /** Newest first. */
+  events: TeamEvent[];
+  hasOlder: boolean;
+}
+
+function involves(event: TeamEvent, name: string): boolean {
+  return (
+    event.actor === name ||
+    (isMail(event) && event.to.includes(name)) ||
+    ("member" in event && event.member === name) ||
+    ("assignee" in event && event.assignee === name)
+  );
+}
+
+function valuesOf(data: unknown): string {
+  return typeof data === "object" && data !== null ? Object.values(data).map(valuesOf).join("\n") : String(data ?? "");
+}
+
+/** Makes the test of a stored event. Most are ruled out as text, without being parsed. */
+function matcher({ types, member, search }: FeedQuery): (json: string) => TeamEvent | undefined {
+  const words = search.toLowerCase().match(/\S+/g) ?? [];
+  const stored = [...words, member ?? ""].map((word) => JSON.stringify(word).slice(1, -1)).filter(Boolean);
+  return (json) => {
+    if (types.length > 0 && !types.some((type) => json.includes(`"type":"${type}`))) return undefined;
+    const lower = stored.length > 0 ? json.toLowerCase() : json;
+    if (!stored.every((word) => lower.includes(word))) return undefined;
+    const event = publicEvent(decode(json));
+    if (types.length > 0 && !types.some((type) => event.type.startsWith(type))) return undefined;
+    if (member && !involves(event, member)) return undefined;
+    const text = words.length > 0 ? valuesOf(event).toLowerCase() : "";
+    return words.every((word) => text.includes(word)) ? event : undefined;
+  };
+}
+
+/** The newest matching events. An operator searches the whole log, and anyone else only their own mail. */
+export async function searchFeed(session: Session, query: FeedQuery): Promise<FeedPage> {
+  const { identity, team } = session;
+  const isOnlyMail = query.types.length > 0 && query.types.every((type) => type === "message" || type === "notice");
+  if (!isOnlyMail) requireOperator(identity, "read the log");
+  const match = matcher(query);
+  const last = await session.read(({ state }) => Math.min(state.seq, query.through ?? Infinity));
+  const events: TeamEvent[] = [];
+  for (let end = last; end > query.after; end -= EVENTS_PER_READ) {
+    const start = Math.max(query.after, end - EVENTS_PER_READ);
+    for (const json of (await team.store.after(start, end - start)).reverse()) {
+      const event = match(json);
+      if (!event || !(identity.scope === "operator" || involves(event, identity.name))) continue;
+      if (events.length === PAGE_SIZE) return { events, hasOlder: true };
+      events.push(event);
+    }
+    await yieldToOthers();
+  }
+  return { events, hasOlder: false };
+}

@@ -1,0 +1,112 @@
+import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { Stint, Timeline } from "../../work-log.ts";
+import { useQuery } from "../client.ts";
+import { count, dotted, duration, label, moment } from "../format.ts";
+import { linkTo } from "../route.ts";
+import { useScene } from "../scene.ts";
+import { Choice } from "../ui/controls.tsx";
+import { Empty, Problem, Status, Who } from "../ui/parts.tsx";
+
+const ROW = 30;
+/** Work under way grows without any event. */
+const REFRESH_MS = 5_000;
+const TICKS = [0, 0.25, 0.5, 0.75, 1];
+const PERIODS = [
+  ["", "All time"],
+  ["15", "Last 15 minutes"],
+  ["60", "Last hour"],
+  ["1440", "Last day"],
+] as const;
+
+/** Puts each stint in the first row that is free by then. */
+function rowsOf(stints: Stint[]): Stint[][] {
+  const rows: Stint[][] = [];
+  for (const stint of stints) {
+    const row = rows.find((each) => (each.at(-1)?.end ?? 0) <= stint.start);
+    if (row) row.push(stint);
+    else rows.push([stint]);
+  }
+  return rows;
+}
+
+function Bar({ stint, row, share }: { stint: Stint; row: number; share(time: number): number }): VNode {
+  const { id, title, status, start, end } = stint;
+  const width = Math.max(share(end) - share(start), 0.2);
+  const summary = dotted(`${id} ${title}`, label(status), duration(end - start));
+  return (
+    <a href={linkTo({ task: id })} class="bar" data-status={status} aria-label={summary}>
+      {/* An inner drawing clips the title to its bar. */}
+      <svg x={`${Math.min(share(start), 100 - width)}%`} y={row * ROW + 3} width={`${width}%`} height={ROW - 6}>
+        <title>{summary}</title>
+        <rect width="100%" height="100%" rx="5" />
+        {width > 4 && (
+          <text x="8" y="16">
+            {title}
+          </text>
+        )}
+      </svg>
+    </a>
+  );
+}
+
+function Chart({ stints }: { stints: Stint[] }): VNode {
+  const from = Math.min(...stints.map(({ start }) => start));
+  const length = Math.max(...stints.map(({ end }) => end - from), 1);
+  const share = (time: number): number => ((time - from) / length) * 100;
+  const lanes = useScene()
+    .members.map(({ name }) => ({ name, rows: rowsOf(stints.filter(({ member }) => member === name)) }))
+    .filter(({ rows }) => rows.length > 0);
+  return (
+    <div class="timeline">
+      <div class="axis">
+        {TICKS.map((tick) => (
+          <span key={tick}>{moment(from + tick * length)}</span>
+        ))}
+      </div>
+      {lanes.map(({ name, rows }) => (
+        <div key={name} class="lane">
+          <Who name={name} />
+          <svg width="100%" height={rows.length * ROW} aria-label={`${name}'s work`}>
+            {rows.flatMap((stints, row) =>
+              stints.map((stint) => <Bar key={stint.seq} stint={stint} row={row} share={share} />),
+            )}
+          </svg>
+        </div>
+      ))}
+    </div>
+  );
+}
+
+export function TimelineView(): VNode {
+  const { at, seq } = useScene();
+  const [minutes, setMinutes] = useState("");
+  const [refreshes, setRefreshes] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setRefreshes((before) => before + 1), REFRESH_MS);
+    return () => clearInterval(timer);
+  }, []);
+  const { data, error } = useQuery<Timeline>("timeline", { at, minutes }, seq + refreshes);
+  return (
+    <>
+      <div class="toolbar">
+        <Choice name="Period" options={PERIODS} onChange={setMinutes} />
+        <span class="legend">
+          <Status of="planning" />
+          <Status of="in_progress" />
+          <Status of="in_review" />
+        </span>
+      </div>
+      <Problem error={error} />
+      {!!data?.omitted && (
+        <p class="hint">Replay to an earlier event to see the {count(data.omitted)} bars before these.</p>
+      )}
+      {data &&
+        (data.stints.length > 0 ? (
+          <Chart stints={data.stints} />
+        ) : (
+          <Empty title="No work in this period">Each task that a member takes appears here as a bar.</Empty>
+        ))}
+    </>
+  );
+}

@@ -1,0 +1,32 @@
+import { useEffect, useState } from "preact/hooks";
+
+/** What the address says after `#`. It is all that the page remembers, so reloading and going back just work. */
+export type Route = Partial<Record<"token" | "view" | "task" | "focus" | "theme", string>>;
+
+export function currentRoute(): Route {
+  return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+}
+
+/** Spells out parameters, leaving out those without a value. */
+export function queryOf(parameters: Record<string, string | number | undefined>): string {
+  const given = Object.entries(parameters).filter(([, value]) => value !== undefined && value !== "");
+  return String(new URLSearchParams(given.map(([name, value]) => [name, String(value)])));
+}
+
+export function linkTo(change: Route): string {
+  return `#${queryOf({ ...currentRoute(), ...change })}`;
+}
+
+export function goTo(change: Route): void {
+  location.hash = linkTo(change);
+}
+
+export function useRoute(): Route {
+  const [route, setRoute] = useState(currentRoute);
+  useEffect(() => {
+    const follow = (): void => setRoute(currentRoute());
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+  return route;
+}

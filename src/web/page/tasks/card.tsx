@@ -1,0 +1,65 @@
+import type { VNode } from "preact";
+import { listOf } from "../../../team/text.ts";
+import type { Card } from "../../frame.ts";
+import { label, plain } from "../format.ts";
+import { linkTo } from "../route.ts";
+import { useScene } from "../scene.ts";
+import { Opens } from "../ui/controls.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { Empty, Who } from "../ui/parts.tsx";
+import { NewTask } from "./editor.tsx";
+
+export function isFinished({ status }: Pick<Card, "status">): boolean {
+  return status === "completed" || status === "cancelled";
+}
+
+export function matches({ id, title }: Card, search: string): boolean {
+  const text = `${id} ${title}`.toLowerCase();
+  return search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
+
+/** `waitsFor` names the unfinished prerequisites. */
+export function TaskCard({ card, waitsFor = [] }: { card: Card; waitsFor?: string[] }): VNode {
+  const { id, title, status, assignee, escalated, awaits } = card;
+  const overlaps = useScene().overlapping.includes(id);
+  const tag = escalated ? "escalated" : status === "planning" || status === "cancelled" ? status : undefined;
+  const waiting = [...waitsFor, ...awaits];
+  return (
+    <a class="card" data-status={status} href={linkTo({ task: id })}>
+      <span class="title">{plain(title)}</span>
+      <span class="meta">
+        <span class="id">{id}</span>
+        {assignee && <Who name={assignee} />}
+      </span>
+      {(tag || overlaps || waiting.length > 0) && (
+        <span class="notes">
+          {tag && (
+            <span class="tag" data-status={tag}>
+              {label(tag)}
+            </span>
+          )}
+          {overlaps && (
+            <span class="tag" data-status="overlap">
+              <Icon name="warning" /> Shared files
+            </span>
+          )}
+          {waiting.length > 0 && <span class="muted">Waits for {listOf(waiting, 2)}</span>}
+        </span>
+      )}
+    </a>
+  );
+}
+
+export function NoTasks(): VNode {
+  return (
+    <Empty title="No tasks yet">
+      <p>Tell the lead what you want and it will plan the work here, or write the first task yourself.</p>
+      <Opens icon="plus" dialog={<NewTask />}>
+        Write a task
+      </Opens>
+    </Empty>
+  );
+}

@@ -1,0 +1,93 @@
+import type { VNode } from "preact";
+import type { MemberView } from "../../../tools/list-members.ts";
+import { count, dotted, plain, spending } from "../format.ts";
+import { useScene } from "../scene.ts";
+import { Opens } from "../ui/controls.tsx";
+import { Avatar, Status, TaskLink } from "../ui/parts.tsx";
+import { Compose } from "./compose.tsx";
+
+const TASKS_SHOWN = 3;
+
+function Presence({ member }: { member: MemberView }): VNode | null {
+  const { me, at } = useScene();
+  if (member.name === me.name) return <span class="muted">You</span>;
+  if (member.status === "shut_down" || member.cli) return <Status of={member.status} />;
+  if (member.human) return <span class="muted">Person</span>;
+  // The journal does not record when a client that joined by itself was connected.
+  return at === undefined ? <Status of={member.status} /> : null;
+}
+
+function MemberCard({ member }: { member: MemberView }): VNode {
+  const { me } = useScene();
+  const { name, cli, model, description, activity, error, tasks, unread, status } = member;
+  const about = dotted(cli, model);
+  const figures = dotted(spending(member), unread > 0 && name !== me.name && `${count(unread)} unread`);
+  return (
+    <li class="member" aria-label={name}>
+      <header>
+        <Avatar name={name} />
+        <h3>{name}</h3>
+        <Presence member={member} />
+      </header>
+      {about && <p class="muted">{about}</p>}
+      {description && <p class="muted">{description}</p>}
+      {error && <p class="error">{error}</p>}
+      {activity && (
+        <p class="activity code" title={activity}>
+          {plain(activity)}
+        </p>
+      )}
+      {tasks.length > 0 && (
+        <p class="holds">
+          {tasks.slice(0, TASKS_SHOWN).map((id) => (
+            <TaskLink key={id} id={id} />
+          ))}
+          {tasks.length > TASKS_SHOWN && <span class="muted">+{tasks.length - TASKS_SHOWN}</span>}
+        </p>
+      )}
+      <footer>
+        <span class="muted">{figures}</span>
+        {name !== me.name && status !== "shut_down" && (
+          <Opens kind="quiet" icon="mail" title={`Message ${name}`} dialog={<Compose to={name} />} />
+        )}
+      </footer>
+    </li>
+  );
+}
+
+function MemberList({ members }: { members: MemberView[] }): VNode {
+  return (
+    <ul>
+      {members.map((member) => (
+        <MemberCard key={member.name} member={member} />
+      ))}
+    </ul>
+  );
+}
+
+export function Roster(): VNode {
+  const { members, isOperator } = useScene();
+  const present = members.filter(({ status }) => status !== "shut_down");
+  const gone = members.filter(({ status }) => status === "shut_down");
+  return (
+    <aside class="roster" aria-label="Team">
+      <header>
+        <h2>
+          Team <span class="count">{present.length}</span>
+        </h2>
+      </header>
+      <MemberList members={present.toSorted((a, b) => Number(a.human) - Number(b.human))} />
+      {isOperator && !present.some(({ role }) => role === "teammate") && (
+        <p class="hint">
+          No teammates yet. Ask the lead for some, or run <code>crewline spawn</code> or <code>crewline invite</code>.
+        </p>
+      )}
+      {gone.length > 0 && (
+        <details>
+          <summary>{gone.length} shut down</summary>
+          <MemberList members={gone} />
+        </details>
+      )}
+    </aside>
+  );
+}

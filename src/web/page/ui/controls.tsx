@@ -1,0 +1,107 @@
+import type { ComponentChild, ComponentChildren, RefObject, VNode } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { explain } from "../client.ts";
+import { useScene } from "../scene.ts";
+import { Icon, type IconName } from "./icon.tsx";
+
+/** Lets one key stand for an element, except while typing or in a dialog. */
+function useShortcut<Target extends HTMLElement>(key: string | undefined): RefObject<Target | null> {
+  const target = useRef<Target>(null);
+  useEffect(() => {
+    if (!key) return undefined;
+    function onKey(event: KeyboardEvent): void {
+      const isBusy = document.querySelector("dialog[open], :is(input[type=search], select):focus");
+      if (event.key !== key || event.ctrlKey || event.metaKey || event.altKey || isBusy) return;
+      event.preventDefault();
+      target.current?.focus();
+      target.current?.click();
+    }
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, [key]);
+  return target;
+}
+
+interface ButtonProps {
+  kind?: "primary" | "danger" | "quiet";
+  icon?: IconName;
+  /** Names a button that has only an icon. */
+  title?: string;
+  shortcut?: string;
+  children?: ComponentChildren;
+}
+
+export function Button(props: ButtonProps & { onClick(): void; disabled?: boolean }): VNode {
+  const { kind, icon, title, shortcut, children, onClick, disabled } = props;
+  return (
+    <button
+      ref={useShortcut<HTMLButtonElement>(shortcut)}
+      type="button"
+      class={kind}
+      title={title ?? (shortcut && `Shortcut: ${shortcut}`)}
+      aria-label={title}
+      aria-keyshortcuts={shortcut}
+      disabled={disabled}
+      onClick={onClick}
+    >
+      {icon && <Icon name={icon} />}
+      {children && <span>{children}</span>}
+    </button>
+  );
+}
+
+/** A button that opens a dialog. */
+export function Opens({ dialog, ...button }: ButtonProps & { dialog: ComponentChild }): VNode {
+  const { ask, canAct } = useScene();
+  return <Button {...button} disabled={!canAct} onClick={() => ask(dialog)} />;
+}
+
+/** A button that acts at once, and tells the outcome. */
+export function Does({ action, ...button }: ButtonProps & { action(): Promise<string> }): VNode {
+  const { tell, canAct } = useScene();
+  const [isRunning, setRunning] = useState(false);
+  async function run(): Promise<void> {
+    setRunning(true);
+    tell(await action().catch(explain));
+    setRunning(false);
+  }
+  return <Button {...button} disabled={!canAct || isRunning} onClick={run} />;
+}
+
+export function Search({ name, onChange }: { name: string; onChange(text: string): void }): VNode {
+  return (
+    <input
+      ref={useShortcut<HTMLInputElement>("/")}
+      type="search"
+      maxLength={200}
+      placeholder={name}
+      aria-label={name}
+      aria-keyshortcuts="/"
+      onInput={(event) => onChange(event.currentTarget.value)}
+    />
+  );
+}
+
+interface ChoiceProps {
+  name: string;
+  /** The first is chosen at the start. */
+  options: readonly (readonly [value: string, title: string])[];
+  onChange(value: string): void;
+}
+
+export function Choice({ name, options, onChange }: ChoiceProps): VNode {
+  return (
+    <select aria-label={name} onChange={(event) => onChange(event.currentTarget.value)}>
+      {options.map(([value, title]) => (
+        <option key={value} value={value}>
+          {title}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function MemberChoice({ onChange }: Pick<ChoiceProps, "onChange">): VNode {
+  const names = useScene().members.map(({ name }) => [name, name] as const);
+  return <Choice name="Member" options={[["", "Everyone"], ...names]} onChange={onChange} />;
+}

@@ -1,0 +1,44 @@
+import { isActive, type Task, type TaskEvent } from "../team/tasks/task.ts";
+
+const MOST_STINTS = 1_000;
+
+/** A stretch in which one member had one task in one status. Times are in milliseconds. */
+export interface Stint extends Pick<Task, "id" | "title" | "status"> {
+  member: string;
+  seq: number;
+  start: number;
+  end: number;
+}
+
+export interface Timeline {
+  /** Oldest first, each cut to the period. */
+  stints: Stint[];
+  /** How many earlier ones of the period are left out. */
+  omitted: number;
+}
+
+export class WorkLog {
+  readonly #stints: Stint[] = [];
+  readonly #open = new Map<string, Stint>();
+
+  /** `task` is as the event left it, and undefined once it is finished. */
+  record({ seq, time, task_id: id }: TaskEvent, task: Task | undefined): void {
+    const current = this.#open.get(id);
+    if (current && current.member === task?.assignee && current.status === task.status) return;
+    if (current) current.end = Date.parse(time);
+    this.#open.delete(id);
+    if (!task?.assignee || !isActive(task)) return;
+    const { title, status, assignee: member } = task;
+    const stint = { id, title, status, member, seq, start: Date.parse(time), end: Infinity };
+    this.#stints.push(stint);
+    this.#open.set(id, stint);
+  }
+
+  between(from: number, to: number, lastSeq: number): Timeline {
+    const within = this.#stints.filter(({ seq, end }) => seq <= lastSeq && end >= from);
+    const stints = within
+      .slice(-MOST_STINTS)
+      .map((stint) => ({ ...stint, start: Math.max(stint.start, from), end: Math.min(stint.end, to) }));
+    return { stints, omitted: within.length - stints.length };
+  }
+}
