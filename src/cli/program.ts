@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../version.ts";
+import { addBoardCommand } from "./commands/board.ts";
 import { addJournalCommands } from "./commands/journal.ts";
 import { addMailCommands } from "./commands/mail.ts";
 import { addObservingCommands } from "./commands/observe.ts";
@@ -16,7 +17,7 @@ const USAGE_ERROR = 2;
 const GROUPS: [heading: string, ...((program: Command) => void)[]][] = [
   ["Team:", addTeamCommands, addWorktreeCommands],
   ["Tasks and mail:", addTaskCommands, addMailCommands, addWorkspaceCommands],
-  ["Watching:", addObservingCommands],
+  ["Watching:", addBoardCommand, addObservingCommands],
   ["Journal:", addJournalCommands],
   ["Servers:", addServerCommands],
 ];
