@@ -1,6 +1,71 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import {
+  type Document,
+  type ErrorCode,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseDocument,
+  visit,
+} from "yaml";
 import { messageOf, Refusal } from "../team/refusal.ts";
+import { quote } from "../team/text.ts";
 import { nameOf, readText } from "./input.ts";
+
+interface Problem {
+  offset: number | undefined;
+  cause: string;
+  nextStep: string;
+}
+
+const QUOTE_IT = "Put the value in quotes.";
+
+/** What people have usually done when the parser says this. */
+const FIXES: Partial<Record<ErrorCode, string>> = {
+  BLOCK_AS_IMPLICIT_KEY: `If a value holds ": ", put it in quotes. Otherwise check the indentation.`,
+  BAD_SCALAR_START: QUOTE_IT,
+  TAG_RESOLVE_FAILED: QUOTE_IT,
+  BAD_DQ_ESCAPE: "Double each backslash, or use single quotes.",
+  TAB_AS_INDENT: "Indent with spaces.",
+  MULTIPLE_DOCS: "Keep one, and remove the --- line.",
+};
+
+function syntaxProblem({ errors, warnings }: Document): Problem | undefined {
+  const [error] = [...errors, ...warnings];
+  if (!error) return undefined;
+  const cause = error.code === "MULTIPLE_DOCS" ? "A second document starts here" : error.message;
+  return { offset: error.pos[0], cause, nextStep: FIXES[error.code] ?? "Correct the YAML or JSON there." };
+}
+
+/** Text that would be lost, or refused without its line. The parser's own search for repeated keys takes quadratic time. */
+function lossIn(document: Document, source: string): Problem | undefined {
+  const problems: Problem[] = [];
+  const anchors = new Set<string>();
+  const report = ({ range }: Node, cause: string, nextStep: string): void => {
+    problems.push({ offset: range?.[0], cause, nextStep });
+  };
+  visit(document, (_key, node) => {
+    if (isNode(node) && node.anchor) anchors.add(node.anchor);
+    if (isAlias(node) && !anchors.has(node.source)) report(node, "YAML takes a leading * for an alias", QUOTE_IT);
+    if (
+      isScalar(node) &&
+      node.type === "PLAIN" &&
+      node.range &&
+      /^ #\d/.test(source.slice(node.range[1], node.range[1] + 3))
+    ) {
+      report(node, 'YAML takes the text from " #" on for a comment', QUOTE_IT);
+    }
+    const seen = new Set<unknown>();
+    for (const key of isMap(node) ? node.items.map((item) => item.key).filter(isScalar) : []) {
+      if (seen.has(key.value)) report(key, `${quote(String(key.value))} appears twice`, "Keep one.");
+      seen.add(key.value);
+    }
+  });
+  return problems[0];
+}
 
 /** Where the value at `path` is written, or failing that the nearest one around it. */
 function offsetOf(document: Document, path: readonly PropertyKey[]): number | undefined {
@@ -28,19 +93,26 @@ export async function withDocument<T>(
   listKey?: string,
 ): Promise<T> {
   const lineCounter = new LineCounter();
-  const options = { lineCounter, schema: "failsafe", customTags: ["null" as const], merge: true, prettyErrors: false };
-  const document = parseDocument(await readText(path), options);
+  const source = await readText(path);
+  const asText = { schema: "failsafe", customTags: ["null" as const], merge: true };
+  const document = parseDocument(source, {
+    ...asText,
+    lineCounter,
+    uniqueKeys: false,
+    prettyErrors: false,
+    logLevel: "error",
+  });
   const place = (offset = 0): string => `${nameOf(path)}, line ${Math.max(lineCounter.linePos(offset).line, 1)}`;
-  const malformed = (cause: string, offset?: number): Refusal =>
-    new Refusal("INVALID_ARGUMENT", `${place(offset)}: ${cause}.`, "Correct the YAML or JSON there.");
+  const malformed = ({ offset, cause, nextStep }: Problem): Refusal =>
+    new Refusal("INVALID_ARGUMENT", `${cause}.`, nextStep).at(place(offset));
 
-  const [problem] = [...document.errors, ...document.warnings];
-  if (problem) throw malformed(problem.message, problem.pos[0]);
+  const problem = syntaxProblem(document) ?? lossIn(document, source);
+  if (problem) throw malformed(problem);
   let data: unknown;
   try {
     data = document.toJS() ?? {};
   } catch (error) {
-    throw malformed(messageOf(error));
+    throw malformed({ offset: 0, cause: messageOf(error), nextStep: "Use fewer aliases." });
   }
   const isBare = listKey !== undefined && Array.isArray(data);
   try {
