@@ -46,7 +46,9 @@ async function execute(
     ([code, killedBy]) => (code === 0 ? undefined : killedBy ? `was killed by ${killedBy}` : `exited with ${code}`),
     (error) => (timeout.aborted ? `did not end within ${seconds} s` : `could not run in ${cwd} (${messageOf(error)})`),
   );
-  await endProcessTree(tree, GRACE_MS, child.exitCode === null && child.signalCode === null ? child.pid : undefined);
+  const livePid = child.exitCode === null && child.signalCode === null ? child.pid : undefined;
+  // A caller that cancels may be about to exit, and would then never get to the kill.
+  await endProcessTree(tree, signal?.aborted ? 0 : GRACE_MS, livePid);
   // A process that got away could keep the pipes open for ever.
   await Promise.race([
     Promise.allSettled(streams.map((stream) => finished(stream))),
