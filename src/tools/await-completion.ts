@@ -7,7 +7,7 @@ import { defineTool } from "./tool.ts";
 
 /** A standstill must outlast a client's restart, or the gap before a supervisor acts. */
 const STANDSTILL_MS = 5_000;
-const LOOK_EVERY_MS = 1_000;
+const LOOK_EVERY_MS = 500;
 
 /** Makes the check for one wait. It answers true on completion, and refuses once nothing has been able to move for a while. */
 async function watchProgress(session: Session): Promise<() => Promise<true | undefined>> {
@@ -16,10 +16,10 @@ async function watchProgress(session: Session): Promise<() => Promise<true | und
   let lookedAt = -Infinity;
   let standstill: { stirred: number; since: number } | undefined;
   return async () => {
-    if (await session.read(({ state }) => state.watch.completed)) return true;
+    if (await session.read(({ state }) => isComplete(state))) return true;
     const now = performance.now();
     // Probing for life after every commit of a busy team would cost more than the commits.
-    if (now - lookedAt < LOOK_EVERY_MS / 2) return undefined;
+    if (now - lookedAt < LOOK_EVERY_MS) return undefined;
     lookedAt = now;
     const held = await whoIsThere(team);
     const { isOver, reason, stirred } = await team.peek(({ state }) => ({
@@ -27,14 +27,13 @@ async function watchProgress(session: Session): Promise<() => Promise<true | und
       reason: whyStuck(state, held, identity.name),
       stirred: state.watch.stirred,
     }));
-    // A supervisor that died in a turn never writes the event that would have completed the team.
-    if (isOver) await team.write(SYSTEM, (draft) => announceCompletion(draft, held));
-    if (isOver || !reason) standstill = undefined;
+    if (!isOver && !reason) standstill = undefined;
     else if (standstill?.stirred !== stirred) standstill = { stirred, since: now };
-    else if (now - standstill.since >= STANDSTILL_MS) {
-      throw new Refusal("STUCK", `The team can make no progress: ${reason}.`, "Step in, then wait again.");
-    }
-    return undefined;
+    if (!standstill || now - standstill.since < STANDSTILL_MS) return undefined;
+    if (!isOver) throw new Refusal("STUCK", `The team can make no progress: ${reason}.`, "Step in, then wait again.");
+    // A supervisor that died in a turn never writes the event that would have completed the team.
+    await team.write(SYSTEM, (draft) => announceCompletion(draft, held));
+    return true;
   };
 }
 

@@ -1,14 +1,15 @@
 import type { Draft } from "../draft.ts";
-import { presentMembers } from "../roster/lookup.ts";
+import { findMember, presentMembers } from "../roster/lookup.ts";
 import { type Held, isAtWork, statusOf } from "../roster/presence.ts";
 import { type Member, SYSTEM, USER } from "../roster/state.ts";
-import { supervisorHold } from "../runs/status.ts";
+import { launchedMembers } from "../runs/state.ts";
+import { isBarred, limitReached, supervisorHold } from "../runs/status.ts";
 import type { TeamState } from "../state.ts";
 import { isFree } from "../tasks/guards.ts";
 import { claimable } from "../tasks/start.ts";
 import { awaitsAuthor, silentReviewers, type Task } from "../tasks/task.ts";
 import { excerpt, listOf } from "../text.ts";
-import { isBusy } from "./idleness.ts";
+import { isBusy, isIdle } from "./idleness.ts";
 import { awaitsNudge, votesOwed } from "./timers.ts";
 
 /** Every task is finished, and no launched member is still at work. Without `held`, supervisors are taken to live. */
@@ -32,7 +33,7 @@ function owesWork(state: TeamState, member: Member): boolean {
 
 function canMove(state: TeamState, member: Member, held: Held): boolean {
   const status = statusOf(state, member, held);
-  if (member.run) return isBusy(state, member, held) || (status === "idle" && awaitsNudge(state, member));
+  if (member.run) return isBusy(state, member, held) || (isIdle(state, member, held) && awaitsNudge(state, member));
   if (member.name === USER) return owesWork(state, member);
   const isOperator = member.scope === "operator";
   if (status === "online") return isOperator || isAtWork(state, member, held);
@@ -43,9 +44,10 @@ function canMove(state: TeamState, member: Member, held: Held): boolean {
 }
 
 function describeMember(state: TeamState, name: string, held: Held): string {
-  const member = state.members.get(name);
-  const status = member && statusOf(state, member, held);
-  return `${name} (${[status, status === "failed" && member?.run?.error].filter(Boolean).join(": ")})`;
+  const member = findMember(state, name);
+  const { run } = member;
+  const detail = run && (run.error ?? run.trouble?.detail ?? limitReached(state, run));
+  return `${name} (${statusOf(state, member, held)}${detail ? `: ${excerpt(detail, 200)}` : ""})`;
 }
 
 function obstacleOf(state: TeamState, task: Task, held: Held): string {
@@ -53,7 +55,7 @@ function obstacleOf(state: TeamState, task: Task, held: Held): string {
   const names =
     task.status === "in_review" ? silentReviewers(task).map(({ name }) => name) : [task.assignee ?? []].flat();
   if (names.length === 0) return `nobody takes ${task.id}`;
-  return `${task.id} waits for ${listOf(names.map((name) => excerpt(describeMember(state, name, held), 300)))}`;
+  return `${task.id} waits for ${listOf(names.map((name) => describeMember(state, name, held)))}`;
 }
 
 /** Why nothing will happen unless the one who waits steps in, or undefined while someone can still move. */
@@ -68,5 +70,15 @@ export function whyStuck(state: TeamState, held: Held, waiter: string): string |
       .filter(({ id }) => !requests.some(({ task_id }) => task_id === id))
       .map((task) => obstacleOf(state, task, held)),
   ];
-  return obstacles.length > 0 ? listOf(obstacles, 5) : "there are no tasks";
+  // Work that nobody takes is best explained by what became of those who should have.
+  const down = launchedMembers(state).filter(
+    ({ name, run }) => isBarred(state, run) && state.board.activeOf(name).length === 0,
+  );
+  const reasons = obstacles.length > 0 ? listOf(obstacles, 5) : "there are no tasks";
+  return down.length > 0
+    ? `${reasons}; out of action: ${listOf(
+        down.map(({ name }) => describeMember(state, name, held)),
+        5,
+      )}`
+    : reasons;
 }

@@ -2,6 +2,8 @@ import { hasWakingMail } from "../mail/state.ts";
 import { presentMembers } from "../roster/lookup.ts";
 import { type Held, hold, statusHolds, statusOf } from "../roster/presence.ts";
 import type { Member } from "../roster/state.ts";
+import { isLaunched, type Launched } from "../runs/state.ts";
+import { isBarred, isWanted, supervisorHold } from "../runs/status.ts";
 import type { TeamState } from "../state.ts";
 
 /** The holds that the rules of this folder need to know about. */
@@ -9,8 +11,14 @@ export function watchedHolds(state: TeamState): string[] {
   return presentMembers(state).flatMap((member) => [...statusHolds(member), hold.listening(member.name)]);
 }
 
-export function isAsking({ requests }: TeamState, member: Member): boolean {
+function isAsking({ requests }: TeamState, member: Member): boolean {
   return [...requests.values()].some((request) => request.member === member.name);
+}
+
+/** A launched member that is between turns, and that mail would start. */
+function isOnCall(state: TeamState, member: Member, held: Held): member is Launched {
+  const status = statusOf(state, member, held);
+  return isLaunched(member) && (status === "idle" || status === "stopped") && !isPaused(state, member, held);
 }
 
 /**
@@ -20,17 +28,18 @@ export function isAsking({ requests }: TeamState, member: Member): boolean {
 export function isIdle(state: TeamState, member: Member, held: Held): boolean {
   if (member.human || hasWakingMail(member) || isAsking(state, member)) return false;
   const status = statusOf(state, member, held);
-  return status === "idle" || ((status === "online" || status === "working") && held.has(hold.listening(member.name)));
+  const isWaiting = (status === "online" || status === "working") && held.has(hold.listening(member.name));
+  return isWaiting || isOnCall(state, member, held);
 }
 
 /** A launched member that is in a turn, or about to be. */
 export function isBusy(state: TeamState, member: Member, held: Held): boolean {
   const status = statusOf(state, member, held);
-  if (status === "idle") return hasWakingMail(member);
-  return status === "starting" || status === "working" || status === "rate_limited";
+  if (status === "rate_limited") return !state.runtime.isStopped;
+  return status === "starting" || status === "working" || (isOnCall(state, member, held) && isWanted(state, member));
 }
 
-/** A launched member whose time does not count, because nothing runs it. */
-export function isPaused(state: TeamState, member: Member, held: Held): boolean {
-  return statusOf(state, member, held) === "stopped";
+/** A launched member whose time does not count, because nothing runs it or it may not take a turn. */
+export function isPaused(state: TeamState, { run }: Member, held: Held): boolean {
+  return run !== undefined && run.phase !== "failed" && (!held.has(supervisorHold(run)) || isBarred(state, run));
 }
