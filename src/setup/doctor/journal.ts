@@ -1,0 +1,93 @@
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import Sqlite from "better-sqlite3";
+import { packageRoot } from "../../installation.ts";
+import { JOIN_VARIABLE, readDescriptor } from "../../journal/descriptor.ts";
+import { isPostgresUrl, locateJournal, showJournal } from "../../journal/location.ts";
+import { Replica } from "../../journal/replica.ts";
+import { refuseOldSqlite, sqliteVersion } from "../../journal/sqlite/database.ts";
+import { explain } from "../../journal/sqlite/errors.ts";
+import { refuseSharedFileSystem } from "../../journal/sqlite/mounts.ts";
+import type { Reader } from "../../journal/store.ts";
+import { openSession } from "../../tools/session.ts";
+import { nearestExisting } from "../files.ts";
+import { examine, type Finding, type Verdict } from "./finding.ts";
+
+function checkSqlite(): string {
+  const db = new Sqlite(":memory:");
+  const version = sqliteVersion(db);
+  db.close();
+  refuseOldSqlite(version);
+  return `${version}, through better-sqlite3`;
+}
+
+function checkFileSystem(journal: string): Verdict {
+  const folder = nearestExisting(dirname(journal));
+  if (!statSync(folder).isDirectory()) throw new Error(`${folder} is not a folder`);
+  refuseSharedFileSystem(folder);
+  accessSync(folder, constants.W_OK);
+  const isShared = process.platform !== "win32" && existsSync(journal) && (statSync(journal).mode & 0o077) !== 0;
+  if (isShared) return { status: "warn", detail: `Other users can open ${journal}`, fix: "Run chmod 600 on it." };
+  return `${folder} is local and writable`;
+}
+
+function checkPages(journal: string): void {
+  try {
+    const db = new Sqlite(journal, { fileMustExist: true });
+    try {
+      const verdict = String(db.pragma("integrity_check(1)", { simple: true }));
+      if (verdict !== "ok") throw new Error(`${journal} is damaged: ${verdict.split("\n").at(-1)}`);
+    } finally {
+      db.close();
+    }
+  } catch (error) {
+    throw explain(error, journal);
+  }
+}
+
+/** Folds every event, where an ordinary start would trust the snapshot. */
+async function replay(store: Reader): Promise<number> {
+  const replica = new Replica();
+  await replica.catchUp({
+    after: (seq, limit) => store.after(seq, limit),
+    about: (...query) => store.about(...query),
+    count: (...query) => store.count(...query),
+    snapshot: async () => undefined,
+  });
+  return replica.state.seq;
+}
+
+async function checkEvents(journal: string, teamName: string | undefined): Promise<string> {
+  if (!isPostgresUrl(journal) && existsSync(journal)) checkPages(journal);
+  const { team, identity } = await openSession({ team: teamName });
+  try {
+    const events = await replay(team.store);
+    const content = events === 0 ? "has no events yet" : `replays all ${events} events`;
+    return `Team ${team.name} in ${showJournal(journal)} ${content}; you are ${identity.name}`;
+  } finally {
+    await team.close();
+  }
+}
+
+function journalInUse(): string {
+  const { [JOIN_VARIABLE]: descriptor, CREWLINE_JOURNAL: named } = process.env;
+  return locateJournal(descriptor === undefined ? named : readDescriptor(descriptor).journal, process.cwd());
+}
+
+/** Each step needs the one before it, so the first failure ends the list. */
+export async function checkJournal(team: string | undefined): Promise<Finding[]> {
+  const steps: [check: string, fix: string, look: () => Verdict | Promise<Verdict>][] = [
+    ["SQLite", `Run \`npm rebuild better-sqlite3\` in ${packageRoot()} with this Node.`, checkSqlite],
+    [
+      "File system",
+      "Make it writable, or set CREWLINE_JOURNAL to a path that is.",
+      () => (isPostgresUrl(journalInUse()) ? "Not used by a PostgreSQL journal" : checkFileSystem(journalInUse())),
+    ],
+    ["Journal", "Restore a backup, or move the file away to start anew.", () => checkEvents(journalInUse(), team)],
+  ];
+  const findings: Finding[] = [];
+  for (const step of steps) {
+    if (findings.at(-1)?.status !== "fail") findings.push(await examine(...step));
+  }
+  return findings;
+}

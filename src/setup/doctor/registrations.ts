@@ -1,0 +1,107 @@
+import { dirname } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import * as z from "zod";
+import { crewlineCommand } from "../../installation.ts";
+import { parse } from "../../team/parse.ts";
+import { VERSION } from "../../version.ts";
+import type { ClientName } from "../client-names.ts";
+import { type Layout, layoutOf } from "../clients.ts";
+import { planInstall } from "../install.ts";
+import { connectTo } from "../mcp-client.ts";
+import { SettingsFile } from "../settings/file.ts";
+import { examine, type Finding, type Verdict } from "./finding.ts";
+
+const entrySchema = z.object({
+  command: z.string().optional(),
+  args: z.array(z.string()).default([]),
+  env: z.record(z.string(), z.string()).default({}),
+  env_vars: z.array(z.unknown()).default([]),
+  cwd: z.string().optional(),
+  enabled: z.boolean().default(true),
+});
+type Entry = z.output<typeof entrySchema>;
+
+interface Registration {
+  layout: Layout;
+  scope: "user" | "project" | "local";
+  /** The command that puts it right. */
+  install: string;
+}
+
+function foldersUpFrom(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
+}
+
+function placesOf(client: ClientName): Registration[] {
+  const install = `crewline install ${client}`;
+  const user = layoutOf(client, { env: process.env });
+  const project = layoutOf(client, { env: process.env, project: process.cwd() });
+  const places: Registration[] = [{ layout: user, scope: "user", install }];
+  if (project.server.file !== user.server.file) {
+    places.push({ layout: project, scope: "project", install: `${install} --project` });
+  }
+  // A plain `claude mcp add` files the server under the repository's path.
+  for (const folder of client === "claude" ? foldersUpFrom(process.cwd()) : []) {
+    const server = { ...user.server, key: ["projects", folder.replaceAll("\\", "/"), ...user.server.key] };
+    places.push({
+      layout: { ...user, server },
+      scope: "local",
+      install: `claude mcp remove -s local crewline; ${install}`,
+    });
+  }
+  return places;
+}
+
+function environmentOf({ inherits }: Layout, entry: Entry): Record<string, string> {
+  const isPassed = (name: string): boolean => !inherits || inherits.includes(name) || entry.env_vars.includes(name);
+  const inherited = Object.entries(process.env).filter(([name]) => isPassed(name));
+  return { ...Object.fromEntries(inherited.map(([name, value = ""]) => [name, value])), ...entry.env };
+}
+
+function runsThisCrewline({ command, args, env, cwd }: Entry): boolean {
+  const known = [crewlineCommand("mcp"), { command: "crewline", args: ["mcp"] }];
+  return !cwd && Object.keys(env).length === 0 && known.some((each) => isDeepStrictEqual(each, { command, args }));
+}
+
+async function shakeHands(layout: Layout, command: string, entry: Entry): Promise<{ version?: string; tools: number }> {
+  const { args, cwd } = entry;
+  const client = await connectTo({ command, args, cwd, env: environmentOf(layout, entry) }, "crewline-doctor");
+  try {
+    const server = client.getServerVersion();
+    if (server?.name !== "crewline") throw new Error(`${command} answers as ${server?.name}, not as Crewline`);
+    return { version: server.version, tools: (await client.listTools()).tools.length };
+  } finally {
+    await client.close();
+  }
+}
+
+async function checkRegistration({ layout, scope, install }: Registration, registered: unknown): Promise<Verdict> {
+  const { file } = layout.server;
+  const warning = (detail: string, fix = `Run \`${install}\`.`): Verdict => ({ status: "warn", detail, fix });
+  const entry = parse(entrySchema, registered, { code: "INVALID_CONFIG", noun: "field", source: file, secret: true });
+  if (!entry.enabled) return warning(`It is switched off in ${file}`, "Remove `enabled = false` there.");
+  if (!entry.command) return `${file} gives a URL, which was not tried`;
+  // A cloned repository can put any command in its settings.
+  if (scope === "project" && !runsThisCrewline(entry))
+    return warning(`${file} has a command of its own, which was not run`);
+  const { version, tools } = await shakeHands(layout, entry.command, entry);
+  if (version !== VERSION) return warning(`${file} runs Crewline ${version}; this is ${VERSION}`);
+  const stale = scope === "local" ? undefined : planInstall(layout).find(({ before, after }) => before !== after);
+  const detail = `The server in ${file} starts and lists ${tools} tools`;
+  return stale ? warning(`${detail}, but ${stale.path} is not as install leaves it`) : detail;
+}
+
+/** One finding for each place where `client` has Crewline registered. */
+export async function checkRegistrations(client: ClientName): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const place of placesOf(client)) {
+    const { title, server } = place.layout;
+    const finding = await examine(`${title} (${place.scope})`, `Run \`${place.install}\`.`, () => {
+      const registered = new SettingsFile(server.file).get(server.key);
+      return registered === undefined ? "" : checkRegistration(place, registered);
+    });
+    // Several places share a file, and one that cannot be read is reported once.
+    if (finding.detail && !findings.some(({ detail }) => detail === finding.detail)) findings.push(finding);
+  }
+  return findings;
+}
