@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -7,6 +8,7 @@ import type { TeamEvent } from "../team/events.ts";
 import { invite } from "../tools/admin.ts";
 import { PERSON, Session } from "../tools/session.ts";
 import { callTool } from "../tools/tool.ts";
+import type { BoardOptions, RunningBoard } from "../web/board.ts";
 import { Actor, type Stage } from "./actor.ts";
 import { type Cast, perform } from "./script.ts";
 
@@ -15,7 +17,12 @@ export interface DemoOptions {
   signal: AbortSignal;
   /** A person is watching, so the work is slowed to reading speed. */
   isWatched: boolean;
+  board?: BoardOptions;
 }
+
+const BEAT_MS = 450;
+/** Slower, to leave a browser time to start. */
+const BOARD_BEAT_MS = 1_500;
 
 const OPENING = `A lead and two teammates add CSV export to a project. Their moves are scripted and no model is called,
 but each is a real MCP client with its own server process, and all three share one SQLite journal.
@@ -84,10 +91,15 @@ class Narrator {
   }
 }
 
-async function play(person: Session, { print, signal, isWatched }: DemoOptions): Promise<void> {
+async function play(person: Session, { print, signal, isWatched, board }: DemoOptions): Promise<void> {
   const { team, cwd } = person;
   const narrator = new Narrator(team, print);
-  const stage: Stage = { folder: cwd, beatMs: isWatched ? 450 : 0, signal, aside: (...aside) => narrator.tell(aside) };
+  const stage: Stage = {
+    folder: cwd,
+    beatMs: isWatched ? (board ? BOARD_BEAT_MS : BEAT_MS) : 0,
+    signal,
+    aside: (...aside) => narrator.tell(aside),
+  };
   const hire = async (name: string): Promise<Actor> => new Actor(await callTool(person, invite, { name }), stage);
   const cast: Cast = { lead: await hire("lead"), alice: await hire("alice"), bob: await hire("bob") };
   const stopWatching = team.store.watch(() => void narrator.tell());
@@ -111,12 +123,19 @@ export async function runDemo(options: DemoOptions): Promise<void> {
   // On exit, because a closed pipe ends the process from outside this function.
   process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
   const team = await Team.open(join(folder, "journal.db"), "demo");
+  const person = new Session(team, PERSON, folder);
+  let board: RunningBoard | undefined;
   try {
     await options.print(OPENING);
-    await play(new Session(team, PERSON, folder), options);
+    board = options.board && (await (await import("../web/board.ts")).startBoard(person, options.board));
+    if (board) await options.print(`The board is at ${board.url}\n`);
+    await play(person, options);
+    if (board) await options.print("\nThe board stays open until Ctrl-C.");
+    if (board && !options.signal.aborted) await once(options.signal, "abort");
   } catch (error) {
     if (!options.signal.aborted) throw error;
   } finally {
+    await board?.close();
     await team.close();
   }
 }

@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { JOIN_VARIABLE } from "../journal/descriptor.ts";
 import { LIMITS } from "../team/limits.ts";
 import { TOOLS } from "../tools/index.ts";
 import type { ClientName } from "./client-names.ts";
+import { forwardedBy } from "./forwarded.ts";
 import type { KeyPath } from "./settings/syntax.ts";
 
 const SERVER_NAME = "crewline";
@@ -20,7 +20,7 @@ export interface Layout {
   /** The folder that holds all of the below, and that is never removed. */
   readonly root: string;
   /** `options` is the entry apart from its command. */
-  readonly server: { readonly file: string; readonly key: KeyPath; readonly options: Record<string, unknown> };
+  readonly server: { readonly file: string; readonly key: KeyPath; options(): Record<string, unknown> };
   /** Items added to lists that the user shares. */
   readonly lists: readonly { readonly file: string; readonly key: KeyPath; readonly items: readonly string[] }[];
   readonly skills: string;
@@ -45,7 +45,7 @@ function claude({ env, project }: Place, approved: readonly string[]): Layout {
     server: {
       file: join(root, project ? ".mcp.json" : ".claude.json"),
       key: ["mcpServers", SERVER_NAME],
-      options: { type: "stdio", alwaysLoad: true },
+      options: () => ({ type: "stdio", alwaysLoad: true }),
     },
     lists: [
       { file: settings, key: ["permissions", "allow"], items: approved.map((tool) => `mcp__${SERVER_NAME}__${tool}`) },
@@ -57,29 +57,22 @@ function claude({ env, project }: Place, approved: readonly string[]): Layout {
 
 function codex({ env, project }: Place, approved: readonly string[]): Layout {
   const root = project ?? resolve(env.CODEX_HOME || homeOf(env));
-  const folder = !project && env.CODEX_HOME ? root : join(root, ".codex");
+  const home = resolve(env.CODEX_HOME || join(homeOf(env), ".codex"));
+  const folder = project ? join(project, ".codex") : home;
   return {
     title: "Codex",
     root,
     server: {
       file: join(folder, "config.toml"),
       key: ["mcp_servers", SERVER_NAME],
-      options: {
-        // The homes let the server reach this Codex's queue, and launch teammates under the user's own logins.
-        env_vars: [
-          JOIN_VARIABLE,
-          "CREWLINE_JOURNAL",
-          "CREWLINE_TEAM",
-          "CODEX_HOME",
-          "CLAUDE_CONFIG_DIR",
-          "GEMINI_CLI_HOME",
-        ],
+      options: () => ({
+        env_vars: forwardedBy(join(home, "config.toml")),
         omit_tools_from: ["deferred", "code_mode"],
         tool_timeout_sec: CALL_TIMEOUT_S,
         // Left unset, Codex would decide from each tool's annotations.
         default_tools_approval_mode: "prompt",
         tools: Object.fromEntries(approved.map((tool) => [tool, { approval_mode: "approve" }])),
-      },
+      }),
     },
     lists: [],
     skills: join(folder, "skills"),
@@ -93,7 +86,7 @@ function gemini({ env, project }: Place, approved: readonly string[]): Layout {
   return {
     title: "Gemini CLI",
     root,
-    server: { file, key: ["mcpServers", SERVER_NAME], options: { timeout: CALL_TIMEOUT_S * 1_000 } },
+    server: { file, key: ["mcpServers", SERVER_NAME], options: () => ({ timeout: CALL_TIMEOUT_S * 1_000 }) },
     // The entry's own `trust` would approve every tool.
     lists: [{ file, key: ["tools", "allowed"], items: approved.map((tool) => `mcp_${SERVER_NAME}_${tool}`) }],
     skills: join(root, ".gemini", "skills"),

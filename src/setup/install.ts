@@ -35,7 +35,7 @@ function register(settings: SettingsFile, { key, options }: Layout["server"]): v
   }
   // Absolute paths, since a CLI started from a desktop or an editor has another PATH.
   const { command, args } = crewlineCommand(...serverArguments(settings.get([...key, "args"])));
-  settings.fill([], nest(key, settings.get(key) ? options : { command, args, ...options }));
+  settings.fill([], nest(key, settings.get(key) ? options() : { command, args, ...options() }));
   settings.set([...key, "command"], command);
   settings.set([...key, "args"], args);
 }

@@ -32,9 +32,14 @@ async function doctor({ json, team }: GlobalOptions): Promise<void> {
   if (!ok) process.exitCode = 1;
 }
 
-async function demo(): Promise<void> {
+async function demo({ board, open }: { board?: boolean; open: boolean }): Promise<void> {
   const { runDemo } = await import("../../demo/run.ts");
-  await runDemo({ print, signal: interruption(), isWatched: process.stdout.isTTY === true });
+  await runDemo({
+    print,
+    signal: interruption(),
+    isWatched: process.stdout.isTTY === true,
+    board: board ? { open } : undefined,
+  });
 }
 
 export function addSetupCommands(program: Command): void {
@@ -49,7 +54,8 @@ export function addSetupCommands(program: Command): void {
     () => doctor(program.opts<GlobalOptions>()),
   );
 
-  addCommand(program, "demo", "Watch a scripted team finish a task graph; needs no model", ["crewline demo"]).action(
-    demo,
-  );
+  addCommand(program, "demo", "Watch a scripted team finish a task graph; needs no model", ["crewline demo --board"])
+    .option("--board", "also show it on the board, until Ctrl-C")
+    .option("--no-open", "print the board's URL and open no browser")
+    .action(demo);
 }

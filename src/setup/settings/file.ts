@@ -107,7 +107,8 @@ export class SettingsFile {
   }
 
   #describe(sign: "+" | "-", path: KeyPath, value: unknown): void {
-    if (!isRecord(value)) this.#details.push(`${sign} ${path.join(".")}: ${JSON.stringify(value)}`);
+    if (!isRecord(value))
+      this.#details.push(`${sign} ${path.join(".")}: ${Array.isArray(value) ? value.join(", ") : value}`);
     else for (const [key, inner] of Object.entries(value)) this.#describe(sign, [...path, key], inner);
   }
 
