@@ -2,8 +2,9 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { referencePages } from "./reference.ts";
+import { skillCopies } from "./skills.ts";
 
-const files = { ...referencePages() };
+const files = { ...referencePages(), ...skillCopies() };
 
 for (const [path, content] of Object.entries(files)) {
   if (existsSync(path) && readFileSync(path, "utf8") === content) continue;

@@ -5,6 +5,7 @@ import { addJournalCommands } from "./commands/journal.ts";
 import { addMailCommands } from "./commands/mail.ts";
 import { addObservingCommands } from "./commands/observe.ts";
 import { addServerCommands } from "./commands/server.ts";
+import { addSetupCommands } from "./commands/setup.ts";
 import { addTaskCommands } from "./commands/task.ts";
 import { addTeamCommands } from "./commands/team.ts";
 import { addWorkspaceCommands } from "./commands/workspace.ts";
@@ -15,6 +16,7 @@ const USAGE_ERROR = 2;
 
 /** Each of these loads on every start, so a command imports anything heavy inside its action. */
 const GROUPS: [heading: string, ...((program: Command) => void)[]][] = [
+  ["Set-up:", addSetupCommands],
   ["Team:", addTeamCommands, addWorktreeCommands],
   ["Tasks and mail:", addTaskCommands, addMailCommands, addWorkspaceCommands],
   ["Watching:", addBoardCommand, addObservingCommands],
