@@ -6,6 +6,7 @@ import {
   isNode,
   isScalar,
   isSeq,
+  Lexer,
   LineCounter,
   type Node,
   parseDocument,
@@ -67,6 +68,19 @@ function lossIn(document: Document, source: string): Problem | undefined {
   return problems[0];
 }
 
+/** The parser keeps hundreds of bytes for each token. This is room for 10,000 tasks. */
+const MAX_TOKENS = 1_000_000;
+
+function refuseTooManyTokens(path: string, source: string): void {
+  if (source.length < MAX_TOKENS / 2) return;
+  let tokens = 0;
+  for (const _ of new Lexer().lex(source)) {
+    if (++tokens <= MAX_TOKENS) continue;
+    const cause = `${nameOf(path)} is over the limit of ${MAX_TOKENS} YAML tokens.`;
+    throw new Refusal("INVALID_ARGUMENT", cause, "Split it into several files.");
+  }
+}
+
 /** Where the value at `path` is written, or failing that the nearest one around it. */
 function offsetOf(document: Document, path: readonly PropertyKey[]): number | undefined {
   let node: unknown = document.contents;
@@ -94,6 +108,7 @@ export async function withDocument<T>(
 ): Promise<T> {
   const lineCounter = new LineCounter();
   const source = await readText(path);
+  refuseTooManyTokens(path, source);
   const asText = { schema: "failsafe", customTags: ["null" as const], merge: true };
   const document = parseDocument(source, {
     ...asText,

@@ -3,7 +3,7 @@ import { messageOf, Refusal } from "../team/refusal.ts";
 import { evolve, initialState, type TeamState } from "../team/state.ts";
 import { subjectsOf } from "../team/subjects.ts";
 import { decodeSnapshot, encodeSnapshot } from "./snapshot.ts";
-import { type Commit, decode, type Reader } from "./store.ts";
+import { type Commit, damaged, decode, type Reader } from "./store.ts";
 
 const PAGE = 1_000;
 /** The least JSON between snapshots. Beyond that the tail may grow as large as the snapshot, so writes stay O(1). */
@@ -64,8 +64,7 @@ export class Replica {
       this.#tailSize += json.length;
     } catch (error) {
       this.reset();
-      const cause = `Event ${seq} cannot be read: ${messageOf(error)}.`;
-      throw new Refusal("JOURNAL_DAMAGED", cause, "Restore a backup of the journal.");
+      throw error instanceof Refusal ? error : damaged(`Event ${seq} cannot be read: ${messageOf(error)}.`);
     }
   }
 }

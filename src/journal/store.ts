@@ -1,4 +1,5 @@
 import type { TeamEvent } from "../team/events.ts";
+import { Refusal } from "../team/refusal.ts";
 
 /** An event as it is stored. A store never looks inside `json`. */
 export interface Entry {
@@ -47,5 +48,13 @@ export interface Store extends Reader {
 }
 
 export function decode(json: string): TeamEvent {
-  return JSON.parse(json) as TeamEvent;
+  try {
+    return JSON.parse(json) as TeamEvent;
+  } catch {
+    throw damaged("A stored event is not JSON.");
+  }
+}
+
+export function damaged(cause: string): Refusal {
+  return new Refusal("JOURNAL_DAMAGED", cause, "Restore a backup of the journal.");
 }

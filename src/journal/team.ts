@@ -5,7 +5,7 @@ import { subjectsOf } from "../team/subjects.ts";
 import { checkTeamName, isPostgresUrl } from "./location.ts";
 import { Replica } from "./replica.ts";
 import { SqliteStore } from "./sqlite/store.ts";
-import { decode, type Reader, type Store } from "./store.ts";
+import { damaged, decode, type Reader, type Store } from "./store.ts";
 
 const EVENTS_PER_READ = 500;
 
@@ -101,7 +101,7 @@ export class Team {
     while (!options.signal?.aborted) {
       const batch = await (options.follow ? this.until(next, options.signal) : next());
       if (!batch) return;
-      position += batch.length;
+      for (const event of batch) if (event.seq !== ++position) throw damaged(`Event ${position} is missing.`);
       yield batch;
     }
   }

@@ -5,6 +5,7 @@ import { messageOf, Refusal } from "../team/refusal.ts";
 import { settingsSchema } from "../team/settings.ts";
 import { evolve } from "../team/state.ts";
 import { Replica } from "./replica.ts";
+import { damaged } from "./store.ts";
 import type { Team } from "./team.ts";
 
 const FORMAT = "crewline-team";
@@ -17,12 +18,14 @@ const headerSchema = z.object({ format: z.literal(FORMAT), version: z.int(), eve
 export async function* exportTeam(team: Team): AsyncGenerator<string> {
   const events = await team.read(({ state }) => state.seq);
   yield `${JSON.stringify({ format: FORMAT, version: VERSION, team: team.name, events })}\n`;
-  for (let seq = 0; seq < events; ) {
-    const page = await team.store.after(seq, Math.min(1_000, events - seq));
-    if (page.length === 0) throw new Refusal("JOURNAL_DAMAGED", `Event ${seq + 1} is missing.`, "Restore a backup.");
-    seq += page.length;
-    yield `${page.join("\n")}\n`;
+  let left = events;
+  for await (const batch of team.events(0)) {
+    const page = batch.slice(0, left);
+    yield page.map((event) => `${JSON.stringify(event)}\n`).join("");
+    left -= page.length;
+    if (left === 0) return;
   }
+  if (left > 0) throw damaged(`Event ${events - left + 1} is missing.`);
 }
 
 function badLine(line: number, cause: string): Refusal {
@@ -68,6 +71,7 @@ export async function importTeam(team: Team, lines: AsyncIterable<string> | Iter
         expected = readHeader(data);
         continue;
       }
+      if (events.length === expected) throw new Error(`the header announced only ${expected} events`);
       const event = readEvent(data, events.length + 1);
       evolve(replica.state, event);
       events.push(event);

@@ -29,7 +29,7 @@ function coerce(declared: Schema, value: unknown): unknown {
   if (schema instanceof z.ZodEnum) return typeof value === "string" ? value.trim().toLowerCase() : value;
   if (schema instanceof z.ZodArray) {
     const items = typeof value === "string" ? listFrom(value) : value;
-    return (Array.isArray(items) ? items : [items]).map((item) => coerce(schema.element, item));
+    return coerceItems(schema.element, Array.isArray(items) ? items : [items]);
   }
   const data =
     typeof value === "string" ? jsonOrText(schema instanceof z.ZodBoolean ? value.toLowerCase() : value) : value;
@@ -45,6 +45,18 @@ function coerce(declared: Schema, value: unknown): unknown {
       return item === null || item === undefined || item === "" ? [] : [[key, coerce(schema.shape[key], item)]];
     }),
   );
+}
+
+const LONG_LIST = 100;
+
+/** A long list ends at its first bad item: zod would hold an issue for each, which takes gigabytes for a million. */
+function coerceItems(element: Schema, items: readonly unknown[]): unknown[] {
+  const converted: unknown[] = [];
+  for (const item of items) {
+    converted.push(coerce(element, item));
+    if (items.length > LONG_LIST && !z.validate(element, converted.at(-1))) break;
+  }
+  return converted;
 }
 
 function listFrom(text: string): unknown {

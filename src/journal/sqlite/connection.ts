@@ -27,21 +27,29 @@ const SQL = {
   setSnapshot: "INSERT OR REPLACE INTO snapshots (team, state) VALUES (?, ?)",
 } as const;
 
+function inodeOf(path: string): number | undefined {
+  return statSync(path, { throwIfNoEntry: false })?.ino;
+}
+
 /** An open journal file, seen as one team. Every query is here. */
 export class Connection {
   readonly #db: Database;
   readonly #teamName: string;
   readonly #statements = new Map<keyof typeof SQL, Statement>();
-  readonly #inode: number;
+  /** The database and its WAL, by path. */
+  readonly #inodes: Map<string, number | undefined>;
   #teamId: number | undefined;
 
   constructor(db: Database, teamName: string) {
     this.#db = db;
     this.#teamName = teamName;
-    this.#inode = statSync(db.name).ino;
+    // The first read opens the WAL, which then stays for as long as any connection does.
+    this.#rows("format");
+    this.#inodes = new Map([db.name, `${db.name}-wal`].map((path) => [path, inodeOf(path)]));
   }
 
   after(seq: number, limit: number): string[] {
+    if (!this.#db.inTransaction) this.refuseIfDeleted();
     const team = this.#team();
     return team === undefined ? [] : this.#rows("after", team, seq, team, limit);
   }
@@ -79,7 +87,6 @@ export class Connection {
       for (const subject of subjects) this.#statement("addSubject").run(team, subject, seq);
     }
     if (snapshot) this.#statement("setSnapshot").run(team, snapshot);
-    this.refuseIfDeleted();
     this.#statement("commit").run();
   }
 
@@ -87,15 +94,13 @@ export class Connection {
     if (this.#db.inTransaction) this.#statement("rollback").run();
   }
 
-  /** SQLite would go on writing to a deleted file, and report success. */
+  /** SQLite would go on reading and writing a deleted file, and report success. */
   refuseIfDeleted(): void {
-    const { name } = this.#db;
-    if (statSync(name, { throwIfNoEntry: false })?.ino === this.#inode) return;
-    throw new Refusal(
-      "JOURNAL_MISSING",
-      `${name} was deleted or replaced while in use.`,
-      "Restart this server or command.",
-    );
+    for (const [path, inode] of this.#inodes) {
+      if (inodeOf(path) === inode) continue;
+      const cause = `${path} was deleted or replaced while in use.`;
+      throw new Refusal("JOURNAL_MISSING", cause, "Restart this server or command.");
+    }
   }
 
   close(): void {

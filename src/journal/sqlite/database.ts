@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import Sqlite, { type Database } from "better-sqlite3";
 import { Refusal } from "../../team/refusal.ts";
@@ -30,10 +30,21 @@ export function refuseOldSqlite(version: string): void {
   throw new Refusal("JOURNAL_UNSAFE", cause, `Reinstall Crewline to get ${MIN_SQLITE_VERSION} or later.`);
 }
 
+/** A new database would share these with whoever still has the old one open, and lose its commits. */
+function refuseOrphanedSideFiles(path: string): void {
+  // Checked in this order, a journal that another process is just creating never looks orphaned.
+  if (!existsSync(`${path}-shm`) || existsSync(path)) return;
+  const nextStep = `To start anew, delete ${path}-wal and ${path}-shm too.`;
+  throw new Refusal("JOURNAL_MISSING", `${path} was deleted while in use.`, nextStep);
+}
+
 /** Opens the journal at `path`, creating and migrating it as needed. */
 export function openDatabase(path: string): Promise<Database> {
   return patiently(path, () => {
+    refuseOrphanedSideFiles(path);
     ensureFile(path);
+    // SQLite would open a read-only file and leave read-only side files, which outlast the fix of its mode.
+    accessSync(path, constants.W_OK);
     refuseSharedFileSystem(dirname(path));
     const db = new Sqlite(path, { timeout: 0, fileMustExist: true });
     try {
@@ -56,12 +67,16 @@ export async function backUp(path: string, destination: string): Promise<void> {
   if (!existsSync(path)) throw new Refusal("JOURNAL_MISSING", `There is no journal at ${path}.`, "Nothing was copied.");
   if (existsSync(destination)) throw new Refusal("INVALID_ARGUMENT", `${destination} exists.`, "Name a new file.");
   const db = await openDatabase(path);
+  // Only a finished copy gets the name.
+  const partial = `${destination}.${process.pid}.partial`;
   try {
     await patiently(destination, () => {
-      ensureFile(destination);
-      db.prepare("VACUUM INTO ?").run(destination);
+      ensureFile(partial);
+      db.prepare("VACUUM INTO ?").run(partial);
+      renameSync(partial, destination);
     });
   } finally {
+    for (const path of [partial, `${partial}-journal`]) if (existsSync(path)) rmSync(path);
     db.close();
   }
 }

@@ -46,6 +46,7 @@ export class SqliteStore implements Store {
 
   async transact(work: (reader: Reader) => Promise<Commit>): Promise<void> {
     const connection = await this.#connect();
+    connection.refuseIfDeleted();
     await patiently(this.#path, () => connection.begin());
     try {
       const commit = await work(this);
