@@ -20,15 +20,17 @@ function pause(ms: number, signal: AbortSignal): Promise<boolean> {
   return sleep(ms, true, { signal }).catch(() => false);
 }
 
-async function step(team: Team, before: Readings | undefined, ms: number): Promise<Readings> {
+/** Counts the `ms` that have passed, rings what is due, and says when to look again. */
+async function step(team: Team, before: Readings | undefined, ms: number): Promise<{ readings: Readings; ms: number }> {
   const held = await whoIsThere(team);
-  const { timers, saved } = await team.peek(({ state }) => ({
+  const { timers, saved, settings } = await team.peek(({ state }) => ({
     timers: timersOf(state, held),
     saved: state.watch.readings,
+    settings: state.settings,
   }));
   const readings = advance(before ?? saved, timers, ms);
   if (timers.some((timer) => isDue(timer, readings))) await team.write(SYSTEM, (draft) => tick(draft, held, readings));
-  return readings;
+  return { readings, ms: tickMs(settings, timers) };
 }
 
 /**
@@ -46,8 +48,8 @@ export async function keepTime(team: Team, signal: AbortSignal): Promise<void> {
       // A team that does not exist yet is not created just to time it.
       const exists = clock !== undefined || (await team.read(({ state }) => state.seq > 0));
       if (exists) clock ??= await team.store.hold(CLOCK_HOLD);
-      if (clock) readings = await step(team, readings, ms);
-      ms = await team.peek(({ state }) => tickMs(state.settings));
+      if (clock) ({ readings, ms } = await step(team, readings, ms));
+      else ms = await team.peek(({ state }) => tickMs(state.settings));
     } catch (error) {
       // A journal that is out of reach for a while must not end the nudges for good.
       if (!signal.aborted && messageOf(error) !== complaint) console.error(messageOf(error));

@@ -47,7 +47,7 @@ async function run({ session, resultBytes }: Call, args: z.output<typeof input>)
       return { action, ...file, content: page, next_cursor: end < file.content.length ? end : undefined };
     }
     case "write":
-      if (!content) throw new Refusal("INVALID_ARGUMENT", "content is required with write.", "Add it and try again.");
+      if (!content) throw new Refusal("INVALID_ARGUMENT", "content is missing or empty.", "Give the file's text.");
       return {
         action,
         ...(await session.write((draft, me) => files.writeFile(draft, me, path, content, expected_version))),

@@ -130,7 +130,7 @@ test("bad input and limits are refused with their cause, and the feature can be 
     [act("lock", "other"), "2 locks; the limit is 1"],
     [write("../up", "Hi"), "not a workspace path"],
     [write("a\nb", "Hi"), "not a workspace path"],
-    [act("write", "notes.md"), "content is required"],
+    [act("write", "notes.md"), "content is missing or empty"],
     [act("read"), "path is required"],
     [act("read", "note.md"), 'Did you mean "notes.md"'],
     [act("read", "toString"), "no file"],

@@ -4,13 +4,14 @@ import type { Settings } from "../settings.ts";
 import type { Readings } from "./state.ts";
 import { type Timer, timersOf } from "./timers.ts";
 
-const LONGEST_TICK_MS = 2_000;
+/** Each tick probes every member for life, which is most of what an idle team costs. */
+const LONGEST_TICK_S = 5;
 
-export function tickMs({ nudge_after_s, review_reminder_s, review_timeout_s, absence_timeout_s }: Settings): number {
-  return Math.min(
-    LONGEST_TICK_MS,
-    500 * Math.min(nudge_after_s, review_reminder_s, review_timeout_s, absence_timeout_s),
-  );
+/** Short enough for the team's timeouts, and for any briefer timer that has appeared. */
+export function tickMs(settings: Settings, timers: readonly Timer[] = []): number {
+  const { nudge_after_s, review_reminder_s, review_timeout_s, absence_timeout_s } = settings;
+  const shortest = Math.min(nudge_after_s, review_reminder_s, review_timeout_s, absence_timeout_s);
+  return 1_000 * Math.min(LONGEST_TICK_S, shortest / 2, ...timers.map(({ seconds }) => seconds));
 }
 
 /** Adds one tick to the timers that run. No date is ever compared, so only time that was watched counts. */
