@@ -105,7 +105,7 @@ test("it listens on loopback and answers only to its own names", async () => {
   expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/mcp$/);
   expect(await statusWith({ host: "other.example" })).toBe(403);
   expect(await statusWith({ origin: "https://other.example" })).toBe(403);
-  expect(await statusWith({ host: "crew.example", origin: "https://crew.example" })).toBe(405);
+  expect(await statusWith({ host: "crew.example", origin: "https://crew.example" })).toBe(200);
   expect(await (await fetch(new URL("/health", url))).text()).toBe("ok");
 });
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { CallToolRequest, CallToolResult, RequestId } from "@modelcontextprotocol/server";
+import type { CallToolRequest, CallToolResult } from "@modelcontextprotocol/server";
 import type { Delivery } from "../../journal/mailbox.ts";
 import type { EventOf } from "../../team/events.ts";
 import { hasUnread } from "../../team/mail/state.ts";
@@ -16,7 +16,8 @@ const OVERTAKING_MS = 1_000;
 const RECEIPT_PATIENCE_MS = 500;
 
 export interface Exchange {
-  id: RequestId;
+  /** Names the call, here and in a cancellation. */
+  key: string;
   /** Resolves when the response is over: to true if all of it went out to a client that was still connected. */
   written: Promise<boolean>;
   defaultWaitSeconds?: number;
@@ -27,10 +28,6 @@ interface Running {
   stop: AbortController;
   /** For a wait: the journal's position when it began. */
   waitsFrom?: number;
-}
-
-function keyOf(id: RequestId): string {
-  return String(id).slice(0, 200);
 }
 
 /**
@@ -55,19 +52,19 @@ export class Calls {
   }
 
   async answer(request: CallToolRequest["params"], exchange: Exchange): Promise<CallToolResult> {
-    const { id, written, defaultWaitSeconds } = exchange;
-    const call: Running = { key: keyOf(id), stop: new AbortController() };
+    const { key, written, defaultWaitSeconds } = exchange;
+    const call: Running = { key, stop: new AbortController() };
     const { signal } = call.stop;
     this.#running.add(call);
-    this.#answered.delete(call.key);
-    if (this.#cancelledEarly.delete(call.key)) call.stop.abort(null);
+    this.#answered.delete(key);
+    if (this.#cancelledEarly.delete(key)) call.stop.abort(null);
     void written.then(() => call.stop.abort(null));
     try {
       if (request.name === waitForChange.name) await this.#beginWait(call);
       await this.#awaitReceipts();
       const { result, delivery } = await answer(this.#session, request, { signal, defaultWaitSeconds });
       if (delivery && signal.aborted) this.#record(() => delivery.drop());
-      else if (delivery) this.#carry(call.key, delivery, written);
+      else if (delivery) this.#carry(key, delivery, written);
       return result;
     } catch (error) {
       return refusalResult(error);
@@ -77,8 +74,7 @@ export class Calls {
   }
 
   /** The client said so to this server. */
-  async cancel(id: RequestId): Promise<void> {
-    const call = keyOf(id);
+  async cancel(call: string): Promise<void> {
     if (!this.#cancel(call)) await this.#session.write((draft) => draft.emit({ type: "call.cancelled", call }));
   }
 

@@ -15,7 +15,7 @@ const PARSE_ERROR = -32_700;
 
 const HEADERS: Record<number, Record<string, string>> = {
   401: { "WWW-Authenticate": 'Bearer realm="crewline"' },
-  405: { Allow: "GET, POST" },
+  405: { Allow: "GET, POST, DELETE" },
   429: { "Retry-After": String(WINDOW_SECONDS) },
 };
 

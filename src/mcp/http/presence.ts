@@ -42,7 +42,8 @@ export class Presence {
     this.#endWhenSilent();
   }
 
-  sawStream(): void {
+  /** The client has shown that it marks its leaving, so silence after that means that it has gone. */
+  expectGoodbye(): void {
     this.#lingerMs = Math.min(this.#lingerMs, RECONNECT_MS);
   }
 

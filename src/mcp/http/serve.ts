@@ -66,7 +66,11 @@ class Door {
     await visitor.receive(written);
     if (request.method === "GET") return visitor.stream(context, written);
     if (request.method === "POST") return visitor.post(request, await readMessage(request), written);
-    throw turnAway(405, new Refusal("INVALID_ARGUMENT", "This server keeps no sessions.", "Use POST or GET."));
+    if (request.method !== "DELETE") {
+      throw turnAway(405, new Refusal("INVALID_ARGUMENT", "MCP has no such method.", "Use POST, GET or DELETE."));
+    }
+    visitor.presence.expectGoodbye();
+    return context.body(null);
   }
 
   async close(): Promise<void> {

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import {
   createMcpHandler,
   InMemoryServerEventBus,
@@ -8,13 +9,28 @@ import type { Context } from "hono";
 import { streamSSE } from "hono/streaming";
 import { isRecord } from "../../team/parse.ts";
 import type { Session } from "../../tools/session.ts";
-import { clientOf, defaultWaitSeconds } from "../clients.ts";
+import { type Client, clientOf, defaultWaitSeconds } from "../clients.ts";
 import { createServer } from "../server.ts";
 import { Calls } from "./calls.ts";
 import { Presence } from "./presence.ts";
 
 const KEEP_ALIVE_MS = 15_000;
 const TOOLS_CHANGED = JSON.stringify({ jsonrpc: "2.0", method: "notifications/tools/list_changed" });
+
+/**
+ * A 2025 client is given a session id that no server remembers. With one, it opens a stream, says when it leaves,
+ * and its request ids cannot be taken for those of its earlier runs.
+ */
+const SESSION_HEADER = "mcp-session-id";
+
+function callKey({ headers }: Request, id: unknown): string {
+  return `${headers.get(SESSION_HEADER) ?? ""}#${id}`.slice(-200);
+}
+
+/** A 2025 client names itself only when it initializes, which may have been at another server. */
+function userAgentOf({ headers }: Request): Client {
+  return { name: headers.get("user-agent")?.split("/")[0] ?? "", meta: {} };
+}
 
 /** A member that is using this server. All of it can be lost at any time: the next request makes it anew. */
 export class Visitor {
@@ -41,11 +57,14 @@ export class Visitor {
 
   async post(request: Request, message: unknown, written: Promise<boolean>): Promise<Response> {
     const { method, params } = isRecord(message) ? message : {};
-    const handler = this.#handler(written);
+    const handler = this.#handler(request, written);
     const cancelled = method === "notifications/cancelled" && isRecord(params) ? params.requestId : undefined;
-    if (typeof cancelled === "string" || typeof cancelled === "number") await this.calls.cancel(cancelled);
+    if (typeof cancelled === "string" || typeof cancelled === "number")
+      await this.calls.cancel(callKey(request, cancelled));
     if (method === "subscriptions/listen") this.#keepStream(written, () => void handler.close());
-    return handler.fetch(request, { parsedBody: message });
+    const response = await handler.fetch(request, { parsedBody: message });
+    if (method === "initialize") response.headers.set(SESSION_HEADER, randomUUID());
+    return response;
   }
 
   /** The 2025 protocol's standing stream, which the SDK offers only to servers that keep sessions. */
@@ -79,20 +98,21 @@ export class Visitor {
   }
 
   #keepStream(written: Promise<boolean>, end: () => void): void {
-    this.presence.sawStream();
+    this.presence.expectGoodbye();
     this.#streams.add(end);
     void written.then(() => this.#streams.delete(end));
   }
 
-  #handler(written: Promise<boolean>): McpHttpHandler {
+  #handler(request: Request, written: Promise<boolean>): McpHttpHandler {
     const factory = (): Promise<Server> =>
       createServer({
         audience: () => this.session.peek(({ state }, me) => ({ settings: state.settings, me })),
-        call: (request, context, server) =>
-          this.calls.answer(request, {
-            id: context.mcpReq.id,
+        call: (params, context, server) =>
+          this.calls.answer(params, {
+            key: callKey(request, context.mcpReq.id),
             written,
-            defaultWaitSeconds: defaultWaitSeconds(clientOf(server, context)),
+            defaultWaitSeconds:
+              defaultWaitSeconds(clientOf(server, context)) ?? defaultWaitSeconds(userAgentOf(request)),
           }),
       });
     // A stream sends its headers at once and then comments, so that no proxy or client gives up on a long wait.

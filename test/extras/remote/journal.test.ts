@@ -1,0 +1,167 @@
+import { writeFileSync } from "node:fs";
+import { join as joinPath } from "node:path";
+import { Client } from "pg";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Team } from "../../../src/journal/team.ts";
+import { serve, tokenFor, visit } from "../../serve/support.ts";
+import { connect, join } from "../../support/mcp.ts";
+import { createProject, eventually } from "../../support/project.ts";
+import { linkTo } from "./link.ts";
+import { withPostgres } from "./support.ts";
+
+const newProject = withPostgres({ tls: true });
+
+async function sql(journal: string, text: string) {
+  const client = new Client(journal);
+  await client.connect();
+  return (await client.query({ text, rowMode: "array" }).finally(() => client.end())).rows?.flat();
+}
+
+const OURS = "FROM pg_stat_activity WHERE application_name = 'crewline' AND datname = current_database()";
+
+test("export and import move a team to PostgreSQL and back, unread mail and tokens included", async () => {
+  const { project, journal } = await newProject();
+  const [before, after] = [createProject(), createProject()];
+  const descriptor = JSON.parse(await before.ok(["invite", "alice"]));
+  const alice = await connect(before, { env: { CREWLINE_TEAM_JOIN: JSON.stringify(descriptor) } });
+  await before.ok(["task", "create", "Port it"]);
+  await before.ok(["send", "alice", "Seen"]);
+  await alice.call("claim_task");
+  await alice.call("list_members");
+  await before.ok(["send", "alice", "-"], { input: "Unread 队列 \0 \\ \"'" });
+
+  const exported = await before.ok(["export"]);
+  await project.ok(["import", "-"], { input: exported });
+  await after.ok(["import", "-"], { input: await project.ok(["export"]) });
+  expect(await after.log()).toEqual(await before.log());
+
+  const moved = await connect(project, { env: { CREWLINE_TEAM_JOIN: JSON.stringify({ ...descriptor, journal }) } });
+  const text = await moved.call("list_members");
+  expect(text).toMatch(/Yours: task-1 .*Unread 队列/s);
+  expect(text).not.toContain("Seen");
+});
+
+test("reading creates nothing, and a newer format is refused without a write", async () => {
+  const { project, journal } = await newProject();
+  await project.ok(["status"]);
+  expect(await sql(journal, "SELECT to_regnamespace('crewline')")).toEqual([null]);
+
+  const alice = await join(project, "alice");
+  await alice.call("list_members");
+  const count = await sql(journal, "SELECT count(*) FROM crewline.events");
+  await sql(journal, "UPDATE crewline.format SET version = 99");
+  expect(await alice.refused("send_message", { to: "lead", content: "Hi" })).toContain("TEAM_JOURNAL_NEWER");
+  expect((await project.run(["status"])).stderr).toContain("TEAM_JOURNAL_NEWER");
+  expect(await sql(journal, "SELECT count(*) FROM crewline.events")).toEqual(count);
+});
+
+test("the PG* variables and ~/.pgpass fill in what the URL leaves out", async () => {
+  const { project, journal, postgres } = await newProject();
+  const { port, pathname } = new URL(journal);
+  const where = { PGHOST: "127.0.0.1", PGPORT: port, PGDATABASE: pathname.slice(1), PGUSER: "crew" };
+  const env = { CREWLINE_JOURNAL: "postgres://", ...where };
+
+  expect((await project.run(["init"], { env })).stderr).toContain(
+    "TEAM_JOURNAL_DENIED: PostgreSQL asks for a password",
+  );
+  await project.ok(["send", "lead", "One"], { env: { ...env, PGPASSWORD: postgres.password } });
+  writeFileSync(joinPath(project.home, ".pgpass"), `127.0.0.1:${port}:*:crew:${postgres.password}\n`, { mode: 0o600 });
+  expect(await project.run(["send", "lead", "Two"], { env })).toMatchObject({ code: 0, stderr: "" });
+  expect(await project.log()).toHaveLength(2);
+});
+
+test("TLS is used where it is offered, and verified when asked", async () => {
+  const { project, journal, postgres } = await newProject();
+  await (await join(project, "alice")).call("list_members");
+  const isEncrypted = await sql(journal, `SELECT DISTINCT ssl FROM pg_stat_ssl WHERE pid IN (SELECT pid ${OURS})`);
+  expect(isEncrypted).toEqual([true]);
+
+  const byName = journal.replace("127.0.0.1", "localhost");
+  const status = (env: Record<string, string>) => project.run(["status"], { env });
+  const untrusted = await status({ CREWLINE_JOURNAL: byName, PGSSLMODE: "verify-full" });
+  expect(untrusted.stderr).toMatch(/self.signed certificate.*Check sslmode and sslrootcert/);
+  const trusted = `?sslmode=verify-full&sslrootcert=${postgres.certificate}`;
+  expect(await status({ CREWLINE_JOURNAL: byName + trusted })).toMatchObject({ code: 0, stderr: "" });
+  const verified = { PGSSLMODE: "verify-full", PGSSLROOTCERT: postgres.certificate };
+  expect(await status({ CREWLINE_JOURNAL: byName, ...verified })).toMatchObject({ code: 0 });
+  expect((await status({ CREWLINE_JOURNAL: journal + trusted })).stderr).toContain("does not match");
+});
+
+test("no output, error or event holds the password", async () => {
+  const { project, journal, postgres } = await newProject();
+  const { password, port } = postgres;
+  const asParameter = `${journal.replace(`:${password}`, "")}?password=${password}`;
+  for (const CREWLINE_JOURNAL of [journal, asParameter]) {
+    for (const args of [
+      ["init"],
+      ["status"],
+      ["status", "--json"],
+      ["invite", "bob", "--url", "http://h"],
+      ["export"],
+    ]) {
+      expect(await project.ok(args, { env: { CREWLINE_JOURNAL } })).not.toContain(password);
+    }
+  }
+  const failures = {
+    [journal.replace(password, `${password}x`)]: "TEAM_JOURNAL_DENIED",
+    [`${journal}_absent`]: "TEAM_JOURNAL_MISSING",
+    [journal.replace(`:${port}`, ":port")]: "TEAM_INVALID_CONFIG",
+    [journal.replace(password, `1/${password}`)]: "percent-encode",
+    [journal.replace(password, `#${password}`)]: "percent-encode",
+    [`${journal}?sslmode=${password}`]: "sslmode must be one of",
+    [`${journal}?sslrootcert=absent.crt`]: "absent.crt",
+    [`jdbc:${journal}`]: "TEAM_INVALID_CONFIG",
+    [`host=127.0.0.1 password=${password}`]: "TEAM_INVALID_CONFIG",
+    [`postgres://crew:${password}@/journal?host=${project.home}`]: "TEAM_JOURNAL_UNREACHABLE",
+  };
+  for (const [CREWLINE_JOURNAL, cause] of Object.entries(failures)) {
+    const { code, stdout, stderr } = await project.run(["init"], { env: { CREWLINE_JOURNAL } });
+    expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining(cause) });
+    expect(stdout + stderr).not.toContain(password);
+  }
+});
+
+test("a stdio member has two connections, and a server's teams share its own", async () => {
+  const { project, journal } = await newProject();
+  const connections = async () => Number(await sql(journal, `SELECT count(*) ${OURS}`));
+  const alice = await join(project, "alice");
+  await alice.call("wait_for_change", { timeout_s: 0.1 });
+  await eventually(async () => expect(await connections()).toBe(2));
+  await alice.close();
+
+  const { url } = await serve(project);
+  for (let team = 0; team < 12; team++) {
+    const member = await visit(project, url, await tokenFor(project, "bob", "--team", `t${team}`));
+    await member.call("wait_for_change", { timeout_s: 0.1 });
+  }
+  await eventually(async () => expect(await connections()).toBeLessThanOrEqual(11));
+});
+
+test("a commit wakes a watcher without the slow check, also after a restart", async () => {
+  const { project, journal, postgres } = await newProject();
+  const team = await Team.open(journal, "main");
+  onTestFinished(() => team.close());
+  let seen = 0;
+  vi.useFakeTimers({ toFake: ["setInterval"] });
+  team.store.watch(async () => {
+    seen = (await team.store.after(0, 10)).length;
+  });
+  vi.useRealTimers();
+  for (const count of [1, 2, 3, 4]) {
+    if (count === 3) await postgres.restart("fast");
+    await project.ok(["send", "lead", "Hello"]);
+    await eventually(() => expect(seen).toBe(count));
+  }
+});
+
+test("the health endpoint follows the journal", async () => {
+  const { project, journal } = await newProject();
+  const link = await linkTo(journal);
+  const { url } = await serve(project, [], { CREWLINE_JOURNAL: link.url });
+  const health = async () => (await fetch(new URL("/health", url))).status;
+  await eventually(async () => expect(await health()).toBe(200));
+  link.cut();
+  expect(await health()).toBe(503);
+  link.heal();
+  await eventually(async () => expect(await health()).toBe(200));
+});
