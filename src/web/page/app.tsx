@@ -1,5 +1,5 @@
 import type { ComponentChild, VNode } from "preact";
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Frame } from "../frame.ts";
 import { useQuery } from "./client.ts";
 import { Header } from "./header.tsx";
@@ -11,9 +11,8 @@ import { TaskDrawer } from "./tasks/drawer.tsx";
 import { Attention } from "./team/attention.tsx";
 import { Roster } from "./team/roster.tsx";
 import { Empty } from "./ui/parts.tsx";
+import { Toast } from "./ui/toast.tsx";
 import { Views } from "./views.tsx";
-
-const TOAST_MS = 6_000;
 
 export function App(): VNode {
   const route = useRoute();
@@ -40,11 +39,8 @@ function Connection({ route }: { route: Route }): VNode | null {
 function Board({ live, isConnected, route }: { live: Frame; isConnected: boolean; route: Route }): VNode {
   const [wanted, replay] = useState<number>();
   const [dialog, ask] = useState<ComponentChild>(undefined);
-  const [toast, tell] = useState("");
-  useEffect(() => {
-    const timer = setTimeout(() => tell(""), TOAST_MS);
-    return () => clearTimeout(timer);
-  }, [toast]);
+  const [message, setMessage] = useState<{ text: string }>();
+  const tell = (text: string): void => setMessage({ text });
 
   const past = useQuery<Frame>("replay", wanted === undefined ? undefined : { at: wanted }).data;
   const isOperator = live.me.scope === "operator";
@@ -64,7 +60,7 @@ function Board({ live, isConnected, route }: { live: Frame; isConnected: boolean
       </div>
       {route.task && <TaskDrawer key={route.task} id={route.task} />}
       {dialog}
-      <output class="toast">{toast}</output>
+      <Toast message={message} />
     </SceneContext.Provider>
   );
 }

@@ -35,18 +35,11 @@ function Bar({ stint, row, share }: { stint: Stint; row: number; share(time: num
   const width = Math.max(share(end) - share(start), 0.2);
   const summary = dotted(`${id} ${title}`, label(status), duration(end - start));
   return (
-    <a href={linkTo({ task: id })} class="bar" data-status={status} aria-label={summary}>
-      {/* An inner drawing clips the title to its bar. */}
-      <svg x={`${Math.min(share(start), 100 - width)}%`} y={row * ROW + 3} width={`${width}%`} height={ROW - 6}>
-        <title>{summary}</title>
-        <rect width="100%" height="100%" rx="5" />
-        {width > 4 && (
-          <text x="8" y="16">
-            {title}
-          </text>
-        )}
-      </svg>
-    </a>
+    <foreignObject x={`${Math.min(share(start), 100 - width)}%`} y={row * ROW} width={`${width}%`} height={ROW}>
+      <a href={linkTo({ task: id })} class="bar" data-status={status} title={summary} aria-label={summary}>
+        {width > 3 && <span>{title}</span>}
+      </a>
+    </foreignObject>
   );
 }
 

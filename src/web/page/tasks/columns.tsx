@@ -36,7 +36,7 @@ function Column({ stage, cards, open }: { stage: Stage; cards: Card[]; open: Rea
     [cards, stage],
   );
   return (
-    <section class="column" aria-label={stage.title}>
+    <section class="column" data-status={stage.statuses[0]} aria-label={stage.title}>
       <h3>
         <Status of={stage.statuses[0]}>{stage.title}</Status>
         <span class="count">{count(own.length)}</span>

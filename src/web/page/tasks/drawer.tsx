@@ -82,7 +82,7 @@ function Changes({ task }: { task: Task }): VNode {
   );
   return isOpen(task) ? (
     <>
-      <Opens dialog={<EditTask task={task} />}>Edit</Opens>
+      {task.status !== "in_review" && <Opens dialog={<EditTask task={task} />}>Edit</Opens>}
       {task.assignee && <Does action={change("release", "Released")}>Release</Does>}
       {ending("Cancel", change("cancel", "Cancelled"), "Tasks that wait for it will go ahead without its work.")}
     </>

@@ -19,9 +19,10 @@ const TITLES = {
 type FieldName = keyof typeof TITLES;
 const FIELDS = Object.keys(TITLES) as FieldName[];
 
-/** A field's value as it is typed. */
+/** A field's value as its control gives it back, so that one left alone does not count as changed. */
 function textOf(task: Task | undefined, field: FieldName): string {
-  return [task?.[field] ?? []].flat().join(", ").replaceAll("\r\n", "\n");
+  const text = [task?.[field] ?? []].flat().join(", ");
+  return text.replace(/\r\n?|\n/g, field === "content" ? "\n" : " ");
 }
 
 function TaskFields({ task }: { task?: Task }): VNode {

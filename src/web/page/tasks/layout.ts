@@ -40,6 +40,7 @@ export function shapeAround(
 ): Shape {
   const chosen = new Set<string>();
   let edges = 0;
+  const seqOf = (id: string): number => cards.get(id)?.created_seq ?? 0;
   const isFull = (): boolean => chosen.size >= MOST_NODES || edges >= MOST_EDGES;
   for (const start of starts) {
     // A set's iterator also visits what is added on the way, which makes it the queue.
@@ -48,7 +49,9 @@ export function shapeAround(
       if (isFull()) break;
       if (chosen.has(id) || !cards.has(id)) continue;
       chosen.add(id);
-      for (const next of neighbours.get(id) ?? []) {
+      // Tasks made at about the same time go first, so that a crowd of prerequisites does not push out every dependent.
+      const distance = (other: string): number => Math.abs(seqOf(other) - seqOf(id));
+      for (const next of neighbours.get(id)?.toSorted((a, b) => distance(a) - distance(b)) ?? []) {
         if (chosen.has(next)) edges++;
         else queue.add(next);
       }
@@ -88,7 +91,7 @@ export function draw(shape: Shape): Drawing {
     rankdir: "LR",
     nodesep: 14,
     edgesep: 10,
-    ranksep: 48,
+    ranksep: 72,
     marginx: 16,
     marginy: 16,
   });

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { MailEvent } from "../../../team/mail/state.ts";
 import type { Request } from "../../../team/requests/state.ts";
 import type { Card } from "../../frame.ts";
@@ -14,6 +14,7 @@ import { Prose, TaskLink, When } from "../ui/parts.tsx";
 import { Compose } from "./compose.tsx";
 
 const MOST_OF_A_KIND = 20;
+const SETTLE_MS = 500;
 
 interface ItemProps {
   kind: string;
@@ -41,7 +42,7 @@ function Item({ kind, from, task, time, text, children }: ItemProps): VNode {
 
 const REQUEST_KINDS = { permission: "Permission", plan: "Plan", question: "Question" };
 
-export function RequestActions({ request }: { request: Request }): VNode {
+export function RequestActions({ request, isMoving }: { request: Request; isMoving?: boolean }): VNode {
   const { id, kind, member, text } = request;
   const decide = (approved: boolean, feedback?: string): Promise<string> =>
     act("approve", { request_id: id, approved, feedback });
@@ -58,7 +59,7 @@ export function RequestActions({ request }: { request: Request }): VNode {
           Answer
         </Opens>
       ) : (
-        <Does kind="primary" action={() => decide(true)}>
+        <Does kind="primary" disabled={isMoving} action={() => decide(true)}>
           Approve
         </Does>
       )}
@@ -67,11 +68,17 @@ export function RequestActions({ request }: { request: Request }): VNode {
   );
 }
 
-function RequestItem({ request }: { request: Request }): VNode {
+function RequestItem({ request, position }: { request: Request; position: number }): VNode {
+  // A request that has just slid under the pointer must not take a click that was meant for the one before it.
+  const [settledAt, settle] = useState<number>();
+  useEffect(() => {
+    const timer = setTimeout(() => settle(position), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [position]);
   const { kind, member, task_id, time, text } = request;
   return (
     <Item kind={REQUEST_KINDS[kind]} from={member} task={task_id} time={time} text={text}>
-      <RequestActions request={request} />
+      <RequestActions request={request} isMoving={settledAt !== position} />
     </Item>
   );
 }
@@ -119,7 +126,7 @@ export function Attention(): VNode {
     <section class="attention" aria-label="Waiting for you">
       {total === 0 ? (
         <p class="all-clear">
-          <Icon name="check" /> Nothing is waiting for you.
+          <Icon name="check" /> {scene.at === undefined ? "Nothing is waiting for you." : "No request was open then."}
         </p>
       ) : (
         <>
@@ -127,8 +134,8 @@ export function Attention(): VNode {
             Waiting for you <span class="count urgent">{count(total)}</span>
           </h2>
           <ul>
-            {requests.slice(0, MOST_OF_A_KIND).map((request) => (
-              <RequestItem key={request.id} request={request} />
+            {requests.slice(0, MOST_OF_A_KIND).map((request, position) => (
+              <RequestItem key={request.id} request={request} position={position} />
             ))}
             {tasks.slice(0, MOST_OF_A_KIND).map((card) => (
               <TaskItem key={`task ${card.id}`} card={card} />

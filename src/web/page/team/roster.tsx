@@ -6,7 +6,7 @@ import { Opens } from "../ui/controls.tsx";
 import { Avatar, Status, TaskLink } from "../ui/parts.tsx";
 import { Compose } from "./compose.tsx";
 
-const TASKS_SHOWN = 3;
+const TASKS_SHOWN = 2;
 
 function Presence({ member }: { member: MemberView }): VNode | null {
   const { me, at } = useScene();
@@ -18,7 +18,7 @@ function Presence({ member }: { member: MemberView }): VNode | null {
 }
 
 function MemberCard({ member }: { member: MemberView }): VNode {
-  const { me } = useScene();
+  const { me, tasks: cards } = useScene();
   const { name, cli, model, description, activity, error, tasks, unread, status } = member;
   const about = dotted(cli, model);
   const figures = dotted(spending(member), unread > 0 && name !== me.name && `${count(unread)} unread`);
@@ -37,14 +37,13 @@ function MemberCard({ member }: { member: MemberView }): VNode {
           {plain(activity)}
         </p>
       )}
-      {tasks.length > 0 && (
-        <p class="holds">
-          {tasks.slice(0, TASKS_SHOWN).map((id) => (
-            <TaskLink key={id} id={id} />
-          ))}
-          {tasks.length > TASKS_SHOWN && <span class="muted">+{tasks.length - TASKS_SHOWN}</span>}
+      {tasks.slice(0, TASKS_SHOWN).map((id) => (
+        <p key={id} class="holds">
+          <TaskLink id={id} />
+          <span>{cards.find((card) => card.id === id)?.title}</span>
         </p>
-      )}
+      ))}
+      {tasks.length > TASKS_SHOWN && <p class="muted">and {tasks.length - TASKS_SHOWN} more</p>}
       <footer>
         <span class="muted">{figures}</span>
         {name !== me.name && status !== "shut_down" && (

@@ -28,10 +28,11 @@ interface ButtonProps {
   /** Names a button that has only an icon. */
   title?: string;
   shortcut?: string;
+  disabled?: boolean;
   children?: ComponentChildren;
 }
 
-export function Button(props: ButtonProps & { onClick(): void; disabled?: boolean }): VNode {
+export function Button(props: ButtonProps & { onClick(): void }): VNode {
   const { kind, icon, title, shortcut, children, onClick, disabled } = props;
   return (
     <button
@@ -53,7 +54,7 @@ export function Button(props: ButtonProps & { onClick(): void; disabled?: boolea
 /** A button that opens a dialog. */
 export function Opens({ dialog, ...button }: ButtonProps & { dialog: ComponentChild }): VNode {
   const { ask, canAct } = useScene();
-  return <Button {...button} disabled={!canAct} onClick={() => ask(dialog)} />;
+  return <Button {...button} disabled={!canAct || button.disabled} onClick={() => ask(dialog)} />;
 }
 
 /** A button that acts at once, and tells the outcome. */
@@ -65,7 +66,7 @@ export function Does({ action, ...button }: ButtonProps & { action(): Promise<st
     tell(await action().catch(explain));
     setRunning(false);
   }
-  return <Button {...button} disabled={!canAct || isRunning} onClick={run} />;
+  return <Button {...button} disabled={!canAct || isRunning || button.disabled} onClick={run} />;
 }
 
 export function Search({ name, onChange }: { name: string; onChange(text: string): void }): VNode {

@@ -60,7 +60,8 @@ export function Form({ title, verb, kind = "primary", action, children }: FormPr
     setRunning(false);
     if (!outcome) return;
     tell(outcome);
-    ask();
+    // The person may have closed this form meanwhile, and opened another.
+    if (form.isConnected) ask();
   }
 
   return (

@@ -1,0 +1,93 @@
+import type { VNode } from "preact";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Card } from "../../frame.ts";
+import { Button } from "../ui/controls.tsx";
+import { isFinished, TaskCard } from "./card.tsx";
+import { draw, NODE, type Shape } from "./layout.ts";
+
+const ZOOM = { least: 0.3, readable: 0.75, most: 1.5, step: 1.25 };
+
+function clamp(value: number, least: number, most: number): number {
+  return Math.min(Math.max(value, least), most);
+}
+
+interface CanvasProps {
+  shape: Shape;
+  cards: ReadonlyMap<string, Card>;
+  /** Tasks to pick out. */
+  marked: ReadonlySet<string>;
+  /** The task to scroll to . */
+  centre: string | undefined;
+}
+
+export function Canvas({ shape, cards, marked, centre }: CanvasProps): VNode {
+  // As text, an unchanged shape is equal to the last, and is not laid out again.
+  const outline = JSON.stringify(shape);
+  const { width, height, nodes, edges } = useMemo(() => draw(JSON.parse(outline)), [outline]);
+  const [fitting, setFitting] = useState(1);
+  const [chosen, setChosen] = useState<number>();
+  const [traced, trace] = useState<string>();
+  const zoom = chosen ?? fitting;
+  const zoomBy = (factor: number): void => setChosen(clamp(zoom * factor, ZOOM.least, ZOOM.most));
+
+  const viewport = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (!viewport.current) return;
+    const { clientWidth, clientHeight } = viewport.current;
+    setFitting(clamp(Math.min(clientWidth / width, (clientHeight - 1) / height), ZOOM.readable, 1));
+    const { x = 0, y = 0 } = nodes.find(({ id }) => id === centre) ?? {};
+    viewport.current.scrollTo(
+      (x + NODE.width / 2) * zoom - clientWidth / 2,
+      (y + NODE.height / 2) * zoom - clientHeight / 2,
+    );
+  }, [outline, zoom]);
+
+  function edgeClass(from: string, to: string): string {
+    if (traced === from || traced === to) return "edge traced";
+    const prerequisite = cards.get(from);
+    return prerequisite && isFinished(prerequisite) ? "edge met" : "edge";
+  }
+
+  return (
+    <div class="canvas">
+      <div class="viewport" ref={viewport}>
+        <svg width={width * zoom} height={height * zoom} viewBox={`0 0 ${width} ${height}`} aria-label="Dependencies">
+          <marker
+            id="arrow"
+            viewBox="0 0 8 8"
+            refX="8"
+            refY="4"
+            markerUnits="userSpaceOnUse"
+            markerWidth="8"
+            markerHeight="8"
+          >
+            <path d="M0 0l8 4-8 4z" />
+          </marker>
+          {edges.map(({ from, to, path }) => (
+            <path key={`${from} ${to}`} class={edgeClass(from, to)} d={path} marker-end="url(#arrow)" />
+          ))}
+          {nodes.map(({ id, x, y }) => {
+            const card = cards.get(id);
+            const pointing = { onPointerEnter: () => trace(id), onPointerLeave: () => trace(undefined) };
+            return (
+              <foreignObject
+                key={id}
+                class={marked.has(id) ? "node marked" : "node"}
+                x={x}
+                y={y}
+                {...NODE}
+                {...pointing}
+              >
+                {card && <TaskCard card={card} />}
+              </foreignObject>
+            );
+          })}
+        </svg>
+      </div>
+      <div class="buttons">
+        <Button icon="minus" title="Zoom out" onClick={() => zoomBy(1 / ZOOM.step)} />
+        <Button icon="plus" title="Zoom in" onClick={() => zoomBy(ZOOM.step)} />
+      </div>
+    </div>
+  );
+}

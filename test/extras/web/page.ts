@@ -1,0 +1,53 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Browser, BrowserContextOptions, Locator } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { eventually } from "../../support/project.ts";
+import { launchChromium } from "./chromium.ts";
+
+/** One browser for the file. Returns the way to open a page, which fails the test if it breaks the content policy. */
+export function useBrowser() {
+  const home = mkdtempSync(join(tmpdir(), "crewline-"));
+  let browser: Browser;
+  beforeAll(async () => {
+    browser = await launchChromium(home);
+  });
+  afterAll(async () => {
+    await browser.close();
+    rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  });
+
+  return async (url: URL | string, options?: BrowserContextOptions) => {
+    const page = await browser.newPage({ viewport: { width: 1360, height: 820 }, ...options });
+    const faults: string[] = [];
+    page.setDefaultTimeout(60_000);
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (line) => /Content Security|Trusted/.test(line.text()) && faults.push(line.text()));
+    onTestFinished(async () => {
+      await page.close();
+      expect(faults).toEqual([]);
+    });
+    await page.goto(String(url));
+    return {
+      page,
+      region: (name: string) => page.getByRole("region", { name, exact: true }),
+      member: (name: string) => page.getByRole("listitem", { name, exact: true }),
+      form: page.locator("dialog:not(.drawer)"),
+      drawer: page.locator("dialog.drawer"),
+      showView: (name: string) => page.getByRole("navigation").getByRole("link", { name }).click(),
+    };
+  };
+}
+
+export function press(within: Pick<Locator, "getByRole">, name: string) {
+  return within.getByRole("button", { name, exact: true }).click();
+}
+
+/** Waits until the element has all of these texts. */
+export function shows(element: Locator, ...texts: string[]) {
+  return eventually(async () => {
+    const shown = await element.innerText();
+    for (const text of texts) expect(shown).toContain(text);
+  });
+}
