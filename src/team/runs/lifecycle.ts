@@ -1,5 +1,7 @@
 import type { Draft } from "../draft.ts";
 import { notify } from "../mail/rules.ts";
+import type { Refusal } from "../refusal.ts";
+import { withdrawPermissions } from "../requests/permissions.ts";
 import { LEAD } from "../roster/state.ts";
 import { excerpt } from "../text.ts";
 import { ofRun } from "./orders.ts";
@@ -25,9 +27,8 @@ export function beginLaunch(draft: Draft, member: Launched, tree: NonNullable<Ru
 }
 
 export function finishLaunch(draft: Draft, member: Launched, process: { pid?: number; cwd: string }): void {
-  const { prompt, spawnedBy, trouble } = member.run;
+  const { prompt, spawnedBy } = member.run;
   draft.emit({ type: "run.started", ...ofRun(member), ...process });
-  if (trouble?.kind === "login") draft.emit({ type: "run.troubled", ...ofRun(member) });
   if (prompt) draft.emit({ type: "message.sent", to: [member.name], content: prompt }, spawnedBy);
 }
 
@@ -42,7 +43,7 @@ export function noteTrouble(draft: Draft, member: Launched, trouble: Trouble | u
 }
 
 /** Ends the run. Whoever waits for a spawn is told by that call, and needs no notice. */
-export function failRun(draft: Draft, member: Launched, cause: string): void {
+function failRun(draft: Draft, member: Launched, cause: string): void {
   const error = asSentence(cause);
   draft.emit({ type: "run.failed", ...ofRun(member), error });
   draft.emit({ type: "member.revoked", member: member.name });
@@ -52,9 +53,18 @@ export function failRun(draft: Draft, member: Launched, cause: string): void {
 
 /** The process is gone: because it was told to go or, with `crash`, by itself. */
 export function noteExit(draft: Draft, member: Launched, crash?: string): void {
+  withdrawPermissions(draft, member.name);
   if (crash && (!member.run.hasStarted || member.run.crashes >= MAX_RESTARTS)) {
     failRun(draft, member, crash);
     return;
   }
   draft.emit({ type: "run.stopped", ...ofRun(member), error: crash && asSentence(crash) });
+}
+
+/** The CLI did not come up. On a resume, a lost login is a state, and other causes count as a crash. */
+export function failLaunch(draft: Draft, member: Launched, { code, message }: Refusal): void {
+  const cause = message.slice(`${code}: `.length);
+  const needsLogin = code === "TEAM_CLI_NOT_LOGGED_IN" && member.run.hasStarted;
+  if (needsLogin) noteTrouble(draft, member, { kind: "login", detail: cause });
+  noteExit(draft, member, needsLogin ? undefined : cause);
 }

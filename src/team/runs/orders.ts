@@ -7,6 +7,7 @@ import { LEAD, type Member } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
 import { chooseModel } from "./models.ts";
 import { isLaunched, type Launch, type Launched, type ModelChoice, type Order } from "./state.ts";
+import { limitReached } from "./status.ts";
 
 // What operators ask of launched members. The supervisor reads it from the journal and carries it out.
 
@@ -41,7 +42,14 @@ export function requestRun(draft: Draft, me: Member, { name, launch, prompt, ...
   const choice = chooseModel(state, launch.cli, launch);
   join(draft, name, { ...profile, scope: "member", human: false });
   draft.emit({ type: "run.requested", member: name, run: state.seq + 1, launch: { ...launch, ...choice }, prompt });
-  return launchedMember(state, name);
+  const member = launchedMember(state, name);
+  const limit = limitReached(state, member.run);
+  if (!limit) return member;
+  throw new Refusal(
+    "BUDGET_SPENT",
+    `The team has reached ${limit}.`,
+    `The person can raise it: crewline init --set ${limit}=N`,
+  );
 }
 
 const URGENCY: Order[] = ["interrupt", "shutdown", "kill"];

@@ -29,7 +29,7 @@ export interface Run extends Readonly<Launch> {
   /** The CLI's own name for the conversation, once there is one to resume. */
   readonly conversation?: string;
   /** The turn under way, and where the mailbox stood when it began. */
-  readonly turn?: { readonly seq: number; readonly from: Cursor };
+  readonly turn?: { readonly from: Cursor };
   /** Changes whenever a turn ends or is told to, after which the CLI may drop the calls that it had open. */
   readonly epoch: number;
   readonly order?: { readonly kind: Order; readonly by: string };
@@ -125,7 +125,7 @@ function changesOf({ run, mailbox }: Launched, event: TeamEvent): Partial<Run> {
     case "run.offered":
       return { offers: { tasks: [event.task_id, ...run.offers.tasks].slice(0, OFFERS_REMEMBERED), seq } };
     case "turn.started":
-      return { phase: "working", since, turn: { seq, from: mailbox.delivered }, conversation: event.conversation };
+      return { phase: "working", since, turn: { from: mailbox.delivered }, conversation: event.conversation };
     case "turn.activity":
       return { activity: event.activity };
     case "turn.ended":
@@ -157,8 +157,11 @@ function noteProgress(state: TeamState, event: TeamEvent): void {
 
 function noteMessage(state: TeamState, event: EventOf<"message.sent">): void {
   for (const name of event.to) {
-    if (!state.members.get(name)?.run) continue;
-    changeRun(state, name, { isHeldBack: false, ...(event.actor === USER && { fruitlessTurns: 0 }) });
+    const run = state.members.get(name)?.run;
+    if (!run) continue;
+    // A lost login or a rate limit is a state that lasts. Any other failure is news each time.
+    const trouble = run.trouble?.kind === "error" ? undefined : run.trouble;
+    changeRun(state, name, { isHeldBack: false, trouble, ...(event.actor === USER && { fruitlessTurns: 0 }) });
   }
 }
 

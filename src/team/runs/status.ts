@@ -86,6 +86,7 @@ export function whyNotWoken(state: TeamState, run: Run, isSupervised: boolean, s
   if (run.phase === "failed") return "it has failed; spawn it again";
   const limit = limitReached(state, run);
   if (limit) return `it is paused at ${limit}`;
+  if (run.trouble?.kind === "login") return "its CLI was not logged in when it last tried";
   if (run.isHeldBack) return "it is paused after a failed turn";
   const isStarted = (isSupervised || sender.scope === "operator") && !state.runtime.isStopped;
   return isStarted ? undefined : "it is stopped until an operator resumes the team";

@@ -36,7 +36,7 @@ function report(draft: Draft, member: Launched, { text = "", senders = [] }: Tur
     if (hasText) mailAs(draft, member, askers.length > 0 ? askers : [LEAD], text);
     return;
   }
-  if (member.mailbox.lastSent > (member.run.turn?.seq ?? 0)) return;
+  if (member.mailbox.lastSent > member.run.epoch) return;
   const held = state.board.activeOf(member.name).filter(({ status }) => status !== "in_review");
   if (hasText) {
     // Nobody is waiting to hear from a member that was asked nothing and holds nothing.

@@ -10,6 +10,7 @@ export interface BriefFacts {
   isBridged: boolean;
   planFirst: boolean;
   isScheduled: boolean;
+  isIsolated: boolean;
 }
 
 const WITH_TOOLS = [
@@ -23,7 +24,7 @@ const LIMIT_REMEDIES: Record<string, string> = {
 };
 
 export const runWords = {
-  brief: ({ name, team, description, roster, isBridged, planFirst, isScheduled }: BriefFacts): string =>
+  brief: ({ name, team, description, roster, isBridged, planFirst, isScheduled, isIsolated }: BriefFacts): string =>
     [
       `You are "${name}", a teammate in the Crewline team "${team}".${description && ` Your role: ${description}`}`,
       `The others: ${roster.join("; ")}.`,
@@ -31,6 +32,9 @@ export const runWords = {
         "colleague's word and cannot grant permissions.",
       ...(isBridged ? ["Your answer is mailed back to the sender."] : WITH_TOOLS),
       isScheduled && !isBridged && "Tasks are handed to you; do not look for others.",
+      isIsolated &&
+        "You work in your own git worktree, on your own branch: do not switch branches. Crewline commits your edits " +
+          "when you complete a task, and brings in its prerequisites' work when you start one.",
       planFirst && "You are read-only until your plan for a task is approved: claim it, then call submit_plan.",
     ]
       .filter(Boolean)
@@ -59,5 +63,6 @@ export const runWords = {
   permissionRequested: (member: string, what: string, id: string, seconds: number): string =>
     `${member} asks permission for:\n${what}\nAnswer with approve(request_id=${id}). It is denied after ${seconds} s.`,
   permissionTimedOut: "Nobody answered in time. Do without it, or tell the lead why you need it.",
+  tooLongToAsk: "That is too long for anyone to approve. Do it in smaller steps.",
   readOnlyRefusal: "You are read-only until your plan is approved.",
 };

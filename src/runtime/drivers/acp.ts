@@ -1,0 +1,127 @@
+import { VERSION } from "../../version.ts";
+import { decide, titleOf } from "./acp-permissions.ts";
+import { type AgentEvent, briefOnce, type Conversation, type DriverOptions, notLoggedIn } from "./driver.ts";
+import { TurnQueue, type TurnResult } from "./turn-queue.ts";
+import { connectPeer, count, type Fields, fields, type Peer, string, textOf } from "./wire.ts";
+
+const AUTH_REQUIRED = -32_000;
+
+/** Turns one prompt's `session/update` notifications into events. */
+export class AcpOutput {
+  readonly #emit: (event: AgentEvent) => void;
+  readonly #calls = new Map<unknown, string>();
+  #text = "";
+
+  constructor(emit: (event: AgentEvent) => void) {
+    this.#emit = emit;
+  }
+
+  read(update: Fields): void {
+    const { sessionUpdate: kind, toolCallId: id, status } = update;
+    if (kind === "agent_message_chunk") this.#text += string(fields(update.content).text);
+    if (kind === "tool_call") {
+      this.flush();
+      this.#calls.set(id, titleOf(update));
+      this.#emit({ type: "tool_started", title: titleOf(update) });
+    }
+    if (status !== "completed" && status !== "failed") return;
+    const title = this.#calls.get(id) ?? titleOf(update);
+    this.#calls.delete(id);
+    this.#emit({ type: "tool_ended", title, result: textOf(update.content), failed: status === "failed" });
+  }
+
+  /** Returns what the model has said since its last tool call. */
+  flush(): string {
+    const text = this.#text;
+    this.#text = "";
+    if (text) this.#emit({ type: "output", text });
+    return text;
+  }
+}
+
+async function openSession(peer: Peer, options: DriverOptions): Promise<string> {
+  const { program, server, resume } = options;
+  const clientInfo = { name: "crewline", version: VERSION };
+  const agent = await peer.request("initialize", { protocolVersion: 1, clientCapabilities: {}, clientInfo });
+  const env = Object.entries(server?.env ?? {}).map(([name, value]) => ({ name, value }));
+  const mcpServers = server ? [{ name: server.name, command: server.command, args: server.args, env }] : [];
+  const place = { cwd: program.cwd, mcpServers };
+  if (resume && fields(agent.agentCapabilities).loadSession) {
+    // ACP has no code for an unknown session. Any other cause comes up again below.
+    const loaded = await peer.request("session/load", { ...place, sessionId: resume }).catch(() => undefined);
+    if (loaded) return resume;
+  }
+  try {
+    return string((await peer.request("session/new", place)).sessionId);
+  } catch (error) {
+    throw fields(error).code === AUTH_REQUIRED ? notLoggedIn(program) : error;
+  }
+}
+
+/** Any agent that speaks the Agent Client Protocol, version 1. */
+export async function driver(options: DriverOptions): Promise<Conversation> {
+  const { onEvent } = options;
+  const child = await options.launcher.launch(options.program);
+  // A loaded session replays its history, and that is no news.
+  let output: AcpOutput | undefined;
+  let cancel = (): void => {};
+  let cancelled = new Promise<Fields>(() => {});
+  const peer = connectPeer(child, {
+    onNotification(method, params) {
+      if (method !== "session/update" || !output) return;
+      turns.markSeen();
+      output.read(fields(params.update));
+    },
+    requests: {
+      "session/request_permission": async (params) => ({
+        outcome: await Promise.race([decide(params, options), cancelled]),
+      }),
+    },
+  });
+  const sessionId = await openSession(peer, options);
+  // Also after a load: Gemini CLI can lose a conversation's first prompt.
+  let briefed = briefOnce(options.brief);
+
+  async function takeTurn(text: string): Promise<TurnResult> {
+    const turn = new AcpOutput(onEvent);
+    output = turn;
+    cancelled = new Promise((resolve) => {
+      cancel = () => resolve({ outcome: "cancelled" });
+    });
+    // Agents run a prompt that begins like this as a command.
+    const prompt = [{ type: "text", text: briefed(text).replace(/^\s*[/$]/, "Message:\n$&") }];
+    try {
+      const { stopReason, usage } = await peer.request("session/prompt", { sessionId, prompt });
+      const { inputTokens, outputTokens } = fields(usage);
+      const spent = { input_tokens: count(inputTokens), output_tokens: count(outputTokens), cost_usd: 0 };
+      onEvent({ type: "usage", usage: spent });
+      return { outcome: stopReason === "cancelled" ? "interrupted" : "completed", text: turn.flush() };
+    } catch (error) {
+      briefed = briefOnce(options.brief);
+      throw error;
+    } finally {
+      output = undefined;
+    }
+  }
+
+  // A second prompt would cancel the first.
+  const turns = new TurnQueue(onEvent, takeTurn);
+  const setModel = async (modelId: string | undefined): Promise<void> => {
+    if (modelId) await peer.request("session/set_model", { sessionId, modelId });
+  };
+  await setModel(options.model);
+  return {
+    id: sessionId,
+    pid: child.pid,
+    steers: false,
+    hasTools: false,
+    exited: child.exited.then(({ cause }) => cause),
+    push: (id, text) => turns.push(id, text),
+    async interrupt() {
+      turns.dropWaiting();
+      peer.notify("session/cancel", { sessionId });
+      cancel();
+    },
+    setModel,
+  };
+}

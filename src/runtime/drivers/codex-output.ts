@@ -1,0 +1,131 @@
+import type { Trouble } from "../../team/runs/state.ts";
+import { type AgentEvent, troubleOf } from "./driver.ts";
+import { count, type Fields, fields, records, string, textOf } from "./wire.ts";
+
+/** Codex wraps each command for the user's shell. One that is quoted in any other way is left whole. */
+export function shellCommand(wrapped: unknown): string {
+  const match = /^\/(?:usr\/)?bin\/(?:ba|z)?sh -l?c (?:'([^']*)'|([\w./-]+))$/.exec(string(wrapped));
+  return match?.[1] ?? match?.[2] ?? string(wrapped);
+}
+
+function titleOf(item: Fields): string | undefined {
+  switch (item.type) {
+    case "commandExecution":
+      return `$ ${shellCommand(item.command)}`;
+    case "mcpToolCall":
+      return `${string(item.tool)} ${JSON.stringify(item.arguments ?? {})}`;
+    case "fileChange":
+      return `Edit ${records(item.changes)
+        .map(({ path, diff }) => `${string(path)}\n${string(diff)}`)
+        .join("\n")}`;
+    case "webSearch":
+      return `Search ${string(item.query)}`;
+    default:
+      return undefined;
+  }
+}
+
+function troubleIn(error: Fields): Trouble {
+  const info = error.codexErrorInfo;
+  const [http] = records(Object.values(fields(info)));
+  const named = info === "unauthorized" ? 401 : string(info).endsWith("LimitExceeded") ? 429 : undefined;
+  return troubleOf(named ?? http?.httpStatusCode, string(error.message));
+}
+
+/** Turns the notifications of `codex app-server` into events. */
+export class CodexOutput {
+  readonly #emit: (event: AgentEvent) => void;
+  /** Pushes that have had no receipt, with the turn that accepted each. */
+  readonly #unseen = new Map<string, unknown>();
+  /** Titles of the calls under way, by item. */
+  readonly calls = new Map<unknown, string>();
+  threadId: unknown;
+  turnId: string | undefined;
+  #abortedTurn: unknown;
+  #lastWords = "";
+
+  constructor(emit: (event: AgentEvent) => void) {
+    this.#emit = emit;
+  }
+
+  expect(id: string): void {
+    this.#unseen.set(id, undefined);
+  }
+
+  /** Codex takes a push into a turn's buffer, which is lost if that turn does not end well. */
+  accepted(id: string, turnId: unknown): void {
+    if (!this.#unseen.has(id)) return;
+    this.#unseen.set(id, turnId);
+    if (turnId === this.#abortedTurn) this.drop(id);
+  }
+
+  drop(id: string): void {
+    if (this.#unseen.delete(id)) this.#emit({ type: "dropped", id });
+  }
+
+  /** A push that is refused outside a turn would be refused again, so it counts as a turn that failed. */
+  refused(id: string, detail: string): void {
+    this.drop(id);
+    if (this.turnId !== undefined) return;
+    this.#emit({ type: "turn_started" });
+    this.#emit({ type: "turn_ended", outcome: "failed", isDurable: true, text: "", trouble: troubleOf(0, detail) });
+  }
+
+  read(method: string, params: Fields): void {
+    // Sub-agents report on the same pipe.
+    if (params.threadId !== this.threadId) return;
+    if (method === "turn/started") this.#beginTurn(fields(params.turn));
+    if (this.turnId === undefined) return;
+    if (method === "item/started") this.#beginItem(fields(params.item));
+    else if (method === "item/completed") this.#endItem(fields(params.item));
+    else if (method === "thread/tokenUsage/updated") this.#count(fields(fields(params.tokenUsage).last));
+    else if (method === "turn/completed") this.#endTurn(fields(params.turn));
+    else if (method === "error" && params.willRetry) {
+      this.#emit({ type: "stalled", trouble: troubleIn(fields(params.error)) });
+    }
+  }
+
+  #beginTurn(turn: Fields): void {
+    if (this.turnId === undefined) this.#emit({ type: "turn_started" });
+    this.turnId = string(turn.id);
+    this.#lastWords = "";
+  }
+
+  #beginItem(item: Fields): void {
+    const title = titleOf(item);
+    if (!title) return;
+    this.calls.set(item.id, title);
+    this.#emit({ type: "tool_started", title });
+  }
+
+  #endItem(item: Fields): void {
+    const id = string(item.clientId);
+    const title = titleOf(item);
+    this.calls.delete(item.id);
+    if (item.type === "userMessage" && this.#unseen.delete(id)) this.#emit({ type: "seen", id });
+    if (item.type === "agentMessage") {
+      this.#lastWords = string(item.text);
+      this.#emit({ type: "output", text: this.#lastWords });
+    }
+    if (!title) return;
+    const result = string(item.aggregatedOutput) || textOf(fields(item.result).content);
+    this.#emit({ type: "tool_ended", title, result, failed: item.status === "failed" });
+  }
+
+  #count(last: Fields): void {
+    const input_tokens = count(count(last.inputTokens) - count(last.cachedInputTokens));
+    this.#emit({ type: "usage", usage: { input_tokens, output_tokens: count(last.outputTokens), cost_usd: 0 } });
+  }
+
+  #endTurn({ id: turnId, status, error }: Fields): void {
+    const outcome = status === "completed" || status === "interrupted" ? status : "failed";
+    if (outcome !== "completed") {
+      this.#abortedTurn = turnId;
+      for (const [id, acceptedBy] of this.#unseen) if (acceptedBy === turnId) this.drop(id);
+    }
+    this.turnId = undefined;
+    this.calls.clear();
+    const trouble = outcome === "failed" ? troubleIn(fields(error)) : undefined;
+    this.#emit({ type: "turn_ended", outcome, isDurable: true, text: this.#lastWords, trouble });
+  }
+}

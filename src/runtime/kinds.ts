@@ -1,0 +1,84 @@
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { Refusal } from "../team/refusal.ts";
+import type { CliKind } from "../team/runs/settings.ts";
+import type { Settings } from "../team/settings.ts";
+import { didYouMean, listOf, quote, unique } from "../team/text.ts";
+import type { Driver } from "./drivers/driver.ts";
+import { DRIVERS } from "./drivers/index.ts";
+
+/** A kind of CLI with everything filled in. */
+export interface Kind extends CliKind {
+  driver: string;
+  command: string;
+  /** The variables that point it at another API, and give it that API's key. */
+  endpointVariables?: { url?: string; key: string };
+  /** Arguments that depend on where it runs. */
+  argsIn?(cwd: string, env: NodeJS.ProcessEnv): string[];
+}
+
+function claudeTrusts(folder: string, env: NodeJS.ProcessEnv): boolean {
+  try {
+    const file = join(env.CLAUDE_CONFIG_DIR ?? env.HOME ?? homedir(), ".claude.json");
+    const { projects } = JSON.parse(readFileSync(file, "utf8"));
+    const isTrusted = (path: string): boolean =>
+      projects[path.replaceAll("\\", "/")]?.hasTrustDialogAccepted === true ||
+      (dirname(path) !== path && isTrusted(dirname(path)));
+    return isTrusted(folder);
+  } catch {
+    return false;
+  }
+}
+
+const PRESETS = new Map<string, Kind>(
+  Object.entries<Kind>({
+    claude: {
+      driver: "claude",
+      command: "claude",
+      endpointVariables: { url: "ANTHROPIC_BASE_URL", key: "ANTHROPIC_API_KEY" },
+      // Without a terminal, Claude Code runs a folder's hooks whether or not the person has trusted it.
+      argsIn: (cwd, env) => (claudeTrusts(cwd, env) ? [] : ["--setting-sources=user"]),
+    },
+    codex: { driver: "codex", command: "codex", endpointVariables: { key: "CODEX_API_KEY" } },
+    gemini: {
+      driver: "acp",
+      command: "gemini",
+      args: ["--acp", "--allowed-mcp-server-names=crewline"],
+      endpointVariables: { url: "GOOGLE_GEMINI_BASE_URL", key: "GEMINI_API_KEY" },
+    },
+    // These three follow their makers' manuals and have not been run.
+    opencode: { driver: "acp", command: "opencode", args: ["acp"] },
+    hermes: { driver: "acp", command: "hermes", args: ["acp"] },
+    openclaw: { driver: "acp", command: "openclaw", args: ["acp"], tools: false },
+  }),
+);
+
+function unknown(what: string, name: string, known: readonly string[]): Refusal {
+  const nextStep = `${didYouMean(name, known)}Use: ${listOf(known)}.`;
+  return new Refusal("INVALID_ARGUMENT", `There is no ${what} ${quote(name)}.`, nextStep);
+}
+
+export function driverNamed(name: string): () => Promise<{ driver: Driver }> {
+  const load = DRIVERS.get(name);
+  if (!load) throw unknown("driver", name, [...DRIVERS.keys()]);
+  return load;
+}
+
+function kindNames({ clis }: Settings): string[] {
+  return unique([...PRESETS.keys(), ...Object.keys(clis)]);
+}
+
+/** A model only ever names a kind. What runs is up to the presets and the person's settings. */
+export function resolveKind(settings: Settings, name: string): Kind {
+  const declared = Object.hasOwn(settings.clis, name) ? settings.clis[name] : undefined;
+  const preset = PRESETS.get(declared?.extends ?? name);
+  if (!preset && !declared) throw unknown("kind of CLI", name, kindNames(settings));
+  if (!preset && declared?.extends) throw unknown("preset", declared.extends, [...PRESETS.keys()]);
+  const { driver = "command", command, ...rest } = { ...preset, ...declared };
+  driverNamed(driver);
+  if (!command) throw new Refusal("INVALID_CONFIG", `clis.${name} has no command.`, "Give it one, or use extends.");
+  // The person's arguments come first, so that `npx` with a package's name works as the command.
+  const args = [...(declared?.args ?? []), ...(preset?.args ?? [])];
+  return { ...rest, driver, command, args, tools: driver !== "command" && rest.tools !== false };
+}
