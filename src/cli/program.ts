@@ -8,6 +8,7 @@ import { addServerCommands } from "./commands/server.ts";
 import { addSetupCommands } from "./commands/setup.ts";
 import { addTaskCommands } from "./commands/task.ts";
 import { addTeamCommands } from "./commands/team.ts";
+import { addTeammateCommands } from "./commands/teammates.ts";
 import { addWorkspaceCommands } from "./commands/workspace.ts";
 import { addWorktreeCommands } from "./commands/worktrees.ts";
 import { printable } from "./output.ts";
@@ -18,6 +19,7 @@ const USAGE_ERROR = 2;
 const GROUPS: [heading: string, ...((program: Command) => void)[]][] = [
   ["Set-up:", addSetupCommands],
   ["Team:", addTeamCommands, addWorktreeCommands],
+  ["Teammates:", addTeammateCommands],
   ["Tasks and mail:", addTaskCommands, addMailCommands, addWorkspaceCommands],
   ["Watching:", addBoardCommand, addObservingCommands],
   ["Journal:", addJournalCommands],

@@ -61,17 +61,18 @@ export class Delivery {
   }
 }
 
-interface Packed {
+export interface Packed {
   mail: Mail[];
   from: Cursor;
   to: Cursor;
   hasMore: boolean;
 }
 
-async function readUnread(team: Team, name: string, bytes: number): Promise<Packed | undefined> {
+/** The caller holds the mailbox. `start` skips mail that it already has under way. */
+export async function readUnread(team: Team, name: string, bytes: number, start?: Cursor): Promise<Packed | undefined> {
   const member = await team.read(({ state }) => findMember(state, name));
   if (!hasUnread(member)) return undefined;
-  const from = member.mailbox.delivered;
+  const from = start ?? member.mailbox.delivered;
   const packed: Packed = { mail: [], from, to: from, hasMore: true };
   // Pages start small and double, so that neither long nor many messages make it read far more than fits.
   for (let limit = 4, room = bytes; packed.hasMore; limit *= 2) {

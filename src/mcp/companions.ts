@@ -1,3 +1,4 @@
+import { keepSupervised } from "../runtime/on-demand.ts";
 import { messageOf } from "../team/refusal.ts";
 import type { Session } from "../tools/session.ts";
 import type { Client } from "./clients.ts";
@@ -7,6 +8,9 @@ type Companion = (session: Session, client: Client, closing: AbortSignal) => Pro
 
 const COMPANIONS: readonly Companion[] = [
   async ({ team }, _client, closing) => (await import("../runtime/clock.ts")).keepTime(team, closing),
+  async ({ team, identity }, _client, closing) => {
+    if (identity.scope === "operator") keepSupervised(team, closing);
+  },
 ];
 
 export function startCompanions(session: Session, client: Client, closing: AbortSignal): void {

@@ -61,7 +61,7 @@ export class Connection implements Handlers {
     } catch (error) {
       return refusalResult(error);
     }
-    const options = { signal, preface, defaultWaitSeconds: defaultWaitSeconds(client) };
+    const options = { signal, preface, caller: client, defaultWaitSeconds: defaultWaitSeconds(client) };
     const { result, delivery } = await answer(this.#session, request, options);
     if (delivery) this.#transport.carry(id, delivery, cancelled);
     await this.#announceNewTools(server);

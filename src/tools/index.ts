@@ -2,11 +2,13 @@ import type { Member } from "../team/roster/state.ts";
 import type { Settings } from "../team/settings.ts";
 import { approve } from "./approve.ts";
 import { claimTask } from "./claim-task.ts";
+import { interruptMember, setMemberModel, shutdownMember } from "./control-members.ts";
 import { createTask } from "./create-task.ts";
 import { listMembers } from "./list-members.ts";
 import { mergeWork } from "./merge-work.ts";
 import { readInbox } from "./read-inbox.ts";
 import { sendMessage } from "./send-message.ts";
+import { spawnTeammate } from "./spawn-teammate.ts";
 import { submitPlan } from "./submit-plan.ts";
 import type { Tool } from "./tool.ts";
 import { updateTask } from "./update-task.ts";
@@ -28,6 +30,10 @@ export const TOOLS: readonly Tool[] = [
   verifyTask,
   workspace,
   readInbox,
+  spawnTeammate,
+  interruptMember,
+  shutdownMember,
+  setMemberModel,
   approve,
   mergeWork,
 ];

@@ -1,6 +1,7 @@
 import { type Descriptor, identityOf, JOIN_VARIABLE, readDescriptor } from "../journal/descriptor.ts";
 import { DEFAULT_TEAM, locateJournal } from "../journal/location.ts";
 import { Team } from "../journal/team.ts";
+import { ensureSupervisor } from "../runtime/on-demand.ts";
 import type { Draft, View } from "../team/draft.ts";
 import { Refusal } from "../team/refusal.ts";
 import { authenticate, type Identity } from "../team/roster/lookup.ts";
@@ -43,8 +44,12 @@ export class Session {
     return this.team.peek((view) => look(view, authenticate(view.state, this.identity)));
   }
 
-  write<T>(decide: (draft: Draft, me: Member) => T): Promise<T> {
-    return this.team.write(this.identity.name, (draft) => decide(draft, authenticate(draft.state, this.identity)));
+  async write<T>(decide: (draft: Draft, me: Member) => T): Promise<T> {
+    const { team, identity } = this;
+    const result = await team.write(identity.name, (draft) => decide(draft, authenticate(draft.state, identity)));
+    // The write stands whatever happens here, and the next one tries again.
+    if (identity.scope === "operator" && this.mayAct) await ensureSupervisor(team).catch(console.error);
+    return result;
   }
 }
 

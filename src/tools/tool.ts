@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import type { Delivery } from "../journal/mailbox.ts";
+import type { Caller } from "../runtime/fork.ts";
 import { takeMail } from "../runtime/worktrees/mail.ts";
 import type { Mail } from "../team/mail/envelope.ts";
 import { parse } from "../team/parse.ts";
@@ -42,6 +43,8 @@ export interface CallOptions {
   resultBytes?: number;
   /** How long a wait may last unasked before this caller would give up on it. */
   defaultWaitSeconds?: number;
+  /** The MCP client, if it is this process's parent. */
+  caller?: Caller;
 }
 
 /** One run of a tool. If it leaves a `delivery`, the door must confirm or drop it. */
@@ -50,12 +53,16 @@ export class Call {
   readonly signal: AbortSignal | undefined;
   readonly resultBytes: number;
   readonly defaultWaitSeconds: number;
+  readonly caller: Caller | undefined;
   delivery: Delivery | undefined;
+  /** Of a launched member's run, when the call began. */
+  #epoch: number | undefined;
 
   // Under the 60 s after which the SDK's clients give up.
-  constructor(session: Session, { signal, resultBytes = Infinity, defaultWaitSeconds = 50 }: CallOptions = {}) {
+  constructor(session: Session, { signal, resultBytes = Infinity, defaultWaitSeconds = 50, caller }: CallOptions = {}) {
     this.session = session;
     this.signal = signal;
+    this.caller = caller;
     this.resultBytes = resultBytes;
     this.defaultWaitSeconds = defaultWaitSeconds;
   }
@@ -63,6 +70,8 @@ export class Call {
   /** Takes the unread mail that fits beside `textBytes` of other text. */
   async takeMail(textBytes: number): Promise<readonly Mail[]> {
     const { team, identity, cwd } = this.session;
+    // Gemini CLI drops the calls of an interrupted turn without saying so. Such a call must take no mail.
+    if (this.#epoch !== undefined && this.#epoch !== (await this.session.read((_view, me) => me.run?.epoch))) return [];
     this.delivery ??= await takeMail(team, identity.name, this.resultBytes - textBytes, cwd);
     return this.delivery?.mail ?? [];
   }
@@ -72,6 +81,9 @@ export class Call {
     if (tool.scope === "operator") requireOperator(session.identity, `use ${tool.name}`);
     if (tool.isOn && !(await session.read(({ state }, me) => tool.isOn?.(state.settings, me)))) {
       throw new Refusal("FEATURE_OFF", `${tool.name} is not switched on for you.`, "Carry on without it.");
+    }
+    if (session.identity.scope === "member" && (await session.peek((_view, me) => me.run))) {
+      this.#epoch = await session.read((_view, me) => me.run?.epoch);
     }
     try {
       return await tool.run(this, parse(tool.input, args ?? {}));

@@ -21,7 +21,7 @@ import { type Call, defineTool } from "./tool.ts";
 
 export interface News {
   /** Why the wait ended. `pushed` means that the mail is reaching the caller by another route. */
-  reason: "mail" | "work" | "pushed" | "timeout" | "no_active_peer";
+  reason: "mail" | "work" | "pushed" | "timeout" | "no_active_peer" | "end_turn";
   messages: readonly Mail[];
   /** Tasks that the caller could claim now. */
   ready: Task[];
@@ -65,6 +65,12 @@ async function isLeadAlone(session: Session): Promise<boolean> {
   return session.peek(({ state }) => !presentMembers(state).some((m) => m.name !== LEAD && isAtWork(state, m, held)));
 }
 
+/** A launched member is woken by its supervisor, for which each timeout of a wait would cost a model request. */
+async function whyNotWait(session: Session): Promise<News["reason"] | undefined> {
+  if (await session.peek((_view, me) => me.run)) return "end_turn";
+  return (await isLeadAlone(session)) ? "no_active_peer" : undefined;
+}
+
 async function listen(call: Call, seconds: number): Promise<News | undefined> {
   const { team, identity } = call.session;
   const over = new AbortController();
@@ -89,6 +95,7 @@ const WHY: Record<News["reason"], string> = {
   work: "",
   pushed: "New mail follows.",
   timeout: "Nothing new. Wait again if you expect something.",
+  end_turn: "Nothing new. End your turn: mail and ready tasks will wake you.",
   no_active_peer: "No teammate is at work, so there is nothing to wait for. Hand out work, do it yourself, or finish.",
 };
 
@@ -104,12 +111,12 @@ export const waitForChange = defineTool({
   effect: "adds",
   async run(call, { timeout_s, since }): Promise<News> {
     if (since) await readAgain(call.session, since);
-    const isPointless = timeout_s === undefined && (await isLeadAlone(call.session));
-    const seconds = isPointless || since ? 0 : (timeout_s ?? call.defaultWaitSeconds);
+    const pointless = timeout_s === undefined ? await whyNotWait(call.session) : undefined;
+    const seconds = pointless || since ? 0 : (timeout_s ?? call.defaultWaitSeconds);
     const news = seconds > 0 && !call.signal?.aborted ? await listen(call, seconds) : undefined;
     if (call.signal?.aborted)
       throw new Refusal("WAIT_ABORTED", "The wait was ended early.", "Your mail is still unread.");
-    const reason = isPointless ? "no_active_peer" : "timeout";
+    const reason = pointless ?? "timeout";
     return news ?? (await look(call, reason)) ?? { reason, messages: [], ready: [] };
   },
   text({ reason, ready }) {

@@ -1,0 +1,80 @@
+import type { Command } from "commander";
+import { findMember, requireOperator } from "../../team/roster/lookup.ts";
+import { SYSTEM } from "../../team/roster/state.ts";
+import { interruptMember, setMemberModel, shutdownMember, stopTeammates } from "../../tools/control-members.ts";
+import { spawnTeammate } from "../../tools/spawn-teammate.ts";
+import { addCommand, type Context, inTeam, interruption, showTool } from "../command.ts";
+import { textOrStdin } from "../input.ts";
+import { jsonLine, printable, write } from "../output.ts";
+
+async function spawn(context: Context, name: string): Promise<void> {
+  const prompt = await textOrStdin(context.options.prompt as string | undefined);
+  await showTool(context, spawnTeammate, { name, ...context.options, prompt });
+}
+
+async function showLog({ session, json, options }: Context, typed: string): Promise<void> {
+  const { logPath, readLog } = await import("../../runtime/logs.ts");
+  const member = await session.read(({ state }, me) => {
+    requireOperator(me, "read a teammate's log");
+    return typed === SYSTEM ? undefined : findMember(state, typed);
+  });
+  const path = logPath(session.team, member?.name ?? SYSTEM, member?.run?.project);
+  for await (const text of readLog(path, options.follow ? interruption() : undefined)) {
+    await write(json ? jsonLine({ text }) : printable(text));
+  }
+}
+
+async function runSupervisor({ session }: Context, host: string): Promise<void> {
+  requireOperator(session.identity, "supervise the team");
+  const { supervise } = await import("../../runtime/supervisor.ts");
+  await supervise(session.team, host, interruption());
+}
+
+export function addTeammateCommands(program: Command): void {
+  addCommand(program, "spawn <name>", "Launch a teammate", [
+    'crewline spawn tester --cli codex --prompt "Write the tests for src/parser"',
+    "crewline spawn alice --cli claude --model sonnet --isolation worktree",
+  ])
+    .requiredOption("--cli <kind>", "claude, codex, gemini, opencode, hermes, openclaw or a kind of your own")
+    .option("--prompt <text>", "its first message; - reads stdin")
+    .option("--description <text>", "its role, shown on the roster")
+    .option("--model <model>", "the model (default: the CLI's own)")
+    .option("--effort <level>", "the reasoning effort")
+    .option("--isolation <kind>", "worktree: give it a branch and folder of its own")
+    .option("--plan-first", "keep it read-only until its plan is approved")
+    .action(inTeam(spawn));
+
+  addCommand(program, "interrupt <name> [message]", "End a teammate's turn and its running commands", [
+    'crewline interrupt alice "Wrong branch: use main"',
+  ]).action(
+    inTeam(async (context, name: string, message?: string) =>
+      showTool(context, interruptMember, { name, message: await textOrStdin(message) }),
+    ),
+  );
+
+  addCommand(program, "model <name> [model]", "Change a teammate's model from its next turn", [
+    "crewline model alice opus --effort high",
+  ])
+    .option("--effort <level>", "the reasoning effort")
+    .action(
+      inTeam((context, name: string, model?: string) =>
+        showTool(context, setMemberModel, { name, model, ...context.options }),
+      ),
+    );
+
+  addCommand(program, "shutdown <name>", "End a teammate and release its tasks", ["crewline shutdown alice"])
+    .option("--force", "do not let it finish its step")
+    .action(inTeam((context, name: string) => showTool(context, shutdownMember, { name, ...context.options })));
+
+  addCommand(program, "stop", "End every teammate's processes; the next work resumes them", ["crewline stop"]).action(
+    inTeam((context) => showTool(context, stopTeammates, {})),
+  );
+
+  addCommand(program, "logs <name>", "Show what a teammate is doing; the name crewline shows the supervisor's errors", [
+    "crewline logs alice --follow",
+  ])
+    .option("--follow", "keep printing")
+    .action(inTeam(showLog));
+
+  program.command("supervise <host>", { hidden: true }).action(inTeam(runSupervisor));
+}

@@ -1,0 +1,48 @@
+import { closeSync, createReadStream, mkdirSync, openSync, renameSync, statSync, writeSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isPostgresUrl, locateJournal } from "../journal/location.ts";
+import type { Team } from "../journal/team.ts";
+
+const MAX_LOG_BYTES = 4 * 1024 * 1024;
+const MAX_ENTRY_LENGTH = 4_000;
+const FOLLOW_MS = 200;
+
+/** Logs lie beside a SQLite journal or, for PostgreSQL, where the project's own journal would be. */
+export function logPath({ journal, name: team }: Team, member: string, project = process.cwd()): string {
+  const file = isPostgresUrl(journal) ? locateJournal(undefined, project) : journal;
+  return join(`${file}-logs`, team, `${member}.log`);
+}
+
+const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+
+/** Opens a log to append to. A full one is put aside first, in place of the one before it. */
+export function openLog(path: string): number {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  if (sizeOf(path) > MAX_LOG_BYTES) renameSync(path, `${path}.1`);
+  return openSync(path, "a", 0o600);
+}
+
+/** Further lines are indented, so that no text can pose as an entry. */
+export function appendLog(path: string, label: string, text = ""): void {
+  const body = text.length > MAX_ENTRY_LENGTH ? `${text.slice(0, MAX_ENTRY_LENGTH)}…` : text;
+  const entry = `${new Date().toISOString().slice(0, 19)}Z ${label} ${body.replaceAll("\n", "\n    ")}`;
+  try {
+    const file = openLog(path);
+    writeSync(file, `${entry.trimEnd()}\n`);
+    closeSync(file);
+  } catch {
+    // A log that cannot be written is no reason to stop a teammate.
+  }
+}
+
+/** The log's text so far and, with `follow`, what is added until that signal fires. */
+export async function* readLog(path: string, follow?: AbortSignal): AsyncGenerator<string> {
+  let start = 0;
+  do {
+    const size = sizeOf(path);
+    if (size < start) start = 0;
+    if (size > start) yield* createReadStream(path, { start, end: size - 1, encoding: "utf8" });
+    start = size;
+  } while (follow && (await sleep(FOLLOW_MS, true, { signal: follow }).catch(() => false)));
+}

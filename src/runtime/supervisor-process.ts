@@ -1,0 +1,28 @@
+import { spawn } from "node:child_process";
+import { closeSync } from "node:fs";
+import { crewlineCommand } from "../installation.ts";
+import type { Team } from "../journal/team.ts";
+import { SYSTEM } from "../team/roster/state.ts";
+import { withoutParent } from "./environment.ts";
+import { logPath, openLog } from "./logs.ts";
+
+/** Time for a new supervisor to take its hold. Starting a second is harmless, only wasteful. */
+const SETTLING_MS = 1_000;
+/** It holds little, so a small heap for new objects and no optimising compiler cost it nothing but save memory. */
+const LEAN_NODE = ["--max-semi-space-size=1", "--no-opt"];
+
+const lastStarts = new WeakMap<Team, number>();
+
+/** Starts a supervisor that outlives this process. Whichever takes the hold first stays, and the others exit. */
+export function startSupervisor(team: Team, host: string): void {
+  if (performance.now() - (lastStarts.get(team) ?? -Infinity) < SETTLING_MS) return;
+  lastStarts.set(team, performance.now());
+  const { command, args } = crewlineCommand("supervise", "--", host);
+  const log = openLog(logPath(team, SYSTEM));
+  // The journal's URL may hold a password, so it travels in the environment.
+  const env = { ...withoutParent(process.env), CREWLINE_JOURNAL: team.journal, CREWLINE_TEAM: team.name };
+  spawn(command, [...LEAN_NODE, ...args], { env, detached: true, windowsHide: true, stdio: ["ignore", log, log] })
+    .on("error", (error) => console.error(error.message))
+    .unref();
+  closeSync(log);
+}

@@ -1,0 +1,131 @@
+import { existsSync } from "node:fs";
+import { isPostgresUrl } from "../journal/location.ts";
+import type { Team } from "../journal/team.ts";
+import type { View } from "../team/draft.ts";
+import { messageOf } from "../team/refusal.ts";
+import { hold } from "../team/roster/presence.ts";
+import { LEAD, SYSTEM } from "../team/roster/state.ts";
+import { stopTeam } from "../team/runs/orders.ts";
+import { type Launched, launchedMembers } from "../team/runs/state.ts";
+import { isBarred, needsSupervisor, supervisorHold } from "../team/runs/status.ts";
+import type { TeamState } from "../team/state.ts";
+import { awaitsNudge } from "../team/watch/timers.ts";
+import { Alarm } from "./alarm.ts";
+import { keepTime } from "./clock.ts";
+import { Minder } from "./minder.ts";
+
+const HOUSEKEEPING_MS = 1_000;
+
+function membersOn(state: TeamState, host: string): Launched[] {
+  return launchedMembers(state).filter(({ run }) => run.host === host);
+}
+
+function hasWork(state: TeamState, host: string): boolean {
+  return membersOn(state, host).some(
+    (member) => needsSupervisor(state, member) || (awaitsNudge(state, member) && !isBarred(state, member.run)),
+  );
+}
+
+/** With its journal deleted, nobody could ever stop the team. */
+function isDeleted({ journal }: Team): boolean {
+  return !isPostgresUrl(journal) && !existsSync(journal);
+}
+
+/** Runs a team's launched members on one host, for as long as any of them needs it. */
+class Supervisor {
+  readonly #team: Team;
+  readonly #host: string;
+  readonly #closing = new AbortController();
+  readonly #alarm = new Alarm();
+  readonly #minders = new Map<string, { minder: Minder; done: Promise<void> }>();
+  #seen = -1;
+  #lastHousekeeping = -Infinity;
+  #leadLastSeen: number | undefined;
+
+  constructor(team: Team, host: string) {
+    this.#team = team;
+    this.#host = host;
+  }
+
+  /** Stops every member, resumably, and ends `run`. */
+  close(): void {
+    this.#closing.abort();
+    this.#alarm.ring();
+  }
+
+  async run(): Promise<void> {
+    const { signal } = this.#closing;
+    const stopWatching = this.#team.store.watch(() => this.#alarm.ring());
+    const clock = keepTime(this.#team, signal);
+    while (!signal.aborted) {
+      try {
+        if (!(await this.#team.read((view) => this.#look(view)))) break;
+        await this.#keepHouse();
+      } catch (error) {
+        console.error(messageOf(error));
+      }
+      await this.#alarm.wait();
+    }
+    this.close();
+    stopWatching();
+    for (const { minder } of this.#minders.values()) minder.notice(true);
+    await Promise.allSettled([clock, ...[...this.#minders.values()].map(({ done }) => done)]);
+  }
+
+  /** Returns whether anything is left to do. */
+  #look({ state }: View): boolean {
+    if (state.seq === this.#seen) return true;
+    this.#seen = state.seq;
+    for (const member of membersOn(state, this.#host)) {
+      if (!this.#minders.has(member.name) && needsSupervisor(state, member)) this.#mind(member.name);
+    }
+    for (const [name, { minder }] of this.#minders) {
+      minder.notice(state.runtime.isStopped || state.members.get(name)?.run?.order !== undefined);
+    }
+    return this.#minders.size > 0 || hasWork(state, this.#host);
+  }
+
+  #mind(name: string): void {
+    const minder = new Minder(this.#team, name, this.#closing.signal);
+    const done = minder.run().finally(() => {
+      this.#minders.delete(name);
+      this.#seen = -1;
+      this.#alarm.ring();
+    });
+    this.#minders.set(name, { minder, done });
+  }
+
+  async #keepHouse(): Promise<void> {
+    const [team, now] = [this.#team, performance.now()];
+    if (now - this.#lastHousekeeping < HOUSEKEEPING_MS * 0.9) return;
+    this.#lastHousekeeping = now;
+    if (isDeleted(team)) return this.close();
+    const patience = await team.peek(({ state }) =>
+      membersOn(state, this.#host).some(({ run }) => run.spawnedBy === LEAD)
+        ? state.settings.lead_timeout_s
+        : undefined,
+    );
+    if (patience === undefined) return;
+    // A lead that this supervisor has never seen has not left: the person is running the team without it.
+    if ((await team.store.held([hold.seat(LEAD)])).size > 0) this.#leadLastSeen = now;
+    else if (now - (this.#leadLastSeen ?? now) > patience * 1_000) {
+      await team.write(SYSTEM, stopTeam);
+      this.#leadLastSeen = undefined;
+    }
+  }
+}
+
+/** Supervises until nothing is left to do or `signal` fires. Returns at once if another process already does. */
+export async function supervise(team: Team, host: string, signal: AbortSignal): Promise<void> {
+  // Work that arrives just before the hold is released starts no new supervisor, so look once more afterwards.
+  while (!signal.aborted && (await team.read(({ state }) => hasWork(state, host)))) {
+    const held = await team.store.hold(supervisorHold({ host }));
+    if (!held) return;
+    const supervisor = new Supervisor(team, host);
+    for (const ending of [signal, held.lost]) ending?.addEventListener("abort", () => supervisor.close());
+    if (signal.aborted) supervisor.close();
+    await supervisor.run();
+    await held.release();
+    if (isDeleted(team)) return;
+  }
+}

@@ -1,0 +1,128 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod";
+import { isThisHost, supervisedUntil } from "../runtime/on-demand.ts";
+import { LIMITS } from "../team/limits.ts";
+import { checkMessageSize, sendMessage } from "../team/mail/rules.ts";
+import { text } from "../team/parse.ts";
+import { Refusal } from "../team/refusal.ts";
+import { order, setModel, stopTeam } from "../team/runs/orders.ts";
+import { isLaunched, launchedMembers } from "../team/runs/state.ts";
+import { supervisorHold } from "../team/runs/status.ts";
+import type { TeamState } from "../team/state.ts";
+import { listOf } from "../team/text.ts";
+import type { Session } from "./session.ts";
+import { effortName, modelName } from "./spawn-teammate.ts";
+import { defineTool } from "./tool.ts";
+
+/** On top of the time that a teammate gets: for a supervisor to start on a busy machine. */
+const SUPERVISOR_PATIENCE_MS = 30_000;
+const EXIT_POLL_MS = 20;
+
+const name = text(LIMITS.name);
+
+/** Waits for the supervisor to carry out what is in the journal. */
+async function carriedOut({ team }: Session, isDone: (state: TeamState) => boolean): Promise<void> {
+  const ms = await team.peek(({ state }) => 2 * state.settings.disposal_timeout_ms + SUPERVISOR_PATIENCE_MS);
+  const check = (state: TeamState): true | undefined => isDone(state) || undefined;
+  if (await supervisedUntil(team, check, AbortSignal.timeout(ms))) return;
+  const nextStep = "It is recorded, and happens when an operator next acts on the teammate's host.";
+  throw new Refusal("SUPERVISOR_UNAVAILABLE", "No supervisor has carried that out yet.", nextStep);
+}
+
+export const interruptMember = defineTool({
+  name: "interrupt_member",
+  description: "End a teammate's turn and commands. It keeps its tasks and mail. message: what to do instead.",
+  input: z.strictObject({ name, message: z.string().optional() }),
+  scope: "operator",
+  effect: "acts",
+  async run({ session }, { name: typed, message = "" }) {
+    const { name, run } = await session.write((draft, me) => {
+      checkMessageSize(draft.state, message);
+      return order(draft, me, typed, "interrupt");
+    });
+    await carriedOut(session, (state) => state.members.get(name)?.run?.order?.kind !== "interrupt");
+    // Sent any sooner, it could be read by the turn that is being ended.
+    if (message.trim()) await session.write((draft) => sendMessage(draft, { to: name, content: message }));
+    return { name, interrupted: run.turn !== undefined, mailed: message.trim() !== "" };
+  },
+  text: ({ name, interrupted, mailed }) =>
+    `${interrupted ? `Interrupted ${name}.` : `${name} was not in a turn.`}${mailed ? " Your message is sent." : ""}`,
+});
+
+function unfinishedBy({ board }: TeamState, member: string): string[] {
+  return board.all().flatMap(({ id, assignee, status }) => (assignee === member && status !== "in_review" ? id : []));
+}
+
+export const shutdownMember = defineTool({
+  name: "shutdown_member",
+  description: "End a teammate and release its tasks. force: do not let it finish its step.",
+  input: z.strictObject({ name, force: z.boolean().optional() }),
+  scope: "operator",
+  effect: "acts",
+  async run({ session }, { name: typed, force }) {
+    let released: string[] = [];
+    const { name, run } = await session.write((draft, me) => {
+      const member = order(draft, me, typed, force ? "kill" : "shutdown");
+      released = unfinishedBy(draft.state, member.name);
+      return member;
+    });
+    await carriedOut(session, (state) => {
+      const member = state.members.get(name);
+      if (!isLaunched(member) || member.run.id !== run.id) return true;
+      released = unfinishedBy(state, name);
+      return false;
+    });
+    if (!run.isolation || !session.mayAct || !isThisHost(session.team, run.host)) return { name, released };
+    const { cleanUpTeam } = await import("../runtime/worktrees/members.ts");
+    const [worktree] = await cleanUpTeam(session.team, run.project, {}, name);
+    return { name, released, worktree };
+  },
+  text: ({ name, released, worktree }) =>
+    [
+      `${name} is shut down.`,
+      released.length > 0 && `Back on the board: ${listOf(released)}.`,
+      worktree?.kept.length && `Its worktree ${worktree.path} is kept: ${worktree.kept.join("; ")}.`,
+    ]
+      .filter(Boolean)
+      .join(" "),
+});
+
+export const setMemberModel = defineTool({
+  name: "set_member_model",
+  description: "Change a teammate's model or effort, from its next turn.",
+  input: z.strictObject({ name, model: modelName.optional(), effort: effortName.optional() }),
+  scope: "operator",
+  effect: "acts",
+  async run({ session }, { name, ...choice }) {
+    if (!choice.model && !choice.effort)
+      throw new Refusal("INVALID_ARGUMENT", "Nothing to change.", "Give model or effort.");
+    const { name: member, run } = await session.write((draft, me) => setModel(draft, me, name, choice));
+    return { name: member, model: run.model, effort: run.effort };
+  },
+  text: ({ name, model = "its default model", effort }) =>
+    `From its next turn, ${name} uses ${model}${effort ? ` at ${effort} effort` : ""}.`,
+});
+
+export const stopTeammates = defineTool({
+  name: "stop",
+  description: "End every teammate's processes. The next work resumes them.",
+  input: z.strictObject({}),
+  scope: "operator",
+  effect: "acts",
+  async run({ session }) {
+    const { team } = session;
+    const members = await session.read(({ state }) => launchedMembers(state));
+    if (members.length === 0) return { stopped: [] };
+    await session.write(stopTeam);
+    const isResumed = (): Promise<boolean> => team.read(({ state }) => !state.runtime.isStopped);
+    await carriedOut(
+      session,
+      (state) => !state.runtime.isStopped || launchedMembers(state).every(({ run }) => !run.tree),
+    );
+    const supervisors = members.map(({ run }) => supervisorHold(run));
+    while ((await team.store.held(supervisors)).size > 0 && !(await isResumed())) await sleep(EXIT_POLL_MS);
+    return { stopped: members.filter(({ run }) => run.tree).map(({ name }) => name) };
+  },
+  text: ({ stopped }) =>
+    stopped.length > 0 ? `Stopped ${listOf(stopped)}. The next work resumes the team.` : "No teammate was running.",
+});

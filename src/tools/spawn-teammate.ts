@@ -1,0 +1,86 @@
+import { hostname } from "node:os";
+import { resolve } from "node:path";
+import * as z from "zod";
+import type { Caller } from "../runtime/fork.ts";
+import { supervisedUntil } from "../runtime/on-demand.ts";
+import { LIMITS } from "../team/limits.ts";
+import { text } from "../team/parse.ts";
+import { Refusal } from "../team/refusal.ts";
+import { requestRun, type Spawn } from "../team/runs/orders.ts";
+import { isLaunched, type Launched } from "../team/runs/state.ts";
+import { type RunView, runView } from "../team/runs/status.ts";
+import type { Settings } from "../team/settings.ts";
+import type { TeamState } from "../team/state.ts";
+import type { Session } from "./session.ts";
+import { defineTool } from "./tool.ts";
+
+/** Longer than a driver waits for its CLI, so that the caller hears the real cause. */
+const SPAWN_PATIENCE_MS = 150_000;
+
+/** These reach a command line, where nothing may pass for an option. */
+export const modelName = text(200).regex(/^[\w@][\w@.:/[\]+=, -]*$/, "it is not the name of a model");
+export const effortName = text(20).regex(/^[a-z]+$/, "use a word such as low, medium or high");
+
+export const spawnInput = z.strictObject({
+  name: text(LIMITS.name),
+  cli: text(LIMITS.name),
+  prompt: z.string().optional(),
+  description: text(LIMITS.description).optional(),
+  model: modelName.optional(),
+  effort: effortName.optional(),
+  isolation: z.enum(["worktree"]).optional(),
+  context: z.enum(["fresh", "fork"]).optional(),
+  plan_first: z.boolean().optional(),
+});
+
+/** Works out what the arguments mean on this machine, for `requestRun`. */
+export async function planSpawn(
+  settings: Settings,
+  cwd: string,
+  { name, cli, prompt, description, plan_first, context, ...choices }: z.output<typeof spawnInput>,
+  caller?: Caller,
+): Promise<Spawn> {
+  const kind = (await import("../runtime/kinds.ts")).resolveKind(settings, cli);
+  const fork =
+    context === "fork" ? (await import("../runtime/fork.ts")).conversationToFork(caller, kind.driver) : undefined;
+  const place = { host: hostname(), cwd: resolve(cwd, kind.cwd ?? ".") };
+  const launch = { cli, ...place, ...choices, fork, bridged: kind.tools ? undefined : true };
+  return { name, launch, prompt: prompt?.trim() ? prompt : undefined, description, plan_first };
+}
+
+function outcomeOf(state: TeamState, { name, run: { id } }: Launched): Launched | Refusal | undefined {
+  const member = state.members.get(name);
+  if (!isLaunched(member) || member.run.id !== id) {
+    return new Refusal("SPAWN_FAILED", `${name} was shut down while it started.`, "Spawn it again if you need it.");
+  }
+  if (member.run.hasStarted) return member;
+  if (member.run.phase === "failed")
+    return new Refusal("SPAWN_FAILED", `${name} did not start.`, member.run.error ?? "");
+  if (!state.runtime.isStopped) return undefined;
+  return new Refusal("SPAWN_FAILED", `The team was stopped while ${name} started.`, "The next work starts it.");
+}
+
+/** Resolves once the requested run is up with its tools connected, or refuses with the cause. */
+export async function awaitSpawn({ team }: Session, requested: Launched): Promise<Launched> {
+  const patience = AbortSignal.timeout(SPAWN_PATIENCE_MS);
+  const outcome = await supervisedUntil(team, (state) => outcomeOf(state, requested), patience);
+  if (outcome && !(outcome instanceof Refusal)) return outcome;
+  throw outcome ?? new Refusal("SPAWN_FAILED", `${requested.name} is not up yet.`, "See: crewline logs crewline");
+}
+
+export const spawnTeammate = defineTool({
+  name: "spawn_teammate",
+  description:
+    "Launch a teammate. cli: claude, codex, gemini or a configured kind. It knows only prompt, unless context=fork " +
+    "(same CLI as you). It claims ready tasks itself.",
+  input: spawnInput,
+  scope: "operator",
+  effect: "acts",
+  async run({ session, caller }, args): Promise<RunView & { name: string }> {
+    session.requireHost("launch a teammate");
+    const spawn = await planSpawn(await session.read(({ state }) => state.settings), session.cwd, args, caller);
+    const { name, run } = await awaitSpawn(session, await session.write((draft, me) => requestRun(draft, me, spawn)));
+    return { name, ...runView(run, run.phase) };
+  },
+  text: ({ name, cli, model, cwd }) => `${name} is up: ${[cli, model].filter(Boolean).join(", ")}, in ${cwd}.`,
+});

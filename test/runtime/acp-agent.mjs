@@ -1,0 +1,93 @@
+// A small ACP agent with no model, for tests that need only Node. It starts the MCP server that it is given, and
+// follows the lines of its prompt: `!call TOOL JSON`, `!ask COMMAND`, `!say TEXT`, `!hang`, `!crash`, `!fail CODE`,
+// `!orphan`. Whatever it is sent goes to NAME.jsonl in $TRANSCRIPTS.
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { appendFileSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { JSONRPCClient, JSONRPCErrorException, JSONRPCServer, JSONRPCServerAndClient } from "json-rpc-2.0";
+
+function peer(input, output) {
+  const client = new JSONRPCClient((message) => output.write(`${JSON.stringify(message)}\n`));
+  const rpc = new JSONRPCServerAndClient(new JSONRPCServer({ errorListener() {} }), client);
+  createInterface({ input }).on("line", (line) => rpc.receiveAndSend(JSON.parse(line)));
+  return rpc;
+}
+
+const { TRANSCRIPTS, CREWLINE_TEAM_JOIN } = process.env;
+const name = JSON.parse(CREWLINE_TEAM_JOIN).member_name;
+const record = (entry) => appendFileSync(join(TRANSCRIPTS, `${name}.jsonl`), `${JSON.stringify(entry)}\n`);
+/** A test switches a fault on by making a file. */
+const isOn = (fault) => existsSync(join(TRANSCRIPTS, fault));
+const acp = peer(process.stdin, process.stdout);
+let mcp;
+let model;
+let cancel;
+
+async function open({ sessionId = randomUUID(), mcpServers: [server] }) {
+  if (isOn("logged-out")) throw new JSONRPCErrorException("Authentication required", -32000);
+  record({ opened: sessionId, env: process.env, pid: process.pid });
+  if (!server) return { sessionId };
+  const env = { ...process.env, ...Object.fromEntries(server.env.map(({ name, value }) => [name, value])) };
+  const child = spawn(server.command, server.args, { env, stdio: ["pipe", "pipe", "inherit"] });
+  mcp = peer(child.stdout, child.stdin);
+  const clientInfo = { name: "acp-agent", version: "1" };
+  await mcp.request("initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo });
+  return { sessionId };
+}
+
+const update = (update) => acp.notify("session/update", { update });
+const STUBBORN = "process.on('SIGTERM', () => {}); console.log(process.pid); setInterval(() => {}, 1000)";
+
+const ORDERS = {
+  say: (text) => update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } }),
+  hang: () => (isOn("no-hanging") ? undefined : new Promise(() => {})),
+  crash: () => process.exit(3),
+  fail(code) {
+    if (!isOn("no-failing")) throw new JSONRPCErrorException("Scripted failure", Number(code));
+  },
+  async call(text) {
+    const [, tool, input] = /^(\w+) ?(.*)/.exec(text);
+    update({ sessionUpdate: "tool_call", toolCallId: text, title: text });
+    const { content } = await mcp.request("tools/call", { name: tool, arguments: JSON.parse(input || "{}") });
+    record({ result: content[0].text });
+    update({ sessionUpdate: "tool_call_update", toolCallId: text, status: "completed" });
+  },
+  async ask(title) {
+    const options = ["allow_once", "reject_once"].map((kind) => ({ kind, optionId: kind }));
+    const { outcome } = await acp.request("session/request_permission", {
+      toolCall: { kind: "execute", title },
+      options,
+    });
+    record({ answer: outcome.optionId ?? outcome.outcome });
+  },
+  /** Leaves behind a grandchild in a session of its own, whose parent is gone and which ignores SIGTERM. */
+  async orphan() {
+    const launch = `require("child_process").spawn(process.execPath, ["-e", ${JSON.stringify(STUBBORN)}], { detached: true, stdio: "inherit" }).unref()`;
+    const { stdout } = spawn(process.execPath, ["-e", launch]);
+    record({ orphan: Number(await new Promise((resolve) => stdout.once("data", resolve))) });
+  },
+};
+
+async function obey(text) {
+  for (const [, order, rest] of text.matchAll(/^!(\w+) ?(.*)$/gm)) await ORDERS[order](rest);
+  return "end_turn";
+}
+
+acp.addMethod("initialize", () => ({ protocolVersion: 1, agentCapabilities: { loadSession: true } }));
+acp.addMethod("session/new", open);
+acp.addMethod("session/load", open);
+acp.addMethod("session/set_model", ({ modelId }) => {
+  model = modelId;
+  return {};
+});
+acp.addMethod("session/cancel", () => isOn("deaf") || cancel?.("cancelled"));
+acp.addMethod("session/prompt", async ({ sessionId, prompt: [{ text }] }) => {
+  record({ prompt: text, sessionId, model });
+  update({ sessionUpdate: "agent_thought_chunk" });
+  const cancelled = new Promise((resolve) => {
+    cancel = resolve;
+  });
+  return { stopReason: await Promise.race([obey(text), cancelled]), usage: { inputTokens: 90, outputTokens: 10 } };
+});
