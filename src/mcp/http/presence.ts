@@ -3,7 +3,7 @@ import type { Session } from "../../tools/session.ts";
 import { occupySeat } from "../seat.ts";
 
 /** A client that keeps no stream open gives no sign of life while its model works. */
-const SILENCE_MS = 5 * 60_000;
+const SILENCE_MS = 60_000;
 /** One that does is gone when the stream closes, unless it is only reconnecting. */
 const RECONNECT_MS = 3_000;
 const SEAT_RETRY_MS = 5_000;

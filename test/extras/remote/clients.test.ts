@@ -46,6 +46,8 @@ test.for([
   expect((await working).stdout).toContain("All done");
   expect(script.requests[2].news).toContain("Mind the tabs");
   expect(await project.json(["task", "get", "task-1"])).toMatchObject({ status: "completed" });
-  await eventuallyShown(project, "alice", { unread: 0, status: "offline" });
+  await eventuallyShown(project, "alice", { unread: 0 });
+  // Claude Code opens its stream only after some seconds, so a run this short may not get to say goodbye.
+  if (vendor === "codex") await eventuallyShown(project, "alice", { status: "offline" });
   expect(server.output.stderr).toBe("");
 });
