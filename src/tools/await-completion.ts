@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { whoIsThere } from "../runtime/clock.ts";
+import { ensureSupervisor } from "../runtime/on-demand.ts";
 import { Refusal } from "../team/refusal.ts";
 import { SYSTEM } from "../team/roster/state.ts";
 import { announceCompletion, isComplete, whyStuck } from "../team/watch/ending.ts";
@@ -9,9 +11,8 @@ import { defineTool } from "./tool.ts";
 const STANDSTILL_MS = 5_000;
 const LOOK_EVERY_MS = 500;
 
-/** Makes the check for one wait. It answers true on completion, and refuses once nothing has been able to move for a while. */
-async function watchProgress(session: Session): Promise<() => Promise<true | undefined>> {
-  const { whoIsThere } = await import("../runtime/clock.ts");
+/** Makes the check for one wait. It answers true on completion, and refuses after a standstill. */
+function watchProgress(session: Session): () => Promise<true | undefined> {
   const { team, identity } = session;
   let lookedAt = -Infinity;
   let standstill: { stirred: number; since: number } | undefined;
@@ -21,6 +22,7 @@ async function watchProgress(session: Session): Promise<() => Promise<true | und
     // Probing for life after every commit of a busy team would cost more than the commits.
     if (now - lookedAt < LOOK_EVERY_MS) return undefined;
     lookedAt = now;
+    if (identity.scope === "operator" && session.mayAct) await ensureSupervisor(team);
     const held = await whoIsThere(team);
     const { isOver, reason, stirred } = await team.peek(({ state }) => ({
       isOver: isComplete(state, held),
@@ -47,7 +49,7 @@ export const awaitCompletion = defineTool({
   async run({ session, signal }, { timeout_s }) {
     const timeout = timeout_s === undefined ? undefined : AbortSignal.timeout(Math.ceil(timeout_s * 1_000));
     const over = AbortSignal.any([signal ?? [], timeout ?? []].flat());
-    const isDone = await session.team.until(await watchProgress(session), over);
+    const isDone = await session.team.until(watchProgress(session), over);
     const { size, finished } = await session.peek(({ state }) => state.board);
     if (isDone) return finished;
     const [code, cause] = timeout?.aborted
