@@ -5,3 +5,4 @@ export { Refusal } from "../team/refusal.ts";
 export type { Task } from "../team/tasks/task.ts";
 export type { JoinOptions } from "../tools/session.ts";
 export { openTeam, type Team } from "./team.ts";
+export type { Conversation, Workflow, WorkflowContext } from "./workflow/api.ts";

@@ -37,7 +37,11 @@ export const workflowEvents = [
     ...ofStep,
     /** The answer as it was given. With a schema it is JSON. */
     answer: z.string(),
+    /** Where an isolated step left its work. */
+    worktree: z.strictObject({ name: z.string(), branch: z.string(), path: z.string() }).optional(),
     usage,
   }),
   z.strictObject({ type: z.literal("step.failed"), ...ofStep, error: z.string(), usage }),
+  /** The run ended while the step was under way. */
+  z.strictObject({ type: z.literal("step.stopped"), ...ofStep, usage }),
 ] as const;

@@ -86,6 +86,8 @@ function changesOf(run: WorkflowRun, event: TeamEvent): Partial<WorkflowRun> {
     case "step.finished":
     case "step.failed":
       return stepEnded(run, event);
+    case "step.stopped":
+      return { usage: addUsage(run.usage, event.usage) };
     case "workflow.logged":
       return { last_log: event.text };
     case "workflow.ended":

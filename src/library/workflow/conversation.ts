@@ -1,0 +1,70 @@
+import type { WorkerOptions } from "./api.ts";
+import { digest } from "./replay.ts";
+import type { Result, Run } from "./run.ts";
+import { readAnswer, shapeOf } from "./shape.ts";
+import type { Memory, Workers } from "./workers.ts";
+
+interface Prompt {
+  prompt: string;
+  schema: unknown;
+  retries: number;
+  label: string;
+  phase: string;
+}
+
+/** Steps that share a worker's memory and folder. No process is kept between them. */
+export class Conversation {
+  worktree: Result["worktree"];
+  readonly #run: Run;
+  readonly #workers: Workers;
+  readonly #options: WorkerOptions & { cli: string };
+  readonly #memory: Memory = { exchanges: [] };
+  /** Its first step, after which its worktree is named. */
+  #first: string | undefined;
+  /** Stands for all that has been said. */
+  #past: string | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(run: Run, workers: Workers, { cli = workers.defaultCli, ...options }: WorkerOptions) {
+    this.#run = run;
+    this.#workers = workers;
+    this.#options = { cli, ...options };
+  }
+
+  send(prompt: Prompt): Promise<unknown> {
+    const answered = this.#turn.then(() => this.#step(prompt));
+    this.#turn = answered.catch(() => {});
+    // A promise of its own, so that a failure which the script ignores is still an unhandled one.
+    return answered.then((value) => value);
+  }
+
+  async #step({ prompt, schema, retries, label, phase }: Prompt): Promise<unknown> {
+    const { cli, model, effort, isolation } = this.#options;
+    const memory = this.#memory;
+    const shape = schema === undefined ? undefined : await shapeOf(schema);
+    const { step, answer, worktree, value } = await this.#run.step({
+      input: { prompt, schema: shape?.json, cli, model, effort, isolation, past: this.#past },
+      label,
+      phase,
+      read: (earlier) => readAnswer(earlier, shape),
+      perform: (started, spend) => {
+        const worktreeName = isolation && `${this.#run.id}-${digest(this.#first ?? started.step).slice(0, 8)}`;
+        return this.#workers.perform({
+          ...this.#options,
+          ...started,
+          prompt,
+          shape,
+          retries,
+          memory,
+          worktreeName,
+          spend,
+        });
+      },
+    });
+    this.#first ??= step;
+    this.#past = digest([step, answer]);
+    this.worktree = worktree;
+    memory.exchanges.push({ prompt, answer });
+    return value;
+  }
+}
