@@ -67,7 +67,9 @@ export class SettingsFile {
     if (items) {
       const places = Array.isArray(found) ? [...found.entries()].filter(([, item]) => items.includes(item)) : [];
       if (places.length === 0) return;
-      for (const [index] of places.toReversed()) this.#edit(this.#syntax.remove(this.#text, [...path, index]));
+      // First to last, the reverse of how they went in, which restores the layout too.
+      for (const [gone, [index]] of places.entries())
+        this.#edit(this.#syntax.remove(this.#text, [...path, index - gone]));
       this.#describe(
         "-",
         path,

@@ -1,14 +1,13 @@
 import * as patcher from "@decimalturn/toml-patch";
 import { isRecord } from "../../team/parse.ts";
-import { messageOf } from "../../team/refusal.ts";
 import { type KeyPath, lineBreakOf, type Syntax, valueAt } from "./syntax.ts";
 
 function parse(text: string): unknown {
   try {
     return patcher.parse(text);
   } catch (error) {
-    const line = isRecord(error) ? `line ${String(error.line)}: ` : "";
-    throw new Error(line + messageOf(error).split("\n").at(-1));
+    if (!isRecord(error) || typeof error.line !== "number") throw error;
+    throw new Error(`line ${error.line}, column ${Number(error.column) + 1}`);
   }
 }
 
