@@ -9,6 +9,7 @@ import { addSetupCommands } from "./commands/setup.ts";
 import { addTaskCommands } from "./commands/task.ts";
 import { addTeamCommands } from "./commands/team.ts";
 import { addTeammateCommands } from "./commands/teammates.ts";
+import { addWorkflowCommands } from "./commands/workflows.ts";
 import { addWorkspaceCommands } from "./commands/workspace.ts";
 import { addWorktreeCommands } from "./commands/worktrees.ts";
 import { printable } from "./output.ts";
@@ -21,6 +22,7 @@ const GROUPS: [heading: string, ...((program: Command) => void)[]][] = [
   ["Team:", addTeamCommands, addWorktreeCommands],
   ["Teammates:", addTeammateCommands],
   ["Tasks and mail:", addTaskCommands, addMailCommands, addWorkspaceCommands],
+  ["Scripting:", addWorkflowCommands],
   ["Watching:", addBoardCommand, addObservingCommands],
   ["Journal:", addJournalCommands],
   ["Servers:", addServerCommands],

@@ -10,6 +10,11 @@ export function isPostgresUrl(journal: string): boolean {
   return /^postgres(ql)?:\/\//i.test(journal);
 }
 
+/** The files on this host that hold a journal. */
+export function journalFiles(journal: string): string[] {
+  return isPostgresUrl(journal) ? [] : ["", "-wal", "-shm"].map((end) => journal + end);
+}
+
 /** A journal's location with no password in it. */
 export function showJournal(journal: string): string {
   if (!isPostgresUrl(journal)) return journal;

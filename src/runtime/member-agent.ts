@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { crewlineCommand } from "../installation.ts";
 import { describeMember, JOIN_VARIABLE } from "../journal/descriptor.ts";
-import { isPostgresUrl } from "../journal/location.ts";
+import { isPostgresUrl, journalFiles } from "../journal/location.ts";
 import type { Team } from "../journal/team.ts";
 import type { View } from "../team/draft.ts";
 import { LIMITS } from "../team/limits.ts";
@@ -75,7 +75,7 @@ export async function startMemberAgent(team: Team, member: Launched, wiring: Wir
     brief: briefOf(view, team.name, member),
   }));
   const server = serverOf(team, member, token, settings.check_timeout_s);
-  const protectedRoots = isPostgresUrl(team.journal) ? [] : ["", "-wal", "-shm"].map((end) => team.journal + end);
+  const protectedRoots = journalFiles(team.journal);
   const launch = { settings, cli, model, effort, endpoint, resume, fork, brief, server, protectedRoots };
   const agent = await startAgent({ ...options, ...workplace, ...launch });
   try {

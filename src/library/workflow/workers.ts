@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
-import { isPostgresUrl } from "../../journal/location.ts";
+import { journalFiles } from "../../journal/location.ts";
 import { awaitDecision } from "../../runtime/approvals.ts";
 import type { AgentEvent, Decision, PermissionRequest } from "../../runtime/drivers/driver.ts";
 import type { Catalogue } from "../../team/language/index.ts";
@@ -109,7 +109,6 @@ export class Workers {
 
   async #work(job: Job, { cwd, writableRoots }: { cwd: string; writableRoots?: string[] }): Promise<Result> {
     const { session, signal } = this.#run;
-    const { journal } = session.team;
     const { cli, memory } = job;
     const { withWorker } = await import("./worker.ts");
     const { settings, words, choice } = await session.read(({ state, words }) => ({
@@ -123,7 +122,7 @@ export class Workers {
     const asked = new Set<string>();
     const options = {
       ...{ settings, cli, ...choice, cwd, writableRoots, resume, signal, brief: words.workerBrief },
-      protectedRoots: isPostgresUrl(journal) ? [] : ["", "-wal", "-shm"].map((end) => journal + end),
+      protectedRoots: journalFiles(session.team.journal),
       onEvent: (event: AgentEvent) => this.#notice(job, settings, event),
       askPermission: (request: PermissionRequest) => this.#askPermission(job, request, asked),
     };
