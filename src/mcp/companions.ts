@@ -11,6 +11,8 @@ const COMPANIONS: readonly Companion[] = [
   async ({ team, identity }, _client, closing) => {
     if (identity.scope === "operator") keepSupervised(team, closing);
   },
+  async ({ team, identity }, client, closing) =>
+    (await import("../runtime/doorbell.ts")).keepDoorbell(team, identity.name, client, closing),
 ];
 
 export function startCompanions(session: Session, client: Client, closing: AbortSignal): void {
