@@ -33,5 +33,6 @@ test.each([1, 200])("of 2,560 tasks with %i prerequisites each, a bounded part a
   const { nodes, edges } = draw(shapeOf(graph, 1_000));
   expect(nodes.map(({ id }) => id)).toEqual(expect.arrayContaining(["task-999", "task-1000", "task-1001"]));
   expect(nodes.length).toBeLessThanOrEqual(80);
-  expect(edges.length).toBeLessThanOrEqual(240);
+  // Each task follows the one before it, which implies all its other prerequisites.
+  expect(edges).toHaveLength(nodes.length - 1);
 });

@@ -51,7 +51,7 @@ function Column({ stage, cards, open }: { stage: Stage; cards: Card[]; open: Rea
         ))}
         {own.length > shown && (
           <Button kind="quiet" onClick={() => setShown(shown * 2)}>
-            Show more of the other {count(own.length - shown)}
+            Show more ({count(own.length - shown)} left)
           </Button>
         )}
       </div>

@@ -64,6 +64,20 @@ export function shapeAround(
     .map(({ id, depends_on }) => [id, depends_on.filter((prerequisite) => chosen.has(prerequisite))]);
 }
 
+/** Leaves out each arrow that a longer path already implies. */
+function withoutShortcuts(shape: Shape): Shape {
+  const direct = new Map(shape);
+  const indirect = (id: string): Set<string> => {
+    const found = new Set(direct.get(id)?.flatMap((each) => direct.get(each) ?? []));
+    for (const each of found) for (const earlier of direct.get(each) ?? []) found.add(earlier);
+    return found;
+  };
+  return shape.map(([id, prerequisites]) => {
+    const implied = indirect(id);
+    return [id, prerequisites.filter((prerequisite) => !implied.has(prerequisite))];
+  });
+}
+
 export interface Drawing {
   width: number;
   height: number;
@@ -95,7 +109,7 @@ export function draw(shape: Shape): Drawing {
     marginx: 16,
     marginy: 16,
   });
-  const links = shape.flatMap(([to, prerequisites]) => prerequisites.map((from) => ({ from, to })));
+  const links = withoutShortcuts(shape).flatMap(([to, prerequisites]) => prerequisites.map((from) => ({ from, to })));
   for (const [id] of shape) graph.setNode(key(id), { ...NODE });
   for (const { from, to } of links) graph.setEdge(key(from), key(to), {});
   layout(graph);

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { MemberView } from "../../../tools/list-members.ts";
-import { count, dotted, plain, spending } from "../format.ts";
+import { count, dotted, label, plain, spending } from "../format.ts";
 import { useScene } from "../scene.ts";
 import { Opens } from "../ui/controls.tsx";
 import { Avatar, Status, TaskLink } from "../ui/parts.tsx";
@@ -45,7 +45,7 @@ function MemberCard({ member }: { member: MemberView }): VNode {
       ))}
       {tasks.length > TASKS_SHOWN && <p class="muted">and {tasks.length - TASKS_SHOWN} more</p>}
       <footer>
-        <span class="muted">{figures}</span>
+        <span class="muted">{figures || (name === me.name || cli ? "" : label(member.role))}</span>
         {name !== me.name && status !== "shut_down" && (
           <Opens kind="quiet" icon="mail" title={`Message ${name}`} dialog={<Compose to={name} />} />
         )}
