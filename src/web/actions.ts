@@ -2,6 +2,7 @@ import * as z from "zod";
 import { markDelivered } from "../team/mail/rules.ts";
 import { approve } from "../tools/approve.ts";
 import { claimTask } from "../tools/claim-task.ts";
+import { interruptMember, shutdownMember, stopTeammates } from "../tools/control-members.ts";
 import { createTask } from "../tools/create-task.ts";
 import { sendMessage } from "../tools/send-message.ts";
 import { submitPlan } from "../tools/submit-plan.ts";
@@ -33,6 +34,9 @@ export const ACTIONS = {
   send_message: sendMessage,
   mark_read: markRead,
   approve,
+  interrupt_member: interruptMember,
+  shutdown_member: shutdownMember,
+  stop: stopTeammates,
 };
 
 export type ActionName = keyof typeof ACTIONS;

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { createCrew, isAlive } from "../../runtime/crew.ts";
 import { join } from "../../support/mcp.ts";
 import { createProject, eventually } from "../../support/project.ts";
 import { serveBoard } from "../../web/board.ts";
@@ -91,9 +92,11 @@ test("the person answers a plan, settles an escalation and replies to mail", asy
   await form.getByRole("textbox").fill("Use a grammar");
   await press(form, "Reject");
   expect(await alice.call("wait_for_change")).toContain("Use a grammar");
-  await alice.call("submit_plan", { task_id: "task-1", plan: "A grammar, then" });
+  await alice.call("submit_plan", { task_id: "task-1", plan: `A grammar, then${"\n".repeat(50)}A last step` });
   await shows(waiting, "A grammar, then");
-  await press(waiting, "Approve");
+  await press(waiting, "Read and approve");
+  await shows(form, "A last step");
+  await press(form, "Approve");
   await shows(waiting, "Nothing is waiting");
 
   await alice.call("claim_task", { status: "completed", note: "Parsed" });
@@ -165,4 +168,34 @@ test("an invited person takes a task and reviews another, with a member's scope"
   expect(await page.getByRole("slider").count()).toBe(0);
   await project.ok(["invite", "pat", "--revoke"]);
   await shows(page.locator("body"), '"pat" is not in this team');
+});
+
+test("launched teammates are given permission, interrupted, shut down and stopped", async () => {
+  const crew = await createCrew();
+  const { page, region, member, form } = await open((await serveBoard(crew)).url);
+  await crew.spawn("alice", "!ask make deploy\n!hang");
+  await crew.spawn("bob", "!hang");
+  const [alice, bob] = [await crew.member("alice"), await crew.member("bob")];
+
+  await shows(member("alice"), "Needs approval");
+  await shows(region("Waiting for you"), "make deploy");
+  expect(await page.locator(".waiting", { hasText: "make deploy" }).count()).toBe(1);
+  await press(region("Waiting for you"), "Approve");
+  await shows(member("alice"), "Working");
+  expect(await crew.events("request.decided")).toMatchObject([{ actor: "user", approved: true }]);
+
+  await press(page, "Interrupt alice");
+  await form.getByRole("textbox").fill("Write the notes instead");
+  await press(form, "Interrupt");
+  await eventually(() => expect(crew.prompts("alice").at(-1)).toContain("Write the notes instead"));
+  await shows(member("alice"), "Idle");
+
+  await press(page, "Shut down bob");
+  await form.getByRole("checkbox").check();
+  await press(form, "Shut down");
+  await shows(page.getByRole("complementary"), "1 shut down");
+  await press(page, "Stop all");
+  await press(form, "Stop the team");
+  await shows(member("alice"), "Stopped");
+  await eventually(() => expect([alice.pid, bob.pid].filter(isAlive)).toEqual([]));
 });

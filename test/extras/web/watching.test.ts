@@ -31,7 +31,7 @@ test("every view shows a busy team, and the slider takes them all back", async (
   const project = createProject();
   await busyTeam(project);
   const { page, region, member, drawer, showView } = await open((await serveBoard(project)).url);
-  await shows(member("ada"), "Working", "claude · sonnet", "Edit src/api/retry.ts", "453.2K tokens · $1.84");
+  await shows(member("ada"), "Working", "claude · sonnet", "Edit src/api/retry.ts", "453K tokens · $1.84");
   await shows(member("brook"), "Needs approval");
   await shows(region("Waiting for you"), "npm install", "Split the form", "Should refunds");
   await eventually(async () => expect(await page.title()).toBe("(3) main · Crewline"));

@@ -5,10 +5,11 @@ import { Button } from "../ui/controls.tsx";
 
 /** `wanted` is where the slider is, which the board may not have reached yet. */
 export function ReplayBar({ wanted, last }: { wanted: number | undefined; last: number }): VNode {
-  const { replay, time } = useScene();
+  const { replay, at, time } = useScene();
   const position = wanted ?? last;
   const moveTo = (seq: number): void => replay(seq >= last ? undefined : Math.max(seq, 0));
   const isLive = wanted === undefined;
+  const shown = at !== undefined && time ? dotted(`Event ${count(at)}`, moment(time)) : "Rewinding…";
   return (
     <footer class={isLive ? "replay" : "replay past"}>
       <Button kind="quiet" icon="back" title="One event back" onClick={() => moveTo(position - 1)} />
@@ -21,9 +22,7 @@ export function ReplayBar({ wanted, last }: { wanted: number | undefined; last: 
         value={position}
         onInput={(event) => moveTo(event.currentTarget.valueAsNumber)}
       />
-      <span class="position">
-        {isLive ? `Drag to replay ${count(last, "event")}` : dotted(`Event ${count(position)}`, time && moment(time))}
-      </span>
+      <span class="position">{isLive ? `Drag to replay ${count(last, "event")}` : shown}</span>
       <Button kind={isLive ? undefined : "primary"} disabled={isLive} onClick={() => replay(undefined)}>
         Back to now
       </Button>

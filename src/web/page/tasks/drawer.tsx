@@ -7,7 +7,7 @@ import { label, plain } from "../format.ts";
 import { summaryOf } from "../history/summary.ts";
 import { goTo } from "../route.ts";
 import { useScene } from "../scene.ts";
-import { RequestActions } from "../team/attention.tsx";
+import { RequestActions } from "../team/requests.tsx";
 import { Button, Does, Opens } from "../ui/controls.tsx";
 import { Dialog, Form } from "../ui/dialog.tsx";
 import { Icon } from "../ui/icon.tsx";

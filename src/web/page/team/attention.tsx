@@ -8,10 +8,10 @@ import { count } from "../format.ts";
 import { presentNames, useScene } from "../scene.ts";
 import { isMineToJudge, TaskActions } from "../tasks/actions.tsx";
 import { Does, Opens } from "../ui/controls.tsx";
-import { Field, Form } from "../ui/dialog.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Prose, TaskLink, When } from "../ui/parts.tsx";
 import { Compose } from "./compose.tsx";
+import { RequestActions } from "./requests.tsx";
 
 const MOST_OF_A_KIND = 20;
 const SETTLE_MS = 500;
@@ -41,32 +41,6 @@ function Item({ kind, from, task, time, text, children }: ItemProps): VNode {
 }
 
 const REQUEST_KINDS = { permission: "Permission", plan: "Plan", question: "Question" };
-
-export function RequestActions({ request, isMoving }: { request: Request; isMoving?: boolean }): VNode {
-  const { id, kind, member, text } = request;
-  const decide = (approved: boolean, feedback?: string): Promise<string> =>
-    act("approve", { request_id: id, approved, feedback });
-  const form = (title: string, verb: string, approved: boolean, field: string): VNode => (
-    <Form title={title} verb={verb} action={(typed) => decide(approved, typed("feedback"))}>
-      <Prose text={text} isCode={kind === "permission"} />
-      <Field name="feedback" title={field} rows={3} required={approved} />
-    </Form>
-  );
-  return (
-    <>
-      {kind === "question" ? (
-        <Opens kind="primary" dialog={form("Answer the question", "Answer", true, "Your answer")}>
-          Answer
-        </Opens>
-      ) : (
-        <Does kind="primary" disabled={isMoving} action={() => decide(true)}>
-          Approve
-        </Does>
-      )}
-      <Opens dialog={form(`Reject ${member}'s ${kind}`, "Reject", false, "Why, or what to do instead")}>Reject</Opens>
-    </>
-  );
-}
 
 function RequestItem({ request, position }: { request: Request; position: number }): VNode {
   // A request that has just slid under the pointer must not take a click that was meant for the one before it.

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { LEAD } from "../../../team/roster/state.ts";
 import { act } from "../client.ts";
 import { presentNames, useScene } from "../scene.ts";
-import { Field, Form } from "../ui/dialog.tsx";
+import { Check, Field, Form } from "../ui/dialog.tsx";
 
 export function Compose({ to = LEAD }: { to?: string }): VNode {
   const scene = useScene();
@@ -20,9 +20,7 @@ export function Compose({ to = LEAD }: { to?: string }): VNode {
     >
       <Field name="to" title="To" value={to} options={[...others.map((n) => [n, n] as const), ["*", "Everyone"]]} />
       <Field name="content" title="Message" rows={6} required />
-      <label class="check">
-        <input type="checkbox" name="quiet" /> Do not wake anyone for this
-      </label>
+      <Check name="quiet" title="Do not wake anyone for this" />
     </Form>
   );
 }

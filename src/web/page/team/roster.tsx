@@ -5,6 +5,7 @@ import { useScene } from "../scene.ts";
 import { Opens } from "../ui/controls.tsx";
 import { Avatar, Status, TaskLink } from "../ui/parts.tsx";
 import { Compose } from "./compose.tsx";
+import { Steering, StopTeam } from "./steering.tsx";
 
 const TASKS_SHOWN = 2;
 
@@ -20,8 +21,10 @@ function Presence({ member }: { member: MemberView }): VNode | null {
 function MemberCard({ member }: { member: MemberView }): VNode {
   const { me, tasks: cards } = useScene();
   const { name, cli, model, description, activity, error, tasks, unread, status } = member;
-  const about = dotted(cli, model);
-  const figures = dotted(spending(member), unread > 0 && name !== me.name && `${count(unread)} unread`);
+  const isMe = name === me.name;
+  const mail = unread > 0 && !isMe && `${count(unread)} unread`;
+  const about = cli && dotted(cli, model, mail);
+  const figures = cli ? spending(member) : !isMe && dotted(label(member.role), mail);
   return (
     <li class="member" aria-label={name}>
       <header>
@@ -45,8 +48,9 @@ function MemberCard({ member }: { member: MemberView }): VNode {
       ))}
       {tasks.length > TASKS_SHOWN && <p class="muted">and {tasks.length - TASKS_SHOWN} more</p>}
       <footer>
-        <span class="muted">{figures || (name === me.name || cli ? "" : label(member.role))}</span>
-        {name !== me.name && status !== "shut_down" && (
+        <span class="muted">{figures}</span>
+        <Steering member={member} />
+        {!isMe && status !== "shut_down" && (
           <Opens kind="quiet" icon="mail" title={`Message ${name}`} dialog={<Compose to={name} />} />
         )}
       </footer>
@@ -74,6 +78,7 @@ export function Roster(): VNode {
         <h2>
           Team <span class="count">{present.length}</span>
         </h2>
+        <StopTeam />
       </header>
       <MemberList members={present.toSorted((a, b) => Number(a.human) - Number(b.human))} />
       {isOperator && !present.some(({ role }) => role === "teammate") && (

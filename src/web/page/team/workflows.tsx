@@ -3,7 +3,7 @@ import type { ActiveStep, Phase, WorkflowRun } from "../../../team/workflows/sta
 import { count, dotted, spending } from "../format.ts";
 import { useScene } from "../scene.ts";
 import { Empty, Prose, Status, When } from "../ui/parts.tsx";
-import { RequestActions } from "./attention.tsx";
+import { RequestActions } from "./requests.tsx";
 
 function Step({ step }: { step: ActiveStep }): VNode {
   const question = useScene().requests.find(({ id }) => id === step.request_id);

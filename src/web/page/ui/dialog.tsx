@@ -18,7 +18,7 @@ export function Dialog({ title, kind, onClose, children }: DialogProps): VNode {
   useLayoutEffect(() => {
     const opener = document.activeElement;
     dialog.current?.showModal();
-    dialog.current?.querySelector<HTMLElement>("input, textarea")?.focus();
+    dialog.current?.querySelector<HTMLElement>("input, textarea")?.focus({ preventScroll: true });
     return () => queueMicrotask(() => opener instanceof HTMLElement && opener.focus());
   }, []);
   return (
@@ -120,5 +120,13 @@ export function Field({ name, title, value, hint, required, rows, options }: Fie
         <input {...common} type="text" autocomplete="off" placeholder={hint} defaultValue={value} />
       )}
     </div>
+  );
+}
+
+export function Check({ name, title }: Pick<FieldProps, "name" | "title">): VNode {
+  return (
+    <label class="check">
+      <input type="checkbox" name={name} /> {title}
+    </label>
   );
 }

@@ -1,0 +1,56 @@
+import type { VNode } from "preact";
+import type { Request } from "../../../team/requests/state.ts";
+import { act } from "../client.ts";
+import { Does, Opens } from "../ui/controls.tsx";
+import { Field, Form } from "../ui/dialog.tsx";
+import { Prose } from "../ui/parts.tsx";
+
+/** Only a request that its card shows whole can be approved with one click. */
+function fitsOnCard({ text }: Request): boolean {
+  return text.length <= 120 && !/[\n\r\t]|\s\s/.test(text);
+}
+
+interface DecisionProps {
+  request: Request;
+  verb: "Answer" | "Approve" | "Reject";
+  /** What the text field is for. */
+  prompt: string;
+}
+
+function Decision({ request: { id, kind, member, text }, verb, prompt }: DecisionProps): VNode {
+  return (
+    <Form
+      title={`${verb} ${member}'s ${kind}`}
+      verb={verb}
+      action={(typed) => act("approve", { request_id: id, approved: verb !== "Reject", feedback: typed("feedback") })}
+    >
+      <Prose text={text} isCode={kind === "permission"} />
+      <Field name="feedback" title={prompt} rows={3} required={verb === "Answer"} />
+    </Form>
+  );
+}
+
+export function RequestActions({ request, isMoving }: { request: Request; isMoving?: boolean }): VNode {
+  return (
+    <>
+      {request.kind === "question" ? (
+        <Opens kind="primary" dialog={<Decision request={request} verb="Answer" prompt="Your answer" />}>
+          Answer
+        </Opens>
+      ) : fitsOnCard(request) ? (
+        <Does
+          kind="primary"
+          disabled={isMoving}
+          action={() => act("approve", { request_id: request.id, approved: true })}
+        >
+          Approve
+        </Does>
+      ) : (
+        <Opens kind="primary" dialog={<Decision request={request} verb="Approve" prompt="Anything to add" />}>
+          Read and approve
+        </Opens>
+      )}
+      <Opens dialog={<Decision request={request} verb="Reject" prompt="Why, or what to do instead" />}>Reject</Opens>
+    </>
+  );
+}
