@@ -34,11 +34,22 @@ const FIXES: Partial<Record<ErrorCode, string>> = {
   MULTIPLE_DOCS: "Keep one, and remove the --- line.",
 };
 
-function syntaxProblem({ errors, warnings }: Document): Problem | undefined {
+/** What a copied text brings along. The parser's own words would not name it. */
+const STRAYS: [pattern: RegExp, cause: string, nextStep: string][] = [
+  [/^```/, "This is a Markdown code fence", "Remove the lines that start with ```."],
+  [/^[ \t]*\/[/*]/, "YAML and JSON have no // comments", "Start a comment with #."],
+  [/(^ *-?|\w:)\u00a0/, "This line has a no-break space", "Replace it with a plain space."],
+];
+
+function syntaxProblem({ errors, warnings }: Document, source: string): Problem | undefined {
   const [error] = [...errors, ...warnings];
   if (!error) return undefined;
+  const [offset] = error.pos;
+  const [line = ""] = source.slice(source.lastIndexOf("\n", offset) + 1).split("\n", 1);
+  const stray = STRAYS.find(([pattern]) => pattern.test(line));
+  if (stray) return { offset, cause: stray[1], nextStep: stray[2] };
   const cause = error.code === "MULTIPLE_DOCS" ? "A second document starts here" : error.message;
-  return { offset: error.pos[0], cause, nextStep: FIXES[error.code] ?? "Correct the YAML or JSON there." };
+  return { offset, cause, nextStep: FIXES[error.code] ?? "Correct the YAML or JSON there." };
 }
 
 /** Text that would be lost, or refused without its line. The parser's own search for repeated keys takes quadratic time. */
@@ -107,7 +118,7 @@ export async function withDocument<T>(
   listKey?: string,
 ): Promise<T> {
   const lineCounter = new LineCounter();
-  const source = await readText(path);
+  const source = (await readText(path)).replace(/\r\n?/g, "\n");
   refuseTooManyTokens(path, source);
   const asText = { schema: "failsafe", customTags: ["null" as const], merge: true };
   const document = parseDocument(source, {
@@ -121,7 +132,7 @@ export async function withDocument<T>(
   const malformed = ({ offset, cause, nextStep }: Problem): Refusal =>
     new Refusal("INVALID_ARGUMENT", `${cause}.`, nextStep).at(place(offset));
 
-  const problem = syntaxProblem(document) ?? lossIn(document, source);
+  const problem = syntaxProblem(document, source) ?? lossIn(document, source);
   if (problem) throw malformed(problem);
   let data: unknown;
   try {

@@ -9,6 +9,7 @@ import { addSetupCommands } from "./commands/setup.ts";
 import { addTaskCommands } from "./commands/task.ts";
 import { addTeamCommands } from "./commands/team.ts";
 import { addTeammateCommands } from "./commands/teammates.ts";
+import { addUpCommand } from "./commands/up.ts";
 import { addWorkflowCommands } from "./commands/workflows.ts";
 import { addWorkspaceCommands } from "./commands/workspace.ts";
 import { addWorktreeCommands } from "./commands/worktrees.ts";
@@ -19,8 +20,8 @@ const USAGE_ERROR = 2;
 /** Each of these loads on every start, so a command imports anything heavy inside its action. */
 const GROUPS: [heading: string, ...((program: Command) => void)[]][] = [
   ["Set-up:", addSetupCommands],
-  ["Team:", addTeamCommands, addWorktreeCommands],
-  ["Teammates:", addTeammateCommands],
+  ["Team:", addUpCommand, addTeamCommands],
+  ["Teammates:", addTeammateCommands, addWorktreeCommands],
   ["Tasks and mail:", addTaskCommands, addMailCommands, addWorkspaceCommands],
   ["Scripting:", addWorkflowCommands],
   ["Watching:", addBoardCommand, addObservingCommands],

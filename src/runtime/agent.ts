@@ -16,6 +16,8 @@ export interface AgentOptions extends ModelChoice, Omit<DriverOptions, "launcher
   /** The name of a kind. */
   cli: string;
   cwd: string;
+  /** The folder that `cwd` is a worktree of. The person's trust in that one counts. */
+  project?: string;
   /** Give one to be able to end the agent's processes from elsewhere. */
   tree?: ProcessTree;
   /** The default is this process's. */
@@ -42,7 +44,9 @@ function secret(env: NodeJS.ProcessEnv, name: string): string {
   throw new Refusal("INVALID_CONFIG", `${name} is not set.`, "Set it, run `crewline stop`, and try again.");
 }
 
-function programOf(kind: Kind, { cwd, endpoint, server }: AgentOptions, env: NodeJS.ProcessEnv): Program {
+type Placement = Pick<AgentOptions, "settings" | "cli" | "cwd" | "project" | "endpoint" | "server">;
+
+function programOf(kind: Kind, { cwd, project = cwd, endpoint, server }: Placement, env: NodeJS.ProcessEnv): Program {
   const { url, key } = kind.endpointVariables ?? { url: "OPENAI_BASE_URL", key: "OPENAI_API_KEY" };
   const copied = Object.entries(kind.env_from ?? {}).map(([name, source]) => [name, secret(env, source)]);
   const added: Record<string, string> = {
@@ -53,7 +57,7 @@ function programOf(kind: Kind, { cwd, endpoint, server }: AgentOptions, env: Nod
     // Without this, a `crewline` command that the model runs would act as the person. An empty value is refused.
     [JOIN_VARIABLE]: server?.env[JOIN_VARIABLE] ?? "",
   };
-  const args = [...(kind.args ?? []), ...(kind.argsIn?.(cwd, { ...env, ...added }) ?? [])];
+  const args = [...(kind.args ?? []), ...(kind.argsIn?.(project, { ...env, ...added }) ?? [])];
   return { command: kind.command, args, env: added, cwd };
 }
 
@@ -76,6 +80,13 @@ function impatience(cli: string, signal: AbortSignal | undefined): { promise: Pr
     };
   });
   return { promise, end };
+}
+
+/** Refuses what `startAgent` would refuse before it starts anything: a missing program, folder or key. */
+export async function checkAgent(placement: Placement): Promise<void> {
+  const kind = resolveKind(placement.settings, placement.cli);
+  const env = withoutParent(process.env);
+  await launcherFor(kind, env, newProcessTree()).check(programOf(kind, placement, env));
 }
 
 /** Starts a CLI of a named kind, with safe defaults. If it does not come up, refuses and leaves nothing running. */

@@ -46,11 +46,14 @@ async function awaitTools(team: Team, { name, run }: Launched, signal: AbortSign
   }
 }
 
-async function workplaceOf(team: Team, { name, run }: Launched): Promise<{ cwd: string; writableRoots?: string[] }> {
+async function workplaceOf(
+  team: Team,
+  { name, run }: Launched,
+): Promise<Pick<AgentOptions, "cwd" | "project" | "writableRoots">> {
   if (!run.isolation) return { cwd: run.cwd };
   const { prepareWorktree } = await import("./worktrees/worktree.ts");
   const { cwd, writableRoots } = await prepareWorktree(run.project, { team: team.name, name });
-  return { cwd, writableRoots };
+  return { cwd, project: run.project, writableRoots };
 }
 
 /** Removes the worktree of a spawn that came to nothing. One with any work in it stays. */

@@ -3,7 +3,7 @@
 // `!orphan`. Whatever it is sent goes to NAME.jsonl in $TRANSCRIPTS.
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { appendFileSync, existsSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { JSONRPCClient, JSONRPCErrorException, JSONRPCServer, JSONRPCServerAndClient } from "json-rpc-2.0";
@@ -84,7 +84,7 @@ acp.addMethod("session/set_model", ({ modelId }) => {
 });
 acp.addMethod("session/cancel", () => isOn("deaf") || cancel?.("cancelled"));
 acp.addMethod("session/prompt", async ({ sessionId, prompt: [{ text }] }) => {
-  record({ prompt: text, sessionId, model });
+  record({ prompt: text, sessionId, model, files: readdirSync(".") });
   update({ sessionUpdate: "agent_thought_chunk" });
   const cancelled = new Promise((resolve) => {
     cancel = resolve;

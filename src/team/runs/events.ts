@@ -51,4 +51,5 @@ export const runEvents = [
     outcome: z.enum(["completed", "interrupted", "failed", "cut"]),
   }),
   z.strictObject({ type: z.literal("team.stopped") }),
+  z.strictObject({ type: z.literal("team.resumed") }),
 ] as const;

@@ -77,3 +77,7 @@ export function setModel(draft: Draft, me: Member, name: string, asked: ModelCho
 export function stopTeam(draft: Draft): void {
   if (!draft.state.runtime.isStopped) draft.emit({ type: "team.stopped" });
 }
+
+export function resumeTeam(draft: Draft): void {
+  if (draft.state.runtime.isStopped) draft.emit({ type: "team.resumed" });
+}

@@ -168,7 +168,7 @@ function noteMessage(state: TeamState, event: EventOf<"message.sent">): void {
 export function evolveRuns(state: TeamState, event: TeamEvent): void {
   const isTask = event.type.startsWith("task.");
   const isMessage = event.type === "message.sent" && !event.quiet;
-  const isWork = isTask || isMessage || event.type === "run.requested" || event.type === "request.decided";
+  const isWork = isTask || isMessage || ["run.requested", "request.decided", "team.resumed"].includes(event.type);
   if (event.type === "team.stopped") state.runtime = { ...state.runtime, isStopped: true };
   if (state.runtime.isStopped && isWork && isFromOutside(state, event)) {
     state.runtime = { ...state.runtime, isStopped: false };

@@ -60,7 +60,7 @@ function edgesOf(draft: Draft, me: Member, batch: ReadonlyMap<string, Entry>): M
   const edges = new Map([...batch].map(([id, spec]) => [id, new Set(spec.depends_on)]));
   for (const [id, spec] of batch) {
     for (const prerequisite of spec.depends_on ?? []) {
-      if (!batch.has(prerequisite)) inField(spec, "depends_on", () => undeletedTask(draft, prerequisite));
+      if (!batch.has(prerequisite)) inField(spec, "depends_on", () => undeletedTask(draft, prerequisite, batch.keys()));
     }
     for (const dependent of spec.depended_by ?? []) {
       const earlier =

@@ -18,16 +18,17 @@ export function findTask(view: View, id: string): Task | undefined {
   );
 }
 
-export function knownTask(view: View, id: string): Task {
+/** `coming` names tasks that do not exist yet, but that a misspelt id may mean. */
+export function knownTask(view: View, id: string, coming: Iterable<string> = []): Task {
   const task = findTask(view, id);
   if (task) return task;
   const open = view.state.board.all().map((each) => each.id);
-  const hint = didYouMean(/^\d+$/.test(id) ? `task-${id}` : id, open);
+  const hint = didYouMean(/^\d+$/.test(id) ? `task-${id}` : id, [...open, ...coming]);
   throw new Refusal("TASK_NOT_FOUND", `There is no task ${quote(id)}.`, `${hint}List them with view_task.`);
 }
 
-export function undeletedTask(view: View, id: string): Task {
-  const task = knownTask(view, id);
+export function undeletedTask(view: View, id: string, coming?: Iterable<string>): Task {
+  const task = knownTask(view, id, coming);
   if (task.status !== "deleted") return task;
   throw new Refusal("TASK_DELETED", `${id} was deleted.`, "Create a new task instead.");
 }

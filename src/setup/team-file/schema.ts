@@ -1,0 +1,106 @@
+import * as z from "zod";
+import { LIMITS } from "../../team/limits.ts";
+import { isRecord, parse, text } from "../../team/parse.ts";
+import { Refusal } from "../../team/refusal.ts";
+import { settingsSchema } from "../../team/settings.ts";
+import { taskSpec } from "../../tools/create-task.ts";
+import { effortName, modelName } from "../../tools/spawn-teammate.ts";
+
+const MAX_MEMBERS = 1_000;
+const SECRET_NAME = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$/i;
+const URL_WITH_PASSWORD = /:\/\/[^/:@]*:[^/@]+@/;
+
+const member = z.strictObject({
+  name: text(LIMITS.name).describe("Lower-case letters, digits and hyphens"),
+  cli: text(LIMITS.name).describe("claude, codex, gemini, another preset, or a kind under clis"),
+  description: text(LIMITS.description).optional().describe("What it is for, shown in the roster"),
+  prompt: z.string().trim().optional().describe("Its first message. Without one it waits for a task or mail"),
+  model: modelName.optional(),
+  effort: effortName.optional(),
+  isolation: z.enum(["worktree"]).optional().describe("Give it its own branch and directory"),
+  plan_first: z.boolean().optional().describe("It must have a plan approved before each task"),
+});
+
+const task = taskSpec.omit({ depended_by: true }).extend({
+  task_id: text(LIMITS.name).describe("By this id, a second run of `crewline up` knows that the task exists"),
+});
+
+export const teamFileSchema = z.strictObject({
+  $schema: z.string().optional(),
+  settings: settingsSchema.omit({ clis: true, model_pool: true }).optional(),
+  clis: settingsSchema.shape.clis,
+  model_pool: settingsSchema.shape.model_pool,
+  members: z.array(member).max(MAX_MEMBERS).default([]).describe("Teammates to launch"),
+  tasks: z.array(task).max(LIMITS.tasksPerCall).default([]).describe("Tasks to add"),
+});
+
+export type DeclaredTask = z.output<typeof task>;
+
+export interface TeamFile {
+  /** Only those that the file names, with `clis` and `model_pool`. */
+  settings: Record<string, unknown>;
+  members: z.output<typeof member>[];
+  tasks: DeclaredTask[];
+}
+
+function invalid(path: PropertyKey[], cause: string, nextStep: string): Refusal {
+  return new Refusal("INVALID_CONFIG", `${z.core.toDotPath(path)} ${cause}`, nextStep).within(path);
+}
+
+/** What the file says goes into the journal, so a credential must be named and not given. */
+function refuseSecrets({ clis, model_pool }: z.output<typeof teamFileSchema>): void {
+  for (const [kind, { env = {} }] of Object.entries(clis)) {
+    for (const [name, value] of Object.entries(env)) {
+      const path = ["clis", kind, "env", name];
+      const nextStep = `Name the variable that holds the value instead: env_from: { ${name}: VARIABLE }`;
+      if (/^\$(\w+|\{\w+\})$/.test(value)) throw invalid(path, "would not be expanded.", nextStep);
+      if (SECRET_NAME.test(name) || URL_WITH_PASSWORD.test(value))
+        throw invalid(path, "would store a secret.", nextStep);
+    }
+  }
+  for (const [index, { base_url = "" }] of model_pool.models.entries()) {
+    if (!URL_WITH_PASSWORD.test(base_url)) continue;
+    throw invalid(["model_pool", "models", index, "base_url"], "would store a password.", "Use api_key_env.");
+  }
+}
+
+function refuseRepeats(list: string, field: string, names: readonly string[]): void {
+  const seen = new Set<string>();
+  for (const [index, name] of names.entries()) {
+    if (seen.has(name)) throw invalid([list, index, field], `repeats "${name}".`, "Give each its own.");
+    seen.add(name);
+  }
+}
+
+export function parseTeamFile(data: unknown): TeamFile {
+  const file = parse(teamFileSchema, data, { code: "INVALID_CONFIG", noun: "field" });
+  const { members, tasks } = file;
+  refuseSecrets(file);
+  refuseRepeats(
+    "members",
+    "name",
+    members.map(({ name }) => name),
+  );
+  refuseRepeats(
+    "tasks",
+    "task_id",
+    tasks.map(({ task_id }) => task_id),
+  );
+
+  // Parsing fills in defaults, which must not overwrite what the person has set in another way.
+  const typed = isRecord(data) ? data : {};
+  const named = new Set([
+    ...Object.keys(typed),
+    ...Object.keys((isRecord(typed.settings) ? typed.settings : file.settings) ?? {}),
+  ]);
+  const values = { ...file.settings, clis: file.clis, model_pool: file.model_pool };
+  const settings = Object.fromEntries(Object.entries(values).filter(([name]) => named.has(name)));
+  if (members.length + tasks.length + Object.keys(settings).length > 0) return { settings, members, tasks };
+  throw new Refusal("INVALID_CONFIG", "The file declares nothing.", "Add settings, members or tasks.").within([]);
+}
+
+/** The JSON Schema for editors, by the path that it is shipped under. */
+export function teamFileSchemaFiles(): Record<string, string> {
+  const schema = { title: "Crewline team file", ...z.toJSONSchema(teamFileSchema, { io: "input", target: "draft-7" }) };
+  return { "docs/team-file.schema.json": `${JSON.stringify(schema, null, 2)}\n` };
+}

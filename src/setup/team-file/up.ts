@@ -1,0 +1,96 @@
+import { isDeepStrictEqual } from "node:util";
+import { checkAgent } from "../../runtime/agent.ts";
+import { resolveKind } from "../../runtime/kinds.ts";
+import { ensureSupervisor } from "../../runtime/on-demand.ts";
+import { openCheckout } from "../../runtime/worktrees/checkout.ts";
+import { branchOf, trunkOf } from "../../runtime/worktrees/worktree.ts";
+import type { Draft } from "../../team/draft.ts";
+import { concerning, messageOf, Refusal } from "../../team/refusal.ts";
+import type { Member } from "../../team/roster/state.ts";
+import type { Spawn } from "../../team/runs/orders.ts";
+import type { Launched } from "../../team/runs/state.ts";
+import { DEFAULT_SETTINGS, type Settings } from "../../team/settings.ts";
+import type { Session } from "../../tools/session.ts";
+import { awaitSpawn, planSpawn } from "../../tools/spawn-teammate.ts";
+import { type Changes, declareTeam } from "./declare.ts";
+import type { TeamFile } from "./schema.ts";
+
+export interface Start {
+  name: string;
+  cli: string;
+  cwd: string;
+  /** Why it did not come up. */
+  error?: string;
+}
+
+export interface UpResult extends Omit<Changes, "spawned"> {
+  dry_run: boolean;
+  spawned: Start[];
+  /** Settings that are not at their default, and that the file does not name. */
+  other_settings: string[];
+}
+
+function about<T>(path: PropertyKey[], check: Promise<T>): Promise<T> {
+  return check.catch((error) => Promise.reject(error instanceof Refusal ? error.within(path) : error));
+}
+
+/** Runs a rule on the team as it is, and stores nothing. */
+async function rehearse<T>(session: Session, rule: (draft: Draft, me: Member) => T): Promise<T> {
+  const curtain = new Error("Only a rehearsal");
+  let result: { value: T } | undefined;
+  await session
+    .write((draft, me) => {
+      result = { value: rule(draft, me) };
+      throw curtain;
+    })
+    .catch((error) => error === curtain || Promise.reject(error));
+  if (!result) throw curtain;
+  return result.value;
+}
+
+/** A misspelt kind that no member uses would otherwise go unnoticed, and its part of the pool unused. */
+function checkKinds(settings: Settings): void {
+  for (const name of Object.keys(settings.clis)) concerning(["clis", name], () => resolveKind(settings, name));
+  for (const [index, { cli }] of settings.model_pool.models.entries()) {
+    concerning(["model_pool", "models", index, "cli"], () => resolveKind(settings, cli));
+  }
+}
+
+async function checkStart(team: string, settings: Settings, { name, run }: Launched): Promise<void> {
+  if (run.isolation) await trunkOf(await openCheckout(run.project), branchOf({ team, name }));
+  await checkAgent({ settings, cli: run.cli, cwd: run.cwd, endpoint: run.endpoint });
+}
+
+function startOf({ name, run: { cli, cwd } }: Launched): Start {
+  return { name, cli, cwd };
+}
+
+/** Checks all that can be checked, stores the file's team in one transaction, and waits for its new members. */
+export async function up(session: Session, file: TeamFile, isDryRun: boolean): Promise<UpResult> {
+  const settings: Settings = { ...(await session.read(({ state }) => state.settings)), ...file.settings };
+  checkKinds(settings);
+  const spawns: Spawn[] = [];
+  for (const [index, member] of file.members.entries()) {
+    spawns.push(await about(["members", index, "cli"], planSpawn(settings, session.cwd, member)));
+  }
+  const declaration = { ...file, members: spawns };
+  const rule = (draft: Draft, me: Member): Changes => declareTeam(draft, me, declaration);
+
+  const planned = await rehearse(session, rule);
+  for (const member of planned.spawned) {
+    const index = file.members.findIndex(({ name }) => name === member.name);
+    await about(["members", index], checkStart(session.team.name, settings, member));
+  }
+  const defaults: Record<string, unknown> = DEFAULT_SETTINGS;
+  const other_settings = Object.entries(settings).flatMap(([name, value]) =>
+    name in file.settings || isDeepStrictEqual(value, defaults[name]) ? [] : name,
+  );
+  if (isDryRun) return { ...planned, spawned: planned.spawned.map(startOf), other_settings, dry_run: true };
+
+  const changes = await session.write(rule);
+  await ensureSupervisor(session.team);
+  const starts = changes.spawned.map((member) =>
+    awaitSpawn(session, member).then(startOf, (error) => ({ ...startOf(member), error: messageOf(error) })),
+  );
+  return { ...changes, spawned: await Promise.all(starts), other_settings, dry_run: false };
+}

@@ -1,0 +1,35 @@
+import { expect, test } from "vitest";
+import { createProject } from "../support/project.ts";
+
+const PLAN =
+  "# A plan\n- task_id: a\n  title: First\n  content: |\n    one\n    two\n- title: 1.10\n  depends_on: [a]\n";
+
+test.each([
+  ["as it is", PLAN],
+  ["with a byte order mark and CRLF", `\ufeff${PLAN.replaceAll("\n", "\r\n")}`],
+  ["with CR", PLAN.replaceAll("\n", "\r")],
+  ["under tasks, between document marks", `---\ntasks:\n${PLAN}...\n`],
+])("a plan %s gives the same tasks", async (_how, input) => {
+  expect((await createProject().json(["task", "import", "-"], { input })).tasks).toMatchObject([
+    { id: "a", title: "First", content: "one\ntwo" },
+    { title: "1.10", depends_on: ["a"] },
+  ]);
+});
+
+test.each([
+  ["First", "Fix #12", 'line 3: YAML takes the text from " #" on for a comment. Put the value in quotes.'],
+  ["First", "*Urgent*", "line 3: YAML takes a leading * for an alias."],
+  ["First", "Bug: it crashes", 'line 3: Nested mappings are not allowed in compact mappings. If a value holds ": "'],
+  ["First", "First\n  title: Again", 'line 4: "title" appears twice.'],
+  ["task_id: a", "task_id:\u00a0a", "line 2: This line has a no-break space."],
+  ["# A plan", "```yaml", "line 1: This is a Markdown code fence."],
+  ["# A plan", "// A plan", "line 1: YAML and JSON have no // comments."],
+  ["- title: 1.10", "---\n- title: 1.10", "line 7: A second document starts here."],
+  ["[a]", "[b]", 'line 8: There is no task "b".'],
+  ["[a]", "[a]\n  assignee: nobody", 'line 9: No member is named "nobody".'],
+  ["[a]", "[a]\n  write_scopes: [../x]", 'line 9: "../x" is not a file or folder inside the project.'],
+  ["[a]", "[a]\n  task_id: a", "line 9: a appears twice."],
+])("%j changed to %j is refused with its line", async (before, after, message) => {
+  const { stderr } = await createProject().run(["task", "import", "-"], { input: PLAN.replace(before, after) });
+  expect(stderr).toContain(`standard input, ${message}`);
+});
