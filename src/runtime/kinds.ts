@@ -1,12 +1,10 @@
-import { readFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, join } from "node:path";
 import { Refusal } from "../team/refusal.ts";
 import type { CliKind } from "../team/runs/settings.ts";
 import type { Settings } from "../team/settings.ts";
 import { didYouMean, listOf, quote, unique } from "../team/text.ts";
 import type { Driver } from "./drivers/driver.ts";
 import { DRIVERS } from "./drivers/index.ts";
+import { claudeTrusts, geminiTrusts } from "./trust.ts";
 
 /** A kind of CLI with everything filled in. */
 export interface Kind extends CliKind {
@@ -14,21 +12,8 @@ export interface Kind extends CliKind {
   command: string;
   /** The variables that point it at another API, and give it that API's key. */
   endpointVariables?: { url?: string; key: string };
-  /** Arguments that depend on where it runs. */
-  argsIn?(cwd: string, env: NodeJS.ProcessEnv): string[];
-}
-
-function claudeTrusts(folder: string, env: NodeJS.ProcessEnv): boolean {
-  try {
-    const file = join(env.CLAUDE_CONFIG_DIR ?? env.HOME ?? homedir(), ".claude.json");
-    const { projects } = JSON.parse(readFileSync(file, "utf8"));
-    const isTrusted = (path: string): boolean =>
-      projects[path.replaceAll("\\", "/")]?.hasTrustDialogAccepted === true ||
-      (dirname(path) !== path && isTrusted(dirname(path)));
-    return isTrusted(folder);
-  } catch {
-    return false;
-  }
+  /** Arguments that depend on the project that it works on. */
+  argsIn?(project: string, env: NodeJS.ProcessEnv): string[];
 }
 
 const PRESETS = new Map<string, Kind>(
@@ -38,7 +23,7 @@ const PRESETS = new Map<string, Kind>(
       command: "claude",
       endpointVariables: { url: "ANTHROPIC_BASE_URL", key: "ANTHROPIC_API_KEY" },
       // Without a terminal, Claude Code runs a folder's hooks whether or not the person has trusted it.
-      argsIn: (cwd, env) => (claudeTrusts(cwd, env) ? [] : ["--setting-sources=user"]),
+      argsIn: (project, env) => (claudeTrusts(project, env) ? [] : ["--setting-sources=user"]),
     },
     codex: { driver: "codex", command: "codex", endpointVariables: { key: "CODEX_API_KEY" } },
     gemini: {
@@ -46,6 +31,8 @@ const PRESETS = new Map<string, Kind>(
       command: "gemini",
       args: ["--acp", "--allowed-mcp-server-names=crewline"],
       endpointVariables: { url: "GOOGLE_GEMINI_BASE_URL", key: "GEMINI_API_KEY" },
+      // A worktree of a trusted project is a new folder to Gemini CLI, where it would ignore the team's server.
+      argsIn: (project, env) => (geminiTrusts(project, env) ? ["--skip-trust"] : []),
     },
     // These three follow their makers' manuals and have not been run.
     opencode: { driver: "acp", command: "opencode", args: ["acp"] },

@@ -16,9 +16,12 @@ export function logPath({ journal, name: team }: Team, member: string, project =
 
 const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
+export function makeLogFolder(path: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+}
+
 /** Opens a log to append to. A full one is put aside first, in place of the one before it. */
 export function openLog(path: string): number {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   if (sizeOf(path) > MAX_LOG_BYTES) renameSync(path, `${path}.1`);
   return openSync(path, "a", 0o600);
 }

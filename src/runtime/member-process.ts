@@ -10,7 +10,7 @@ import type { Alarm } from "./alarm.ts";
 import { awaitDecision } from "./approvals.ts";
 import { Courier } from "./courier.ts";
 import type { AgentEvent, Decision, PermissionRequest } from "./drivers/driver.ts";
-import { appendLog, logPath } from "./logs.ts";
+import { appendLog, logPath, makeLogFolder } from "./logs.ts";
 import { startMemberAgent } from "./member-agent.ts";
 import { newProcessTree } from "./process-tree.ts";
 import { TurnRecorder, type WriteAbout } from "./turn-recorder.ts";
@@ -32,6 +32,7 @@ export class MemberProcess {
   readonly #team: Team;
   readonly #member: Launched;
   readonly #alarm: Alarm;
+  readonly #logPath: string;
   readonly #tree = newProcessTree();
   readonly #reports: Report[] = [];
   #agent: (Agent & { cwd: string }) | undefined;
@@ -41,6 +42,7 @@ export class MemberProcess {
     this.#team = team;
     this.#member = member;
     this.#alarm = alarm;
+    this.#logPath = logPath(team, member.name, member.run.project);
     this.readOnly = readOnly;
     this.choice = member.run;
     this.courier = new Courier(team, member.name);
@@ -66,13 +68,14 @@ export class MemberProcess {
   }
 
   log(label: string, text?: string): void {
-    appendLog(logPath(this.#team, this.#member.name, this.#member.run.project), label, text);
+    appendLog(this.#logPath, label, text);
   }
 
   async start(signal: AbortSignal): Promise<void> {
     const [team, member, tree] = [this.#team, this.#member, this.#tree];
     const { token, hash } = newToken(team.name, member.name);
     await team.write(SYSTEM, (draft) => beginLaunch(draft, member, tree, hash));
+    makeLogFolder(this.#logPath);
     const agent = await startMemberAgent(team, member, {
       tree,
       token,

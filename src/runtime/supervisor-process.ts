@@ -4,7 +4,7 @@ import { crewlineCommand } from "../installation.ts";
 import type { Team } from "../journal/team.ts";
 import { SYSTEM } from "../team/roster/state.ts";
 import { withoutParent } from "./environment.ts";
-import { logPath, openLog } from "./logs.ts";
+import { logPath, makeLogFolder, openLog } from "./logs.ts";
 
 /** Time for a new supervisor to take its hold. Starting a second is harmless, only wasteful. */
 const SETTLING_MS = 1_000;
@@ -18,7 +18,9 @@ export function startSupervisor(team: Team, host: string): void {
   if (performance.now() - (lastStarts.get(team) ?? -Infinity) < SETTLING_MS) return;
   lastStarts.set(team, performance.now());
   const { command, args } = crewlineCommand("supervise", "--", host);
-  const log = openLog(logPath(team, SYSTEM));
+  const path = logPath(team, SYSTEM);
+  makeLogFolder(path);
+  const log = openLog(path);
   // The journal's URL may hold a password, so it travels in the environment.
   const env = { ...withoutParent(process.env), CREWLINE_JOURNAL: team.journal, CREWLINE_TEAM: team.name };
   spawn(command, [...LEAN_NODE, ...args], { env, detached: true, windowsHide: true, stdio: ["ignore", log, log] })

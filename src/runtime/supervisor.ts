@@ -1,8 +1,6 @@
-import { existsSync } from "node:fs";
-import { isPostgresUrl } from "../journal/location.ts";
 import type { Team } from "../journal/team.ts";
 import type { View } from "../team/draft.ts";
-import { messageOf } from "../team/refusal.ts";
+import { messageOf, Refusal } from "../team/refusal.ts";
 import { hold } from "../team/roster/presence.ts";
 import { LEAD, SYSTEM } from "../team/roster/state.ts";
 import { stopTeam } from "../team/runs/orders.ts";
@@ -24,11 +22,6 @@ function hasWork(state: TeamState, host: string): boolean {
   return membersOn(state, host).some(
     (member) => needsSupervisor(state, member) || (awaitsNudge(state, member) && !isBarred(state, member.run)),
   );
-}
-
-/** With its journal deleted, nobody could ever stop the team. */
-function isDeleted({ journal }: Team): boolean {
-  return !isPostgresUrl(journal) && !existsSync(journal);
 }
 
 /** Runs a team's launched members on one host, for as long as any of them needs it. */
@@ -63,6 +56,8 @@ class Supervisor {
         await this.#keepHouse();
       } catch (error) {
         console.error(messageOf(error));
+        // A database that is out of reach comes back. With its file deleted, nobody could ever stop the team.
+        if (error instanceof Refusal && error.code === "TEAM_JOURNAL_MISSING") break;
       }
       await this.#alarm.wait();
     }
@@ -99,7 +94,6 @@ class Supervisor {
     const [team, now] = [this.#team, performance.now()];
     if (now - this.#lastHousekeeping < HOUSEKEEPING_MS * 0.9) return;
     this.#lastHousekeeping = now;
-    if (isDeleted(team)) return this.close();
     const patience = await team.peek(({ state }) =>
       membersOn(state, this.#host).some(({ run }) => run.spawnedBy === LEAD)
         ? state.settings.lead_timeout_s
@@ -126,6 +120,5 @@ export async function supervise(team: Team, host: string, signal: AbortSignal): 
     if (signal.aborted) supervisor.close();
     await supervisor.run();
     await held.release();
-    if (isDeleted(team)) return;
   }
 }

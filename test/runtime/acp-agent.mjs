@@ -5,13 +5,17 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { JSONRPCClient, JSONRPCErrorException, JSONRPCServer, JSONRPCServerAndClient } from "json-rpc-2.0";
 
 function peer(input, output) {
   const client = new JSONRPCClient((message) => output.write(`${JSON.stringify(message)}\n`));
   const rpc = new JSONRPCServerAndClient(new JSONRPCServer({ errorListener() {} }), client);
-  createInterface({ input }).on("line", (line) => rpc.receiveAndSend(JSON.parse(line)));
+  let open = "";
+  input.setEncoding("utf8").on("data", (chunk) => {
+    const lines = (open + chunk).split("\n");
+    open = lines.pop();
+    for (const line of lines) rpc.receiveAndSend(JSON.parse(line));
+  });
   return rpc;
 }
 

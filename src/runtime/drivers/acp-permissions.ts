@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import type { DriverOptions } from "./driver.ts";
-import { type Fields, fields, records, string } from "./wire.ts";
+import { type Fields, fields, records, string } from "./fields.ts";
 
 /** Folders such as .git and .gemini hold settings and hooks, so writing there is as good as running a command. */
 const HIDDEN = /(^|[\\/])\./;

@@ -1,8 +1,9 @@
 import { VERSION } from "../../version.ts";
 import { decide, titleOf } from "./acp-permissions.ts";
 import { type AgentEvent, briefOnce, type Conversation, type DriverOptions, notLoggedIn } from "./driver.ts";
+import { count, type Fields, fields, string, textOf } from "./fields.ts";
 import { TurnQueue, type TurnResult } from "./turn-queue.ts";
-import { connectPeer, count, type Fields, fields, type Peer, string, textOf } from "./wire.ts";
+import { connectPeer, type Peer } from "./wire.ts";
 
 const AUTH_REQUIRED = -32_000;
 
@@ -97,6 +98,8 @@ export async function driver(options: DriverOptions): Promise<Conversation> {
       onEvent({ type: "usage", usage: spent });
       return { outcome: stopReason === "cancelled" ? "interrupted" : "completed", text: turn.flush() };
     } catch (error) {
+      // A crash is reported by `exited`, and not as a turn that failed.
+      if (peer.isGone()) return new Promise(() => {});
       briefed = briefOnce(options.brief);
       throw error;
     } finally {

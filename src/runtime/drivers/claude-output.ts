@@ -1,6 +1,6 @@
 import { addUsage, NO_USAGE, type Usage } from "../../team/runs/state.ts";
 import { type AgentEvent, troubleOf } from "./driver.ts";
-import { count, type Fields, fields, records, string, textOf } from "./wire.ts";
+import { count, type Fields, fields, records, string, textOf } from "./fields.ts";
 
 export function describeCall(name: unknown, input: unknown): string {
   const { command } = fields(input);

@@ -3,7 +3,8 @@ import { messageOf } from "../../team/refusal.ts";
 import type { Child } from "../launcher.ts";
 import { ClaudeOutput, describeCall } from "./claude-output.ts";
 import { briefOnce, type Conversation, type DriverOptions, type McpServer, notLoggedIn } from "./driver.ts";
-import { type Fields, fields, readLines, string, writeLine } from "./wire.ts";
+import { type Fields, fields, string } from "./fields.ts";
+import { readLines, writeLine } from "./wire.ts";
 
 const STREAMING = ["--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json"];
 

@@ -1,6 +1,6 @@
 import type { Trouble } from "../../team/runs/state.ts";
 import { type AgentEvent, troubleOf } from "./driver.ts";
-import { count, type Fields, fields, records, string, textOf } from "./wire.ts";
+import { count, type Fields, fields, records, string, textOf } from "./fields.ts";
 
 /** Codex wraps each command for the user's shell. One that is quoted in any other way is left whole. */
 export function shellCommand(wrapped: unknown): string {

@@ -2,7 +2,8 @@ import { messageOf } from "../../team/refusal.ts";
 import { VERSION } from "../../version.ts";
 import { CodexOutput, shellCommand } from "./codex-output.ts";
 import { briefOnce, type Conversation, type DriverOptions, notLoggedIn, type PermissionRequest } from "./driver.ts";
-import { connectPeer, type Fields, fields, type Peer, type PeerHandlers, string } from "./wire.ts";
+import { type Fields, fields, string } from "./fields.ts";
+import { connectPeer, type Peer, type PeerHandlers } from "./wire.ts";
 
 /** Codex does not save this with a thread, so it goes with every start, resume and fork. */
 function configOf({ server, effort, baseUrl, writableRoots = [] }: DriverOptions): Fields {
@@ -120,7 +121,7 @@ export async function driver(options: DriverOptions): Promise<Conversation> {
           output.accepted(id, fields(turn).id);
           return fields(turn).id;
         },
-        (error) => output.refused(id, messageOf(error)),
+        (error) => peer.isGone() || output.refused(id, messageOf(error)),
       );
     },
     async interrupt() {

@@ -1,23 +1,7 @@
 import { JSONRPCClient, JSONRPCServer, JSONRPCServerAndClient } from "json-rpc-2.0";
 import { isRecord } from "../../team/parse.ts";
 import type { Child } from "../launcher.ts";
-
-// The CLIs change their output from release to release. These read what is there and take the rest as absent.
-
-export type Fields = Record<string, unknown>;
-
-export const fields = (value: unknown): Fields => (isRecord(value) ? value : {});
-export const records = (value: unknown): Fields[] => (Array.isArray(value) ? value.filter(isRecord) : []);
-export const string = (value: unknown): string => (typeof value === "string" ? value : "");
-export const count = (value: unknown): number => (typeof value === "number" && value > 0 && value < 1e15 ? value : 0);
-
-/** The text of a string, or of a list of content blocks. */
-export function textOf(content: unknown): string {
-  if (typeof content === "string") return content;
-  return records(content)
-    .map((block) => string(block.text ?? fields(block.content).text))
-    .join("\n");
-}
+import { type Fields, fields, string } from "./fields.ts";
 
 export function writeLine(child: Child, message: unknown): void {
   child.stdin.write(`${JSON.stringify(message)}\n`);
@@ -46,6 +30,7 @@ export interface Peer {
   /** Rejects with the exit's cause if the program ends first. */
   request(method: string, params: object): Promise<Fields>;
   notify(method: string, params?: object): void;
+  isGone(): boolean;
 }
 
 export interface PeerHandlers {
@@ -75,5 +60,6 @@ export function connectPeer(child: Child, { onNotification, requests }: PeerHand
       return fields(await rpc.request(method, params));
     },
     notify: (method, params) => rpc.notify(method, params),
+    isGone: () => gone !== undefined,
   };
 }

@@ -78,6 +78,7 @@ export function stopTeam(draft: Draft): void {
   if (!draft.state.runtime.isStopped) draft.emit({ type: "team.stopped" });
 }
 
+/** Any new work does this too. */
 export function resumeTeam(draft: Draft): void {
   if (draft.state.runtime.isStopped) draft.emit({ type: "team.resumed" });
 }

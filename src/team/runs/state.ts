@@ -59,6 +59,7 @@ export interface Runtime {
 }
 
 export const NO_USAGE: Usage = { input_tokens: 0, output_tokens: 0, cost_usd: 0 };
+const OTHER_WORK: TeamEvent["type"][] = ["run.requested", "request.decided", "team.resumed"];
 const OFFERS_REMEMBERED = 16;
 
 export function initialRuntime(): Runtime {
@@ -168,7 +169,7 @@ function noteMessage(state: TeamState, event: EventOf<"message.sent">): void {
 export function evolveRuns(state: TeamState, event: TeamEvent): void {
   const isTask = event.type.startsWith("task.");
   const isMessage = event.type === "message.sent" && !event.quiet;
-  const isWork = isTask || isMessage || ["run.requested", "request.decided", "team.resumed"].includes(event.type);
+  const isWork = isTask || isMessage || OTHER_WORK.includes(event.type);
   if (event.type === "team.stopped") state.runtime = { ...state.runtime, isStopped: true };
   if (state.runtime.isStopped && isWork && isFromOutside(state, event)) {
     state.runtime = { ...state.runtime, isStopped: false };

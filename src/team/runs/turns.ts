@@ -58,7 +58,8 @@ export function endTurn(draft: Draft, member: Launched, end: TurnEnd): void {
   if (!end.isDurable) markUnread(draft, name, run.turn.from);
   if (outcome === "completed") report(draft, member, end);
   if (outcome === "failed") noteTrouble(draft, member, end.trouble ?? { kind: "error", detail: "No cause was given" });
-  if ((outcome === "cut" || outcome === "failed") && !run.bridged) {
+  // A failed turn that was not saved is simply taken again, from the same mail.
+  if ((outcome === "cut" || (outcome === "failed" && end.isDurable)) && !run.bridged) {
     notify(draft, [name], { kind: "carry-on", content: words.carryOn });
   }
   draft.emit({ type: "turn.ended", ...ofRun(member), usage, outcome });
