@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { request } from "node:http";
 import { expect, test } from "vitest";
 import { connect, ERAS } from "../support/mcp.ts";
@@ -145,4 +146,35 @@ test("only the person can serve", async () => {
   const project = createProject();
   const { stderr } = await project.run(["serve", "--port", "0"], await project.invite("lead"));
   expect(stderr).toContain("TEAM_USER_REQUIRED");
+});
+
+test("nothing runs on the serving host without --act-here, and then only for that team", async () => {
+  const project = createProject();
+  const complete = async (url: string, team: string) => {
+    await project.ok(["init", "--team", team, "--set", "check_command=touch checked"]);
+    const { call } = await visit(project, url, await tokenFor(project, "alice", "--team", team));
+    await call("create_task", { tasks: [{ title: "Build it" }] });
+    await call("claim_task");
+    return call("claim_task", { status: "completed" });
+  };
+  const [plain, acting] = [await serve(project), await serve(project, ["--act-here"])];
+  expect(await complete(plain.url, "main")).toContain("TEAM_REMOTE_CALLER");
+  expect(await complete(acting.url, "other")).toContain("TEAM_REMOTE_CALLER");
+  const lead = await visit(project, plain.url, await tokenFor(project, "lead"));
+  expect(await lead.call("spawn_teammate", { name: "bob", cli: "claude", prompt: "Go" })).toContain("REMOTE_CALLER");
+  expect(readdirSync(project.dir)).not.toContain("checked");
+  expect(await complete(acting.url, "main")).not.toContain("TEAM_");
+  expect(readdirSync(project.dir)).toContain("checked");
+});
+
+test("invite --url keeps the token out of the commands, and a bad URL replaces no token", async () => {
+  const project = createProject();
+  const { url } = await serve(project);
+  const { token, ...registration } = await project.json(["invite", "alice", "--url", new URL(url).origin]);
+  expect(registration.url).toBe(url);
+  expect(JSON.stringify(registration)).not.toContain(token);
+  for (const bad of ["crew.example", "ftp://crew.example", "http://a:b@crew.example", "http://crew.example/'x"]) {
+    expect((await project.run(["invite", "alice", "--url", bad])).stderr).toContain("TEAM_INVALID_ARGUMENT");
+  }
+  expect((await post(url, token, PING)).status).toBe(200);
 });

@@ -70,7 +70,7 @@ export class Database {
   }
 
   /** Lends a connection. After a failure its state is unknown, so it is not used again. */
-  async withClient<T>(work: (client: ClientBase) => Promise<T>): Promise<T> {
+  async withClient<T>(work: (client: Client) => Promise<T>): Promise<T> {
     const client = await this.#connecting(() => this.#pool.connect());
     let isSuspect = false;
     try {
@@ -84,7 +84,7 @@ export class Database {
   }
 
   /** Whether the database holds a journal. With `create`, it will. */
-  async hasJournal(client: ClientBase, create: boolean): Promise<boolean> {
+  async hasJournal(client: Client, create: boolean): Promise<boolean> {
     if (!this.#hasJournal && (await migrate(client, create))) this.#hasJournal = true;
     return this.#hasJournal;
   }

@@ -38,9 +38,15 @@ export class Line {
   #heartbeat: NodeJS.Timeout | undefined;
   #giveUp: NodeJS.Timeout | undefined;
   #failures = 0;
+  #released: Promise<void> = Promise.resolve();
 
   constructor(connect: () => Promise<Client>) {
     this.#connect = connect;
+  }
+
+  /** Resolves once the server knows of every release so far. */
+  get released(): Promise<void> {
+    return this.#released;
   }
 
   /** Calls back on each notification, and whenever listening starts, since one may have been missed until then. */
@@ -67,7 +73,7 @@ export class Line {
     } finally {
       if (!lease.isTaken) this.#leases.delete(key);
     }
-    return lease.isTaken ? { release: () => this.#release(key, lease), lost: lease.lost.signal } : undefined;
+    return lease.isTaken ? { release: async () => this.#release(key, lease), lost: lease.lost.signal } : undefined;
   }
 
   close(): void {
@@ -79,16 +85,17 @@ export class Line {
     this.#client = undefined;
   }
 
-  async #release(key: string, lease: Lease): Promise<void> {
+  /** Does not wait for the answer, which spares each woken member a round trip. Later takes queue up behind it. */
+  #release(key: string, lease: Lease): void {
     if (this.#leases.get(key) !== lease) return;
     this.#leases.delete(key);
     // If this fails the session is dropped, and the lock goes with it.
-    if (this.#client) await this.#use((client) => queryOn(client)("release", key)).catch(() => {});
+    if (this.#client) this.#released = this.#use((client) => queryOn(client)("release", key)).catch(() => {});
   }
 
   #lose(key: string, lease: Lease): void {
     if (!lease.isTaken || this.#leases.get(key) !== lease) return;
-    void this.#release(key, lease);
+    this.#release(key, lease);
     lease.lost.abort(new Error("The link to PostgreSQL was down, and a hold was lost."));
   }
 

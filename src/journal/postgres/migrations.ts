@@ -1,4 +1,4 @@
-import type { ClientBase } from "pg";
+import type { Client } from "pg";
 import { refuseNewerFormat } from "../sqlite/migrations.ts";
 import { fail } from "./errors.ts";
 import { lockKey, queryOn } from "./queries.ts";
@@ -17,7 +17,7 @@ const MIGRATIONS: readonly string[] = [
 ];
 
 /** The journal's format, 0 for a database without one. Refuses what is newer. */
-async function readFormat(client: ClientBase): Promise<number> {
+async function readFormat(client: Client): Promise<number> {
   const query = queryOn(client);
   const [hasSchema] = await query<boolean>("hasSchema");
   const [format = 0] = hasSchema ? await query<number>("format") : [];
@@ -26,7 +26,7 @@ async function readFormat(client: ClientBase): Promise<number> {
 }
 
 /** Brings the journal up to date, making it only if `create` is set. Resolves to whether there is one. */
-export async function migrate(client: ClientBase, create: boolean): Promise<boolean> {
+export async function migrate(client: Client, create: boolean): Promise<boolean> {
   const found = await readFormat(client);
   if (found === 0 && !create) return false;
   if (found === MIGRATIONS.length) return true;

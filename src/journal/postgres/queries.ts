@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { ClientBase } from "pg";
+import type { Client } from "pg";
 import type { Entry, Reader } from "../store.ts";
 import { fail } from "./errors.ts";
 
@@ -48,12 +48,16 @@ const SQL = {
 /** Runs a statement and resolves to its first column. */
 export type Query = <Value = string>(name: keyof typeof SQL, ...values: unknown[]) => Promise<Value[]>;
 
-/** Statements that are sent without awaiting the one before share a round trip. */
-export function queryOn(client: ClientBase): Query {
-  return (name, ...values) =>
-    client
+/** Statements that are sent without awaiting the one before share a packet and a round trip. */
+export function queryOn(client: Client): Query {
+  const { stream } = client.connection;
+  return (name, ...values) => {
+    stream.cork();
+    process.nextTick(() => stream.uncork());
+    return client
       .query({ name, text: SQL[name], values, rowMode: "array" })
       .then(({ rows }) => rows.map(([value]) => value), fail);
+  };
 }
 
 function digest(...parts: string[]): Buffer {

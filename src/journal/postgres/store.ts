@@ -69,6 +69,7 @@ class PostgresStore implements Store {
     if (names.length === 0) return new Set();
     const database = this.#database;
     const keys = names.map((name) => lockKey(this.#team, name));
+    await database.line.released;
     const isHeld = await database.patiently(() =>
       database.withClient((client) => queryOn(client)<boolean>("held", keys)),
     );
@@ -81,6 +82,7 @@ class PostgresStore implements Store {
     clearInterval(this.#slowCheck);
     this.#stopListening?.();
     await Promise.all([...this.#holds].map((hold) => hold.release()));
+    await this.#database.line.released;
     this.#database.leave();
   }
 

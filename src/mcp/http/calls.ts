@@ -8,6 +8,7 @@ import { hold } from "../../team/roster/presence.ts";
 import type { Session } from "../../tools/session.ts";
 import { waitForChange } from "../../tools/wait-for-change.ts";
 import { answer, refusalResult } from "../answer.ts";
+import { type Client, defaultWaitSeconds } from "../clients.ts";
 
 /** How long after its answer a call's cancellation may still be on its way. */
 const CROSSING_MS = 60_000;
@@ -20,7 +21,7 @@ export interface Exchange {
   key: string;
   /** Resolves when the response is over: to true if all of it went out to a client that was still connected. */
   written: Promise<boolean>;
-  defaultWaitSeconds?: number;
+  caller: Client;
 }
 
 interface Running {
@@ -52,7 +53,7 @@ export class Calls {
   }
 
   async answer(request: CallToolRequest["params"], exchange: Exchange): Promise<CallToolResult> {
-    const { key, written, defaultWaitSeconds } = exchange;
+    const { key, written, caller } = exchange;
     const call: Running = { key, stop: new AbortController() };
     const { signal } = call.stop;
     this.#running.add(call);
@@ -62,7 +63,8 @@ export class Calls {
     try {
       if (request.name === waitForChange.name) await this.#beginWait(call);
       await this.#awaitReceipts();
-      const { result, delivery } = await answer(this.#session, request, { signal, defaultWaitSeconds });
+      const options = { signal, caller, defaultWaitSeconds: defaultWaitSeconds(caller) };
+      const { result, delivery } = await answer(this.#session, request, options);
       if (delivery && signal.aborted) this.#record(() => delivery.drop());
       else if (delivery) this.#carry(key, delivery, written);
       return result;

@@ -9,7 +9,7 @@ import type { Context } from "hono";
 import { streamSSE } from "hono/streaming";
 import { isRecord } from "../../team/parse.ts";
 import type { Session } from "../../tools/session.ts";
-import { type Client, clientOf, defaultWaitSeconds } from "../clients.ts";
+import { type Client, clientOf } from "../clients.ts";
 import { createServer } from "../server.ts";
 import { Calls } from "./calls.ts";
 import { Presence } from "./presence.ts";
@@ -27,9 +27,10 @@ function callKey({ headers }: Request, id: unknown): string {
   return `${headers.get(SESSION_HEADER) ?? ""}#${id}`.slice(-200);
 }
 
-/** A 2025 client names itself only when it initializes, which may have been at another server. */
-function userAgentOf({ headers }: Request): Client {
-  return { name: headers.get("user-agent")?.split("/")[0] ?? "", meta: {} };
+/** A 2025 client names itself only when it initializes, which may have been at another server, so ask its User-Agent. */
+function callerOf({ headers }: Request, client: Client): Client {
+  const product = headers.has(SESSION_HEADER) ? headers.get("user-agent")?.split("/")[0] : undefined;
+  return { ...client, name: product ?? client.name };
 }
 
 /** A member that is using this server. All of it can be lost at any time: the next request makes it anew. */
@@ -111,8 +112,7 @@ export class Visitor {
           this.calls.answer(params, {
             key: callKey(request, context.mcpReq.id),
             written,
-            defaultWaitSeconds:
-              defaultWaitSeconds(clientOf(server, context)) ?? defaultWaitSeconds(userAgentOf(request)),
+            caller: callerOf(request, clientOf(server, context)),
           }),
       });
     // A stream sends its headers at once and then comments, so that no proxy or client gives up on a long wait.

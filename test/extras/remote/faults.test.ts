@@ -199,6 +199,6 @@ test("a hold outlives a connection that dies without the server noticing", async
 
   expect(await far.hold("other")).toBeDefined();
   expect(hold?.lost?.aborted).toBe(false);
-  await hold?.release();
+  await far.close();
   expect(await near.hold("supervisor")).toBeDefined();
 });
