@@ -143,6 +143,12 @@ test("a writer that stalls in mid-message holds up no other team, and its own on
   expect(await messages(project)).toEqual(["Overtook", "Stalled"]);
 });
 
+test("a server without TLS is refused when TLS is required", async () => {
+  const { project } = await newProject();
+  const { stderr } = await project.run(["init"], { env: { PGSSLMODE: "require" } });
+  expect(stderr).toContain("does not support SSL connections). Check sslmode");
+});
+
 test("one team's open transaction does not block another's", async () => {
   const { journal } = await newProject();
   const [red, blue] = [await storeAt(journal, "red"), await storeAt(journal, "blue")];

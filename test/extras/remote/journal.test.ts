@@ -55,6 +55,18 @@ test("reading creates nothing, and a newer format is refused without a write", a
   expect(await sql(journal, "SELECT count(*) FROM crewline.events")).toEqual(count);
 });
 
+test("an ordinary owner's commits are durable even where the database's default is not", async () => {
+  const { project, journal } = await newProject();
+  const database = new URL(journal).pathname.slice(1);
+  await sql(journal, "CREATE ROLE owner LOGIN PASSWORD 'plain'");
+  await sql(journal, `ALTER DATABASE ${database} OWNER TO owner`);
+  await sql(journal, `ALTER DATABASE ${database} SET synchronous_commit = off`);
+  project.env.CREWLINE_JOURNAL = Object.assign(new URL(journal), { username: "owner", password: "plain" }).href;
+  await project.ok(["init"]);
+  await sql(journal, "ALTER TABLE crewline.events ADD CHECK (current_setting('synchronous_commit') = 'on') NOT VALID");
+  expect(await (await join(project, "alice")).call("send_message", { to: "lead", content: "Hi" })).toContain("msg-");
+});
+
 test("the PG* variables and ~/.pgpass fill in what the URL leaves out", async () => {
   const { project, journal, postgres } = await newProject();
   const { port, pathname } = new URL(journal);
