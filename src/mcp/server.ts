@@ -28,7 +28,9 @@ export async function createServer(handlers: Handlers): Promise<Server> {
   );
   server.setRequestHandler("tools/list", async () => {
     const now = await handlers.audience();
-    return { tools: toolsFor(now.settings, now.me).map((tool) => listingOf(tool, now.me.scope)) };
+    const { toolDescriptions } = catalogueFor(now.settings.language);
+    const tools = toolsFor(now.settings, now.me);
+    return { tools: tools.map((tool) => listingOf(tool, now.me.scope, toolDescriptions[tool.name])) };
   });
   server.setRequestHandler("tools/call", ({ params }, context) => handlers.call(params, context, server));
   return server;

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { expect, test } from "vitest";
+import { createCrew } from "../runtime/crew.ts";
 import { createProject, eventually } from "../support/project.ts";
 
 async function collector(project, status = 200) {
@@ -64,4 +65,18 @@ test("a collector that refuses makes the command fail", async () => {
     code: 1,
     stderr: expect.stringContaining("TEAM_TRACE_FAILED"),
   });
+});
+
+test("a launched teammate's turns are spans with their token usage", async () => {
+  const crew = await createCrew();
+  await crew.spawn("alice", "!say Hello");
+  await crew.reaches("alice", "idle", { input_tokens: 90 });
+  const received = await collector(crew);
+  await crew.ok(["trace"], received);
+
+  const span = (wanted: string) => received.spans().find(({ name }) => name === wanted);
+  expect(span("turn alice").parentSpanId).toBe(span("member alice").spanId);
+  for (const name of ["turn alice", "member alice", "team main"]) {
+    expect(span(name).attributes).toContainEqual({ key: "gen_ai.usage.input_tokens", value: { intValue: 90 } });
+  }
 });

@@ -7,6 +7,8 @@ import { workflowWords } from "../workflows/words.ts";
 
 /** Every brief, notice and instruction that a model reads. Another language has the same type. */
 export const en = {
+  /** By tool name. The English ones stand in the tools' definitions. */
+  toolDescriptions: {} as Readonly<Record<string, string>>,
   ...rosterWords,
   ...taskWords,
   ...runWords,
@@ -14,3 +16,5 @@ export const en = {
   ...workWords,
   ...workflowWords,
 };
+
+export type Catalogue = typeof en;

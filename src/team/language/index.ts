@@ -1,8 +1,11 @@
 import type { Settings } from "../settings.ts";
-import { en } from "./en.ts";
+import { type Catalogue, en } from "./en.ts";
+import { zh } from "./zh/index.ts";
 
-export type Catalogue = typeof en;
+export type { Catalogue };
 
-export function catalogueFor(_language: Settings["language"]): Catalogue {
-  return en;
+const CATALOGUES: Record<Settings["language"], Catalogue> = { en, zh };
+
+export function catalogueFor(language: Settings["language"]): Catalogue {
+  return CATALOGUES[language];
 }

@@ -1,0 +1,16 @@
+import type { Catalogue } from "../en.ts";
+import { rosterWords, runWords } from "./members.ts";
+import { taskWords, watchWords } from "./tasks.ts";
+import { toolDescriptions } from "./tools.ts";
+import { workflowWords, workWords } from "./work.ts";
+
+/** Simplified Chinese. Names of tools, parameters and states stay as a model must type them. */
+export const zh: Catalogue = {
+  toolDescriptions,
+  ...rosterWords,
+  ...taskWords,
+  ...runWords,
+  ...watchWords,
+  ...workWords,
+  ...workflowWords,
+};
