@@ -80,7 +80,7 @@ async function listen(call: Call, seconds: number): Promise<News | undefined> {
   let listening: Hold | undefined;
   try {
     return await team.until(async () => {
-      listening ??= await team.store.hold(hold.listening(identity.name));
+      if (!listening || listening.lost?.aborted) listening = await team.store.hold(hold.listening(identity.name));
       return look(call);
     }, over.signal);
   } finally {
