@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createCrew, isAlive } from "../../runtime/crew.ts";
 import { join } from "../../support/mcp.ts";
@@ -198,4 +199,27 @@ test("launched teammates are given permission, interrupted, shut down and stoppe
   await press(form, "Stop the team");
   await shows(member("alice"), "Stopped");
   await eventually(() => expect([alice.pid, bob.pid].filter(isAlive)).toEqual([]));
+});
+
+test("a workflow's question is answered from the page, and a killed run does not look alive", async () => {
+  const project = createProject();
+  const source = 'export default ({ phase, human }) => { phase("Release"); return human("Which version?"); };';
+  writeFileSync(`${project.dir}/ship.mjs`, source);
+  const { region, form, showView } = await open((await serveBoard(project)).url);
+  await showView("Workflows");
+
+  const answered = project.start(["run", "ship.mjs"]);
+  await shows(region("Workflows"), "Running", "Release", "Asks you");
+  await shows(region("Waiting for you"), "Which version?");
+  await press(region("Waiting for you"), "Answer");
+  await form.getByLabel("Your answer").fill("2.0, please");
+  await press(form, "Answer");
+  expect(JSON.parse((await answered.done).stdout)).toBe("2.0, please");
+  await shows(region("Workflows"), "Completed", "1 done");
+
+  const killed = project.start(["run", "ship.mjs"]);
+  await shows(region("Workflows"), "Asks you");
+  killed.child.kill("SIGKILL");
+  await shows(region("Workflows"), "Interrupted");
+  expect(await region("Workflows").innerText()).not.toContain("Asks you");
 });

@@ -23,6 +23,8 @@ function wordsOf(event: TeamEvent): string {
       return dotted(String(event.vote.decision), event.vote.feedback);
     case "task.returned":
       return event.feedback;
+    case "mail.delivered":
+      return `${event.member} has read up to event ${event.after}`;
     case "turn.activity":
       return dotted(event.member, event.activity);
     case "turn.ended":

@@ -40,7 +40,8 @@ export function Canvas({ shape, cards, marked, centre }: CanvasProps): VNode {
       (x + NODE.width / 2) * zoom - clientWidth / 2,
       (y + NODE.height / 2) * zoom - clientHeight / 2,
     );
-  }, [outline, zoom]);
+    // The view follows a search, but not the work as it moves on.
+  }, [outline, zoom, marked.size > 0 && centre]);
 
   function edgeClass(from: string, to: string): string {
     if (traced === from || traced === to) return "edge traced";

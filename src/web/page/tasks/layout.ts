@@ -7,6 +7,7 @@ export const NODE = { width: 184, height: 76 };
 /** More than this can be neither read nor laid out at once. */
 const MOST_NODES = 80;
 const MOST_EDGES = 160;
+const FIRST_STARTS = 16;
 
 const BY_INTEREST: TaskStatus[] = ["in_review", "in_progress", "planning", "pending", "blocked"];
 
@@ -32,7 +33,7 @@ export function byInterest(cards: readonly Card[]): Card[] {
   return cards.toSorted((a, b) => rank(a) - rank(b) || a.created_seq - b.created_seq);
 }
 
-/** Grows outwards from each start in turn, nearest tasks first, until the drawing is full. */
+/** Grows outwards from the first few starts together and then from each other one, nearest tasks first, until the drawing is full. */
 export function shapeAround(
   starts: string[],
   cards: ReadonlyMap<string, Card>,
@@ -42,9 +43,9 @@ export function shapeAround(
   let edges = 0;
   const seqOf = (id: string): number => cards.get(id)?.created_seq ?? 0;
   const isFull = (): boolean => chosen.size >= MOST_NODES || edges >= MOST_EDGES;
-  for (const start of starts) {
+  for (const group of [starts.slice(0, FIRST_STARTS), ...starts.slice(FIRST_STARTS).map((id) => [id])]) {
     // A set's iterator also visits what is added on the way, which makes it the queue.
-    const queue = new Set([start]);
+    const queue = new Set(group);
     for (const id of queue) {
       if (isFull()) break;
       if (chosen.has(id) || !cards.has(id)) continue;
