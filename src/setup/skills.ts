@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { packageRoot } from "../installation.ts";
+import { crewlineCommand, packageRoot } from "../installation.ts";
 import { type Change, readText } from "./files.ts";
 
 /** Codex shows a model only a skill's name, so the names say what they are for. */
@@ -11,6 +11,12 @@ export type Goal = "installed" | "removed";
 
 export function skillText(name: string): string {
   return readFileSync(join(packageRoot(), "skills", name, "SKILL.md"), "utf8").replaceAll("\r\n", "\n");
+}
+
+/** Registered from a checkout or a project's node_modules, Crewline is on no PATH. */
+function whereItIs(): string {
+  const { command, args } = crewlineCommand();
+  return `\nIf \`crewline\` is not on the PATH, run \`${command}\` with \`${args[0]}\` in its place.\n\n`;
 }
 
 /** The last line holds a digest of the rest, which tells a copy of any version from one that the user has edited. */
@@ -30,6 +36,11 @@ export function skillChanges(folder: string, goal: Goal): Change[] {
     const before = readText(path);
     if (before !== undefined && isEdited(before))
       return { path, before, after: before, details: ["It has your edits."] };
-    return { path, before, after: goal === "installed" ? stamped(skillText(name)) : undefined, details: [] };
+    return {
+      path,
+      before,
+      after: goal === "installed" ? stamped(skillText(name) + whereItIs()) : undefined,
+      details: [],
+    };
   });
 }

@@ -1,5 +1,6 @@
 import * as patcher from "@decimalturn/toml-patch";
 import { isRecord } from "../../team/parse.ts";
+import { messageOf } from "../../team/refusal.ts";
 import { type KeyPath, lineBreakOf, type Syntax, valueAt } from "./syntax.ts";
 
 function parse(text: string): unknown {
@@ -7,7 +8,10 @@ function parse(text: string): unknown {
     return patcher.parse(text);
   } catch (error) {
     if (!isRecord(error) || typeof error.line !== "number") throw error;
-    throw new Error(`line ${error.line}, column ${Number(error.column) + 1}`);
+    const source = text.split("\n")[error.line - 1] ?? "";
+    const cause = messageOf(error).split("\n").at(-1) ?? "";
+    const censored = cause.replace(/[^\s"':,]{4,}/g, (word) => (source.includes(word) ? "…" : word));
+    throw new Error(`line ${error.line}, column ${Number(error.column) + 1}: ${censored}`);
   }
 }
 

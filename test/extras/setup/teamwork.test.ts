@@ -1,3 +1,5 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { callTool, gate, say } from "../support/steps.ts";
 import { createMachine } from "./machine.ts";
@@ -76,4 +78,25 @@ test("Claude Code leads and Codex works, with nothing but crewline install", asy
     { id: "schema", status: "completed", assignee: "lead" },
     { id: "api", status: "completed", assignee: "codex" },
   ]);
+});
+
+test("a Codex lead's server gets the login that a Claude Code teammate needs", async () => {
+  const { sandbox, crewline, prompt } = await createMachine();
+  await crewline("install", "codex");
+  // The user's own choice, since `codex exec` has nobody to ask.
+  const config = join(sandbox.home, ".codex", "config.toml");
+  appendFileSync(config, 'spawn_teammate = { approval_mode = "approve" }\n');
+  const report = callTool("send_message", { to: "lead", content: "Logged in" });
+  sandbox.model.script({ member: "helper" }, report, say("Done"));
+  const lead = sandbox.model.script(
+    { vendor: "codex" },
+    callTool("spawn_teammate", { name: "helper", cli: "claude", prompt: "Report" }),
+  );
+  lead.otherwise = ({ text }) =>
+    text.includes("Logged in") ? say("Done") : callTool("wait_for_change", { timeout_s: 100 });
+
+  await prompt("codex", "Go").finally(() => crewline("stop"));
+
+  expect(lead.requests[1]?.news).toContain("helper is up: claude");
+  expect(lead.requests.at(-1)?.news).toMatch(/<team-inbound from="helper".*\nLogged in\n/);
 });
