@@ -82,8 +82,19 @@ test("up resumes the work of a team that was stopped", async () => {
   await reaches("alice", "working");
   await ok(["stop"]);
   await reaches("alice", "stopped", {});
-  await ok(["up"]);
-  await reaches("alice", "working");
+  expect(await ok(["up"])).toBe("Resumed the team\n");
+  await reaches("alice", "idle");
+});
+
+test("a pool's keys reach its members in turn, and only their names are stored", async () => {
+  const { root, ok, save } = withTeamFile();
+  const entry = (variable: string) => `    - { cli: idle, model: m, api_key_env: ${variable} }\n`;
+  save(`${TEAM}model_pool:\n  models:\n${entry("FIRST")}${entry("SECOND")}`);
+  await ok(["up"], { env: { FIRST: "secret-1", SECOND: "secret-2" } });
+  const keyOf = (name: string) =>
+    /"OPENAI_API_KEY":"(.*?)"/.exec(readFileSync(join(root, `${name}.jsonl`), "utf8"))?.[1];
+  expect(["alice", "bob"].map(keyOf)).toEqual(["secret-1", "secret-2"]);
+  expect(await ok(["export"])).not.toContain("secret-");
 });
 
 test("a member that fails to start is reported, and tried again by the next run", async () => {

@@ -1,5 +1,6 @@
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { cleanUpWorktree } from "../../src/runtime/worktrees/clean-up.ts";
 import { mergeWorktree } from "../../src/runtime/worktrees/merge.ts";
@@ -109,6 +110,47 @@ describe("merging", () => {
     const before = [stateOf(dir), stateOf(path)];
     await expect(mergeWorktree(dir, alice, { commitEdits: "Edit" })).rejects.toThrow(refusal);
     expect([stateOf(dir), stateOf(path)]).toEqual(before);
+  });
+
+  test("whatever either side has done, the person's files keep what they have not committed", async () => {
+    const { dir, git, commit, stateOf } = repository();
+    const start = git(dir, "rev-parse", "HEAD");
+    const { path } = await prepareWorktree(dir, alice);
+    const paths = fc.constantFrom("a.txt", "b.txt", "lib", "lib/c.txt", "lib/new.txt", "new", "new/n.txt");
+    const edits = fc.array(fc.record({ file: paths, remove: fc.boolean(), stage: fc.boolean() }), { maxLength: 2 });
+    const apply = (folder, changes, content) => {
+      for (const { file, remove, stage } of changes) {
+        const parent = join(folder, dirname(file));
+        if (statSync(parent, { throwIfNoEntry: false })?.isFile()) rmSync(parent);
+        rmSync(join(folder, file), { recursive: true, force: true });
+        if (!remove) writeFiles(folder, { [file]: content });
+        if (stage) git(folder, "add", "--all");
+      }
+    };
+    const property = fc.asyncProperty(edits, edits, edits, async (theirs, committed, uncommitted) => {
+      for (const folder of [dir, path])
+        for (const args of [
+          ["reset", "--hard", start],
+          ["clean", "-fd"],
+        ])
+          git(folder, ...args);
+      apply(path, theirs, "alice\n");
+      apply(dir, committed, "committed\n");
+      git(dir, "add", "--all");
+      commit(dir, { "other.txt": "other" });
+      apply(dir, uncommitted, "uncommitted\n");
+      const before = [stateOf(dir), stateOf(path)];
+      await mergeWorktree(dir, alice, { commitEdits: "Edit" }).then(
+        () => expect(stateOf(dir).slice(1)).toEqual(before[0].slice(1)),
+        (error) => expect([error.name, stateOf(dir), stateOf(path)]).toEqual(["Refusal", ...before]),
+      );
+    });
+    const edit = (file: string, stage = false) => [{ file, remove: false, stage }];
+    const examples = [
+      [edit("new"), [], edit("new/n.txt", true)],
+      [edit("new/n.txt"), [], edit("new", true)],
+    ];
+    await fc.assert(property, { examples, seed: 4, numRuns: 20 });
   });
 
   test("a hook that the teammate wrote does not run", async () => {

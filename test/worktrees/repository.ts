@@ -30,7 +30,9 @@ export function withFirstCommit(
   };
   /** All that a merge could disturb in a checkout. */
   const stateOf = (cwd: string) =>
-    ["rev-parse HEAD", "status --porcelain", "diff", "diff --cached"].map((line) => git(cwd, ...line.split(" ")));
+    ["rev-parse HEAD", "status --porcelain -uall --no-renames", "diff", "diff --cached"].map((line) =>
+      git(cwd, ...line.split(" ")),
+    );
   commit(project.dir, files);
   return { git, commit, stateOf };
 }

@@ -68,7 +68,7 @@ export async function combine(
     const [tree, ...files] = entries(stdout);
     if (!tree || code > 1) {
       const cause = `git cannot merge ${other}: ${excerpt(stderr, 300)}.`;
-      throw new Refusal("GIT_FAILED", cause, "It takes git 2.38 or later, and histories with a common start.");
+      throw new Refusal("GIT_FAILED", cause, "Check that it exists and shares a history with this checkout.");
     }
     conflicts.push(...files);
     commit = await makeCommit(cwd, tree, [commit, other], message);

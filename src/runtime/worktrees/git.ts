@@ -11,6 +11,9 @@ const LOCATION = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|PRE
 /** A hook can be a file in the tree, which a sandboxed teammate may have written, and this process has no sandbox. */
 const CONFIG = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "core.quotePath=false"];
 
+const USAGE_ERROR = 129;
+const INSTALL_GIT = "Install git 2.38 or later.";
+
 type Env = Record<string, string>;
 
 interface GitResult {
@@ -32,8 +35,9 @@ export function attempt(cwd: string, args: readonly string[], extra: Env = {}): 
   return new Promise((resolve, reject) => {
     execFile("git", argv, { env, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true }, (error, stdout, stderr) => {
       const code = error ? error.code : 0;
-      if (typeof code === "number") resolve({ code, stdout, stderr });
-      else reject(failure(args, error?.message ?? "", code === "ENOENT" ? "Install git 2.38 or later." : undefined));
+      if (code === USAGE_ERROR) reject(failure(args, stderr.split("\n")[0] ?? "", INSTALL_GIT));
+      else if (typeof code === "number") resolve({ code, stdout, stderr });
+      else reject(failure(args, error?.message ?? "", code === "ENOENT" ? INSTALL_GIT : undefined));
     }).stdin?.end();
   });
 }

@@ -3,7 +3,7 @@ import { Refusal } from "../../team/refusal.ts";
 import { listOf } from "../../team/text.ts";
 import { type Checkout, exclusively, openCheckout, requireSettled } from "./checkout.ts";
 import { adopt, advance, changedFiles, combine, snapshot, unresolvedFiles } from "./commits.ts";
-import { branchAt, commitOf, editsIn, headOf } from "./git.ts";
+import { branchAt, changesIn, commitOf, editsIn, headOf } from "./git.ts";
 import { branchOf, findWorktree, type Owner, openWorktree } from "./worktree.ts";
 
 export interface MergeOptions {
@@ -35,6 +35,23 @@ export async function bringIn(worktree: Checkout, commits: readonly string[], me
   return conflicts;
 }
 
+/** `a/b/c` gives `a`, `a/b` and `a/b/c`. */
+function pathsTo(file: string): string[] {
+  return file.split("/").map((_, index, segments) => segments.slice(0, index + 1).join("/"));
+}
+
+/**
+ * The uncommitted paths that a change to `files` would run into. Git's own guard is not enough: it brings back a file
+ * that the person has deleted, and drops a staged one whose folder becomes a file.
+ */
+async function editsInTheWay(root: string, files: readonly string[]): Promise<string[]> {
+  const [changed, needed] = [new Set(files), new Set(files.flatMap(pathsTo))];
+  const { uncommitted, untracked, ignored } = await changesIn(root);
+  return [...uncommitted, ...untracked, ...ignored].filter(
+    (edit) => needed.has(edit) || pathsTo(edit).some((path) => changed.has(path)),
+  );
+}
+
 async function mergeCommit(project: Checkout, owner: Owner, tip: string): Promise<Omit<Merged, "uncommitted">> {
   const { root } = project;
   const branch = branchOf(owner);
@@ -50,9 +67,7 @@ async function mergeCommit(project: Checkout, owner: Owner, tip: string): Promis
     );
   }
   const files = await changedFiles(root, head, commit);
-  // Git guards the person's files too, but it would bring back one that they had deleted.
-  const changed = new Set(files);
-  const edits = (await editsIn(root)).filter((edit) => changed.has(edit));
+  const edits = await editsInTheWay(root, files);
   if (edits.length > 0) {
     const cause = `${branch} changes ${listOf(edits, 50)}, where ${root} has uncommitted changes. Nothing was changed.`;
     throw new Refusal("UNCOMMITTED_CHANGES", cause, "Have the person commit or stash those, then merge again.");

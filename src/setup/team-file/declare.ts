@@ -20,6 +20,8 @@ export interface Difference {
 
 export interface Changes {
   settings: Record<string, unknown>;
+  /** Whether the team had been stopped. */
+  resumed: boolean;
   spawned: Launched[];
   created: string[];
   differences: { members: Difference[]; tasks: Difference[] };
@@ -81,6 +83,7 @@ export function declareTeam(draft: Draft, me: Member, file: Omit<TeamFile, "memb
   const before: Record<string, unknown> = state.settings;
   const after = Object.entries(configure(draft, file.settings));
   const settings = Object.fromEntries(after.filter(([name, value]) => !isDeepStrictEqual(value, before[name])));
+  const resumed = state.runtime.isStopped;
   resumeTeam(draft);
 
   const spawned: Launched[] = [];
@@ -100,5 +103,6 @@ export function declareTeam(draft: Draft, me: Member, file: Omit<TeamFile, "memb
     const task = findTask(draft, declared.task_id);
     return task ? concerning(["tasks", index], () => compareTask(task, declared)) : [];
   });
-  return { settings, spawned, created: createMissingTasks(draft, me, file.tasks), differences: { members, tasks } };
+  const created = createMissingTasks(draft, me, file.tasks);
+  return { settings, resumed, spawned, created, differences: { members, tasks } };
 }

@@ -9,12 +9,21 @@ function differenceLines(differences: readonly Difference[], nextStep: (name: st
 }
 
 /** Settings are shown in full, since they can hold commands that will be run. */
-export function upText({ dry_run, settings, spawned, created, differences, other_settings }: UpResult): string {
-  const [set, launch, create] = dry_run
-    ? ["Would set", "Would launch", "Would create"]
-    : ["Set", "Launched", "Created"];
+export function upText({
+  dry_run,
+  settings,
+  resumed,
+  spawned,
+  created,
+  differences,
+  other_settings,
+}: UpResult): string {
+  const [set, resume, launch, create] = dry_run
+    ? ["Would set", "Would resume", "Would launch", "Would create"]
+    : ["Set", "Resumed", "Launched", "Created"];
   const changes = [
     ...Object.entries(settings).map(([name, value]) => `${set} ${name} to ${JSON.stringify(value)}`),
+    ...(resumed ? [`${resume} the team`] : []),
     ...spawned.map(({ name, cli, cwd, error }) => error ?? `${launch} ${name} (${cli}) in ${cwd}`),
     ...(created.length > 0 ? [`${create} ${listOf(created, 100)}`] : []),
   ];

@@ -51,14 +51,15 @@ test("parallel-feature: two vendors edit at once, a review fails and then passes
   const { sandbox, node, crewline, events, write, up } = await exampleProject("parallel-feature");
   const aliceHasEdited = gate(complete);
   const bobHasEdited = gate(shell("git add -A && git commit -qm 'Committed in the sandbox' && git log -1 --format=%s"));
-  const bobIsDone = gate(say("Done"));
+  const [bobIsDone, aliceWaits, bobWaits] = ["Done", "In review", "Sent back"].map((text) => gate(say(text)));
+  const [failing, resubmitting] = [gate(vote("slug", "fail", "It keeps capitals")), gate(complete)];
   const alice = sandbox.model.script(
     { vendor: "claude", member: "alice" },
     write("alice", "src/slug.mjs", "export const slug = (heading) => heading;\n"),
     aliceHasEdited,
-    say("In review"),
+    aliceWaits,
     write("alice", "src/slug.mjs", SLUG),
-    complete,
+    resubmitting,
   );
   const bob = sandbox.model.script(
     { vendor: "codex", member: "bob" },
@@ -68,8 +69,8 @@ test("parallel-feature: two vendors edit at once, a review fails and then passes
     complete,
     bobIsDone,
     view("slug"),
-    vote("slug", "fail", "It keeps capitals"),
-    say("Sent back"),
+    failing,
+    bobWaits,
     view("slug"),
     vote("slug", "pass"),
     write("bob", "src/contents.mjs", CONTENTS),
@@ -81,18 +82,19 @@ test("parallel-feature: two vendors edit at once, a review fails and then passes
   await up();
   await Promise.all([aliceHasEdited.reached, bobHasEdited.reached]);
   expect(existsSync(join(sandbox.project, "src"))).toBe(false);
-  bobHasEdited.release();
-  await bobIsDone.reached;
-  bobIsDone.release();
-  aliceHasEdited.release();
+  // Each script ends its turn before the other's news arrives, however slow the machine is.
+  for (const step of [bobHasEdited, bobIsDone, aliceHasEdited, aliceWaits, failing, bobWaits, resubmitting]) {
+    await step.reached;
+    step.release();
+  }
   expect(await crewline("wait", "--until", "completed")).toContain("3 completed");
 
   const news = bob.requests.map((request) => request.news);
   expect(news[2]).toContain("Committed in the sandbox");
   expect(news[3]).toContain("main is out of reach");
   expect(news[6]).toContain("+export const slug = (heading) => heading;");
-  expect(news[9]).toContain(`+${SLUG}`);
-  expect(news[12]).toContain(SLUG);
+  expect(news[9]).toContain(`+${SLUG.trim()}`);
+  expect(news[12]).toContain(SLUG.trim());
   expect(alice.requests[3].news).toContain("It keeps capitals");
   expect((await events()).flatMap((event) => event.vote?.decision ?? [])).toEqual(["fail", "pass"]);
 
