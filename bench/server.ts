@@ -12,6 +12,7 @@ export class Server {
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #rpc: JSONRPCClient;
   readonly #closed: Promise<void>;
+  #lastId = 0;
   /** What a model would have paid for so far. */
   readonly paid = { calls: 0, resultBytes: 0 };
 
@@ -22,7 +23,10 @@ export class Server {
     child.on("error", (error) => (complaints += error.message));
     child.stdin.on("error", () => {});
     this.#child = child;
-    this.#rpc = new JSONRPCClient((message) => void child.stdin.write(`${JSON.stringify(message)}\n`));
+    this.#rpc = new JSONRPCClient(
+      (message) => void child.stdin.write(`${JSON.stringify(message)}\n`),
+      () => ++this.#lastId,
+    );
     createInterface(child.stdout).on("line", (line) => this.#rpc.receive(JSON.parse(line)));
     this.#closed = new Promise((resolve) => {
       child.on("close", () => {
@@ -37,7 +41,17 @@ export class Server {
   }
 
   async request<Result>(method: string, params: object = {}): Promise<Result> {
+    if (this.#child.stdout.closed) throw new Error("The server has ended.");
     return this.#rpc.request(method, params);
+  }
+
+  /** Tells the server that the client has given up on the last request. */
+  cancel(): void {
+    this.#rpc.notify("notifications/cancelled", { requestId: this.#lastId });
+  }
+
+  signal(signal: NodeJS.Signals): void {
+    this.#child.kill(signal);
   }
 
   /** The 2025 handshake, the newest that every measured server speaks. */
@@ -63,8 +77,8 @@ export class Server {
     return text;
   }
 
-  async stop(): Promise<void> {
-    this.#child.kill();
+  async stop(signal: NodeJS.Signals = "SIGTERM"): Promise<void> {
+    this.signal(signal);
     await this.#closed;
   }
 }

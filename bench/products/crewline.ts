@@ -9,6 +9,9 @@ const LAUNCHER = join(import.meta.dirname, "../../bin/crewline.js");
 export class Crewline implements Team<MailSeat> {
   readonly home: string;
   readonly journal: string;
+  name = "main";
+  /** The copy of Crewline to run. */
+  launcher = LAUNCHER;
   readonly #sandbox: Sandbox;
   readonly #descriptors = new Map<string, string>();
 
@@ -31,8 +34,12 @@ export class Crewline implements Team<MailSeat> {
 
   /** `crewline ARGS` as the person, or as the member whose descriptor is given. */
   command(args: string[], descriptor?: string): Command {
-    const env = { CREWLINE_JOURNAL: this.journal, ...(descriptor && { CREWLINE_TEAM_JOIN: descriptor }) };
-    return commandIn(this.home, [process.execPath, LAUNCHER, ...args], env);
+    const env = {
+      CREWLINE_JOURNAL: this.journal,
+      CREWLINE_TEAM: this.name,
+      ...(descriptor && { CREWLINE_TEAM_JOIN: descriptor }),
+    };
+    return commandIn(this.home, [process.execPath, this.launcher, ...args], env);
   }
 
   cli(...args: string[]): Promise<string> {
