@@ -14,7 +14,7 @@ export interface Command {
 export class Sandbox {
   // Not /tmp: where that lives in memory, an fsync is free and every figure would flatter.
   readonly #root = mkdtempSync(join(process.env.TMPDIR ?? "/var/tmp", "crewline-bench-"));
-  readonly #servers: Server[] = [];
+  readonly #cleanups: (() => unknown)[] = [];
   #folders = 0;
 
   folder(): string {
@@ -26,7 +26,7 @@ export class Sandbox {
   /** Starts a JSON-RPC process that is stopped with the sandbox. */
   start(command: Command): Server {
     const server = new Server(command);
-    this.#servers.push(server);
+    this.onClose(() => server.stop());
     return server;
   }
 
@@ -37,8 +37,12 @@ export class Sandbox {
     return server;
   }
 
+  onClose(cleanup: () => unknown): void {
+    this.#cleanups.push(cleanup);
+  }
+
   async close(): Promise<void> {
-    await Promise.all(this.#servers.map((server) => server.stop()));
+    await Promise.all(this.#cleanups.map((cleanup) => cleanup()));
     rmSync(this.#root, { recursive: true, force: true });
   }
 }

@@ -3,8 +3,8 @@ import { type Shape, seed } from "../products/seed.ts";
 import { interleave, median, type Probe, time } from "../sampling.ts";
 import type { Sandbox } from "../sandbox.ts";
 import type { Bench, Row } from "../section.ts";
-import { DOORS, type Door } from "./doors.ts";
-import { type Member, type Operation, type Operations, operationsOn } from "./operations.ts";
+import { DOORS, type Door, type DoorName } from "./doors.ts";
+import { type Operation, type Operations, operationsOn } from "./operations.ts";
 
 /** A seeded team with every door open. */
 export interface Specimen {
@@ -12,27 +12,22 @@ export interface Specimen {
   shape: Shape;
   team: Crewline;
   operations: Operations;
-  enter(door: string, request: Parameters<Door>[0]): Promise<unknown>;
+  doors: Record<DoorName, Door>;
 }
 
 export async function specimen(sandbox: Sandbox, name: string, shape: Shape): Promise<Specimen> {
   const { team, firstUnread } = await seed(sandbox, shape);
-  const doors = new Map<string, Door>();
-  for (const [door, open] of Object.entries(DOORS)) {
-    for (const member of ["lead", "alice"] satisfies Member[]) {
-      doors.set(`${door} ${member}`, await open(team, member, sandbox));
-    }
-  }
-  const enter: Specimen["enter"] = async (door, request) => doors.get(`${door} ${request.by ?? "lead"}`)?.(request);
-  return { name, shape, team, operations: operationsOn(shape, firstUnread), enter };
+  const opening = Object.entries(DOORS).map(async ([door, open]) => [door, await open(team, sandbox)]);
+  const doors = Object.fromEntries(await Promise.all(opening));
+  return { name, shape, team, operations: operationsOn(shape, firstUnread), doors };
 }
 
-function probeOf({ enter }: Specimen, door: string, next: () => Operation): Probe {
+function probeOf({ doors }: Specimen, door: DoorName, next: () => Operation): Probe {
   return async () => {
     const { before, after, ...request } = next();
-    if (before) await enter("MCP", { ...before, cli: [] });
-    const elapsed = await time(() => enter(door, request));
-    if (after) await enter("MCP", { ...after, cli: [] });
+    if (before) await doors.MCP(before);
+    const elapsed = await time(() => doors[door](request));
+    if (after) await doors.MCP(after);
     return elapsed;
   };
 }
@@ -48,7 +43,7 @@ export async function growth({ samples }: Bench, pairs: [small: Specimen, large:
   const specimens = [...new Set(pairs.flat())];
   const rows = new Map(pairs.map((pair) => [pair, [] as Row[]]));
   for (const operation of Object.keys(specimens[0]?.operations ?? {})) {
-    for (const door of Object.keys(DOORS)) {
+    for (const door of Object.keys(DOORS) as DoorName[]) {
       const probes = specimens.map((each) => {
         const next = each.operations[operation];
         return [each.name, next && probeOf(each, door, next)];

@@ -1,24 +1,21 @@
 import type { Shape } from "../products/seed.ts";
 import { prose } from "../workloads.ts";
 
-export type Member = "lead" | "alice";
-
 /** One request, as a tool call and as the command that does the same. */
 export interface Request {
-  by?: Member;
+  /** The lead by default. */
+  by?: "alice";
   tool: string;
   args: Record<string, unknown>;
-  cli: string[];
+  cli?: string[];
 }
-
-type Step = Omit<Request, "cli">;
 
 export interface Operation extends Request {
   /** What the job itself grows with. In every other direction, its cost should stay flat. */
   grows?: (keyof Shape)[];
   /** Untimed steps that let it be repeated. */
-  before?: Step;
-  after?: Step;
+  before?: Request;
+  after?: Request;
 }
 
 export type Operations = Record<string, () => Operation>;
@@ -28,7 +25,7 @@ export function operationsOn({ tasks, messageBytes }: Shape, firstUnread: number
   const [first, last, content, since] = ["task-1", `task-${tasks}`, prose(messageBytes), `msg-${firstUnread}`];
   const readAgain = { by: "alice", tool: "wait_for_change", args: { since } } as const;
   const claim = { tool: "claim_task", args: {} };
-  const act = (task_id: string, action: string): Step => ({ tool: "update_task", args: { task_id, action } });
+  const act = (task_id: string, action: string): Request => ({ tool: "update_task", args: { task_id, action } });
   let count = 0;
   return {
     "read the backlog": () => ({

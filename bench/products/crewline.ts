@@ -13,7 +13,7 @@ export class Crewline implements Team<MailSeat> {
   /** The copy of Crewline to run. */
   launcher = LAUNCHER;
   readonly #sandbox: Sandbox;
-  readonly #descriptors = new Map<string, string>();
+  readonly #descriptors = new Map<string, Promise<string>>();
 
   /** `journal` is a path or URL; by default, a new file. */
   constructor(sandbox: Sandbox, journal?: string) {
@@ -47,8 +47,8 @@ export class Crewline implements Team<MailSeat> {
   }
 
   /** Invites the member on first use. */
-  async descriptor(member: string): Promise<string> {
-    const descriptor = this.#descriptors.get(member) ?? (await this.cli("invite", member));
+  descriptor(member: string): Promise<string> {
+    const descriptor = this.#descriptors.get(member) ?? this.cli("invite", member);
     this.#descriptors.set(member, descriptor);
     return descriptor;
   }
