@@ -3,8 +3,9 @@ import { askedBy, storedBy } from "./checker/writes.ts";
 import type { Fault, History } from "./harness/history.ts";
 
 /** How hard a round was. */
-export function figuresOf({ calls, events }: History) {
+export function figuresOf({ calls, events, supervisorFaults }: History) {
   const faults = (fault: Fault) => calls.filter((call) => call.fault === fault);
+  const turns = (outcome: string) => events.filter((e) => e.type === "turn.ended" && e.outcome === outcome).length;
   const stored = new Set(events.map(storedBy));
   const retried = new Set(calls.filter(({ text }) => text.startsWith("Sent ")).map(askedBy));
   const unanswered = faults("kill").filter(({ outcome }) => outcome === "unknown");
@@ -21,6 +22,11 @@ export function figuresOf({ calls, events }: History) {
       .filter((write) => write && stored.has(write) && !retried.has(write)).length,
     pauses: faults("pause").length,
     cancelledCalls: faults("cancel").length,
+    teammateKills: turns("failed"),
+    supervisorKills: supervisorFaults.kills,
+    supervisorPauses: supervisorFaults.pauses,
+    turnsCut: turns("cut"),
+    turnsCompleted: turns("completed"),
     claims: events.filter(({ type }) => type === "task.claimed").length,
     mailShown: shown.length,
     mailShownAgain: shown.length - new Set(shown).size,

@@ -22,6 +22,7 @@ describe("a short round", () => {
     expect(Math.min(pauses, cancelledCalls, claims, mailShown)).toBeGreaterThan(0);
   });
 
+  const isAnswer = ({ type, actor }) => type === "message.sent" && history.teammates.includes(actor);
   const withMail = ({ calls }: History) => calls.filter(({ text }) => text.includes("<team-inbound"));
   test.each<[string, string, (forged: History) => unknown]>([
     ["an acknowledged event is missing", "missing", ({ events }) => events.splice(events.length / 2)],
@@ -31,6 +32,7 @@ describe("a short round", () => {
       "mail",
       (forged) => forged.calls.push(...withMail(forged).map((call) => ({ ...call, fault: undefined }))),
     ],
+    ["a teammate misses its mail", "answers", ({ events }) => events.splice(events.findIndex(isAnswer), 1)],
     ["a live server has another board", "replay", ({ liveBoards }) => (liveBoards.lead += "\nstray [pending] A task")],
     ["replay gives another state", "replay", ({ replayedTasks }) => replayedTasks[0].revision++],
   ])("the checker sees it when %s", (_, kind, forge) => {

@@ -45,3 +45,18 @@ export function* checkMail({ members, calls, events }: History) {
     if (furthest < stream.length) yield `mail: ${member} never got the end of its mail`;
   }
 }
+
+/** A turn's answer is stored with its end, so however often turns are cut, each message is answered once, in order. */
+export function* checkAnswers({ teammates, events }: History) {
+  for (const teammate of teammates) {
+    const asked = [...mailboxOf(events, teammate).starts.keys()];
+    const answered = events
+      .flatMap(
+        (event) => (event.type === "message.sent" && event.actor === teammate && event.content.match(/\d+/g)) || [],
+      )
+      .map(Number);
+    const wrong = asked.findIndex((seq, i) => seq !== answered[i]);
+    if (wrong >= 0) yield `answers: ${teammate} answered msg-${answered[wrong]} where msg-${asked[wrong]} was due`;
+    else if (answered.length > asked.length) yield `answers: ${teammate} answered msg-${answered.at(-1)} again`;
+  }
+}

@@ -25,7 +25,10 @@ export interface ListedTask {
 /** All that a round leaves for the checker, as plain data. */
 export interface History {
   members: string[];
+  /** Launched members. Each answers a turn with `read msg-N;` for every message in it. */
+  teammates: string[];
   calls: Call[];
+  supervisorFaults: { kills: number; pauses: number };
   /** The journal at the end. */
   events: TeamEvent[];
   /** The open board as each surviving server showed it at the end. */

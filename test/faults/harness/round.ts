@@ -5,6 +5,7 @@ import { Dice } from "./dice.ts";
 import type { Fault, History } from "./history.ts";
 import { Member } from "./member.ts";
 import { randomOperation, type Table } from "./operations.ts";
+import { harassTeammates, launchTeammates, settleTeammates, TEAMMATES } from "./teammates.ts";
 
 export interface RoundOptions {
   /** Fixes each member's throws of the dice. How the processes interleave is still up to the system. */
@@ -60,13 +61,20 @@ export async function runRound({ seed, kills, members: size = 16, journal, launc
       }),
     );
 
-    const [table, budget] = [{ members: names, recipients: names, taskIds: [] }, { kills }];
+    const [table, budget] = [{ members: names, recipients: [...names, ...TEAMMATES], taskIds: [] }, { kills }];
+    let supervisorFaults: History["supervisorFaults"];
     try {
-      await Promise.all(members.map((member) => work(member, new Dice(`${seed} ${member.name}`), table, budget)));
+      await launchTeammates(team);
+      [supervisorFaults] = await Promise.all([
+        harassTeammates(team, new Dice(`${seed} supervisor`), () => budget.kills > 0),
+        ...members.map((member) => work(member, new Dice(`${seed} ${member.name}`), table, budget)),
+      ]);
+      await Promise.all(members.map(barrier));
+      await settleTeammates(members[0]);
     } finally {
       budget.kills = 0;
+      await team.cli("stop");
     }
-    await Promise.all(members.map(barrier));
     await Promise.all(members.map(drain));
     const boards = await Promise.all(members.map((member) => member.call({ tool: "view_task", args: {} })));
 
@@ -76,6 +84,8 @@ export async function runRound({ seed, kills, members: size = 16, journal, launc
     const tasksOf = async (each: Crewline) => JSON.parse(await each.cli("task", "list", "--json")).tasks;
     return {
       members: names,
+      teammates: TEAMMATES,
+      supervisorFaults,
       calls: members.flatMap((member) => member.calls),
       events: exported
         .trim()

@@ -1,0 +1,61 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Crewline } from "../../../bench/products/crewline.ts";
+import type { Dice } from "./dice.ts";
+import type { Member } from "./member.ts";
+
+export const TEAMMATES = ["bridge-1", "bridge-2"];
+
+export async function launchTeammates(team: Crewline) {
+  const kind = { driver: "command", command: "sh", args: [join(import.meta.dirname, "teammate.sh")] };
+  await team.cli("init", "--set", `clis=${JSON.stringify({ kind })}`, "--set", "max_turns_without_progress=100000");
+  for (const name of TEAMMATES) await team.cli("spawn", name, "--cli", "kind");
+}
+
+/** The teammates note who started them. The note may be stale, so it counts only if that is a supervisor still. */
+function supervisorOf({ home, launcher }: Crewline) {
+  const note = join(home, "supervisor.pid");
+  const pid = existsSync(note) ? readFileSync(note, "utf8").trim() : "";
+  const { stdout } = spawnSync("ps", ["-ww", "-o", "command=", "-p", pid], { encoding: "utf8" });
+  return stdout.includes(`${launcher} supervise`) ? Number(pid) : undefined;
+}
+
+/** Kills teammates, and kills and pauses their supervisor, while `isOn`. Returns what it did to the supervisor. */
+export async function harassTeammates(team: Crewline, dice: Dice, isOn: () => boolean) {
+  const [done, doom] = [{ kills: 0, pauses: 0 }, join(team.home, "doom")];
+  while (isOn()) {
+    await sleep(dice.below(1_500));
+    const [fault, pauseMs] = [dice.weighted({ teammate: 2, kill: 2, pause: 1 }), dice.below(500)];
+    const supervisor = supervisorOf(team);
+    if (fault === "teammate") {
+      writeFileSync(doom, "");
+    } else if (supervisor && fault === "kill") {
+      process.kill(supervisor, "SIGKILL");
+      done.kills++;
+    } else if (supervisor) {
+      process.kill(supervisor, "SIGSTOP");
+      await sleep(pauseMs);
+      process.kill(supervisor, "SIGCONT");
+      done.pauses++;
+    }
+  }
+  rmSync(doom, { force: true });
+  return done;
+}
+
+/** Has the lead ask each teammate once more, which also resumes one whose turn failed, and waits for the answer. */
+export async function settleTeammates(lead: Member) {
+  async function isAnswered(to: string, attempt: number) {
+    const sent = await lead.call({ tool: "send_message", args: { to, content: `Last call ${attempt} for ${to}` } });
+    const receipt = `read ${/msg-\d+/.exec(sent.text)};`;
+    let { text } = sent;
+    while (!text.includes(receipt) && !text.startsWith("Nothing new")) {
+      ({ text } = await lead.call({ tool: "wait_for_change", args: { timeout_s: 10 } }));
+    }
+    return text.includes(receipt);
+  }
+  // If one never answers, the checker says so.
+  for (const name of TEAMMATES) for (let attempt = 0; attempt < 6 && !(await isAnswered(name, attempt)); attempt++);
+}
