@@ -48,7 +48,7 @@ export async function growth({ samples }: Bench, pairs: [small: Specimen, large:
         const next = each.operations[operation];
         return [each.name, next && probeOf(each, door, next)];
       });
-      const ms = await interleave(samples(door === "CLI" ? 3 : 40), Object.fromEntries(probes));
+      const ms = await interleave(samples(door === "CLI" ? 3 : 20), Object.fromEntries(probes));
       for (const [[small, large], cells] of rows) {
         const grows = large.operations[operation]?.().grows ?? [];
         const job = grows.reduce((factor, key) => (factor * (large.shape[key] || 1)) / (small.shape[key] || 1), 1);

@@ -34,7 +34,12 @@ export function operationsOn({ tasks, messageBytes }: Shape, firstUnread: number
       grows: ["unread", "messageBytes"],
       after: readAgain,
     }),
-    "list tasks": () => ({ tool: "view_task", args: {}, cli: ["task", "list"], grows: ["tasks", "finishedTasks"] }),
+    "list tasks": () => ({
+      tool: "view_task",
+      args: {},
+      cli: ["task", "list"],
+      grows: ["tasks", "prerequisites", "finishedTasks"],
+    }),
     "list claimable": () => ({
       tool: "view_task",
       args: { action: "claimable" },

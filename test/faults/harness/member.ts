@@ -1,8 +1,15 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Command, Sandbox } from "../../../bench/sandbox.ts";
 import type { Server, ToolResult } from "../../../bench/server.ts";
 import type { Dice } from "./dice.ts";
 import type { Call, Fault } from "./history.ts";
 import type { Operation } from "./operations.ts";
+
+/** When a fault strikes. `atAnswer` falls between an answer and the record of the mail in it. */
+const MOMENTS = { anywhere: 2, atAnswer: 1 };
+const KILL_MOMENTS = { ...MOMENTS, beforeCommit: 1, beforeAnswer: 1 };
 
 /** A client with a server process of its own, which it starts again whenever that is killed. */
 export class Member {
@@ -10,25 +17,29 @@ export class Member {
   readonly calls: Call[] = [];
   readonly #start: () => Promise<Server>;
   readonly #dice: Dice;
+  readonly #tripwire: string;
   #server: Server | undefined;
   #lastCallMs = 5;
 
-  constructor(name: string, dice: Dice, start: () => Promise<Server>) {
+  constructor(name: string, dice: Dice, sandbox: Sandbox, command: Command) {
     this.name = name;
     this.#dice = dice;
-    this.#start = start;
+    this.#tripwire = join(sandbox.folder(), "tripwire");
+    const NODE_OPTIONS = `--require "${join(import.meta.dirname, "tripwire.cjs")}"`;
+    this.#start = () =>
+      sandbox.connect({ ...command, env: { ...command.env, NODE_OPTIONS, TRIPWIRE: this.#tripwire } });
   }
 
   async call({ tool, args }: Operation, fault?: Fault): Promise<Call> {
     this.#server ??= await this.#start();
     const server = this.#server;
+    const [moment, share] = [this.#dice.weighted(fault === "kill" ? KILL_MOMENTS : MOMENTS), this.#dice.below(1)];
+    if (fault === "kill") writeFileSync(this.#tripwire, moment);
     const started = performance.now();
     const answer = server.request<ToolResult>("tools/call", { name: tool, arguments: args });
     const settled = answer.catch(() => undefined);
     if (fault) {
-      // Either somewhere in the call's work, or in the gap between its answer and the record of the mail in that.
-      const [isAtAnswer, share] = [this.#dice.chance(0.3), this.#dice.below(1)];
-      await (isAtAnswer ? settled : Promise.race([settled, sleep(share * this.#lastCallMs)]));
+      await (moment === "anywhere" ? Promise.race([settled, sleep(share * this.#lastCallMs)]) : settled);
       await this.#inflict(fault, server);
     }
     // A server that dies unasked fails the round.
@@ -46,6 +57,7 @@ export class Member {
     } else if (fault === "kill") {
       this.#server = undefined;
       await server.stop("SIGKILL");
+      rmSync(this.#tripwire);
     } else {
       server.signal("SIGSTOP");
       await sleep(this.#dice.below(300));

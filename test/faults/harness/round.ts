@@ -55,10 +55,7 @@ export async function runRound({ seed, kills, members: size = 16, journal, launc
     await team.cli("init", "--set", "max_tasks=60", "--set", "max_members=32");
     const names = Array.from({ length: size }, (_, i) => (i === 0 ? "lead" : `m${i}`));
     const members = await Promise.all(
-      names.map(async (name) => {
-        const command = await team.server(name);
-        return new Member(name, new Dice(`${seed} ${name} timing`), () => sandbox.connect(command));
-      }),
+      names.map(async (name) => new Member(name, new Dice(`${seed} ${name} timing`), sandbox, await team.server(name))),
     );
 
     const [table, budget] = [{ members: names, recipients: [...names, ...TEAMMATES], taskIds: [] }, { kills }];

@@ -14,21 +14,25 @@ export async function launchTeammates(team: Crewline) {
   for (const name of TEAMMATES) await team.cli("spawn", name, "--cli", "kind");
 }
 
-/** The teammates note who started them. The note may be stale, so it counts only if that is a supervisor still. */
-function supervisorOf({ home, launcher }: Crewline) {
-  const note = join(home, "supervisor.pid");
+/** Starts a turn, and resolves to the supervisor that its teammate notes as its parent. */
+async function supervisorAtWork(team: Crewline) {
+  const note = join(team.home, "supervisor.pid");
+  rmSync(note, { force: true });
+  await team.cli("send", TEAMMATES.join(), "Carry on.");
+  for (let tries = 0; tries < 500 && !existsSync(note); tries++) await sleep(10);
+  // An orphan's parent is some other process, which must be left alone.
   const pid = existsSync(note) ? readFileSync(note, "utf8").trim() : "";
   const { stdout } = spawnSync("ps", ["-ww", "-o", "command=", "-p", pid], { encoding: "utf8" });
-  return stdout.includes(`${launcher} supervise`) ? Number(pid) : undefined;
+  return stdout.includes(`${team.launcher} supervise`) ? Number(pid) : undefined;
 }
 
 /** Kills teammates, and kills and pauses their supervisor, while `isOn`. Returns what it did to the supervisor. */
 export async function harassTeammates(team: Crewline, dice: Dice, isOn: () => boolean) {
   const [done, doom] = [{ kills: 0, pauses: 0 }, join(team.home, "doom")];
   while (isOn()) {
-    await sleep(dice.below(1_500));
-    const [fault, pauseMs] = [dice.weighted({ teammate: 2, kill: 2, pause: 1 }), dice.below(500)];
-    const supervisor = supervisorOf(team);
+    const fault = dice.weighted({ teammate: 1, kill: 2, pause: 1 });
+    const supervisor = await supervisorAtWork(team);
+    await sleep(dice.below(300));
     if (fault === "teammate") {
       writeFileSync(doom, "");
     } else if (supervisor && fault === "kill") {
@@ -36,10 +40,11 @@ export async function harassTeammates(team: Crewline, dice: Dice, isOn: () => bo
       done.kills++;
     } else if (supervisor) {
       process.kill(supervisor, "SIGSTOP");
-      await sleep(pauseMs);
+      await sleep(dice.below(500));
       process.kill(supervisor, "SIGCONT");
       done.pauses++;
     }
+    await sleep(dice.below(1_500));
   }
   rmSync(doom, { force: true });
   return done;
