@@ -111,3 +111,19 @@ test("install takes over what codex mcp add wrote, and Codex can still edit its 
   await crewline("uninstall", "codex");
   expect(JSON.parse(await run("codex", ["mcp", "list", "--json"]))).toMatchObject([{ name: "other" }]);
 });
+
+test.for(VENDORS)("a launched %s is itself, though its user's settings register Crewline too", async (vendor) => {
+  const { sandbox, crewline, json } = await createMachine();
+  await crewline("install", vendor);
+  const script = sandbox.model.script({ member: "bob" }, callTool("list_members"), say("Done"));
+
+  try {
+    await crewline("spawn", "bob", "--cli", vendor, "--prompt", "Go");
+    await script.finished();
+  } finally {
+    await crewline("stop");
+  }
+
+  expect(script.requests[1]?.news).toContain("You are bob");
+  expect((await json("members")).members.map(({ name }) => name)).toEqual(["lead", "user", "bob"]);
+});
