@@ -55,15 +55,16 @@ function programOf(kind: Kind, { cwd, project = cwd, endpoint, server }: Placeme
     ...(url && endpoint?.base_url && { [url]: endpoint.base_url }),
     ...(endpoint?.api_key_env && { [key]: secret(env, endpoint.api_key_env) }),
     // Without this, a `crewline` command that the model runs would act as the person. An empty value is refused.
-    [JOIN_VARIABLE]: server?.env[JOIN_VARIABLE] ?? "",
+    [JOIN_VARIABLE]: server && "env" in server ? (server.env[JOIN_VARIABLE] ?? "") : "",
   };
   const args = [...(kind.args ?? []), ...(kind.argsIn?.(project, { ...env, ...added }) ?? [])];
   return { command: kind.command, args, env: added, cwd };
 }
 
 function launcherFor(kind: Kind, env: NodeJS.ProcessEnv, tree: ProcessTree): Launcher {
-  if (kind.ssh) throw new Refusal("INVALID_CONFIG", "This version cannot launch over SSH.", "Remove the kind's ssh.");
-  return localLauncher(env, tree);
+  if (!kind.ssh) return localLauncher(env, tree);
+  const cause = `This kind runs on ${kind.ssh}, which only a teammate that was spawned there can do.`;
+  throw new Refusal("INVALID_CONFIG", cause, "Use a kind without ssh, or spawn a teammate of this one.");
 }
 
 /** Rejects when the start has taken too long, or is given up. */

@@ -25,10 +25,14 @@ async function serve({ session, json, options }: Context, onlyTeam: string | und
     port: z.int().min(0).max(65_535).default(DEFAULT_PORT),
     allow_host: z.array(z.string()).default([]),
     act_here: z.boolean().optional(),
+    until_eof: z.boolean().optional(),
   });
-  const { host, port, allow_host, act_here } = parse(input, options);
+  const { host, port, allow_host, act_here, until_eof } = parse(input, options);
   const { journal, name } = session.team;
-  const stopped = once(interruption(), "abort");
+  const stopped = Promise.race([
+    once(interruption(), "abort"),
+    ...(until_eof ? [once(process.stdin.resume(), "end")] : []),
+  ]);
   const { serveOverHttp } = await import("../../mcp/http/serve.ts");
   const server = await serveOverHttp({
     journal,
@@ -60,5 +64,6 @@ export function addServerCommands(program: Command): void {
     .option("--port <number>", `the port; 0 picks a free one (default: ${DEFAULT_PORT})`)
     .option("--allow-host <names>", "names by which clients reach it, besides localhost", list)
     .option("--act-here", "let this team's members launch teammates, merge and run checks in this folder")
+    .option("--until-eof", "stop when stdin closes, for a program that runs the server")
     .action(inTeam((context) => serve(context, program.opts<GlobalOptions>().team)));
 }

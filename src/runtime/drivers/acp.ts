@@ -1,6 +1,14 @@
+import { Refusal } from "../../team/refusal.ts";
 import { VERSION } from "../../version.ts";
 import { decide, titleOf } from "./acp-permissions.ts";
-import { type AgentEvent, briefOnce, type Conversation, type DriverOptions, notLoggedIn } from "./driver.ts";
+import {
+  type AgentEvent,
+  briefOnce,
+  type Conversation,
+  type DriverOptions,
+  type McpServer,
+  notLoggedIn,
+} from "./driver.ts";
 import { count, type Fields, fields, string, textOf } from "./fields.ts";
 import { TurnQueue, type TurnResult } from "./turn-queue.ts";
 import { connectPeer, type Peer } from "./wire.ts";
@@ -40,13 +48,22 @@ export class AcpOutput {
   }
 }
 
+function describeServer(server: McpServer, agent: Fields): Fields {
+  const { name } = server;
+  const pairs = (record: object): Fields[] => Object.entries(record).map(([name, value]) => ({ name, value }));
+  if (!("url" in server)) return { name, command: server.command, args: server.args, env: pairs(server.env) };
+  if (fields(fields(agent.agentCapabilities).mcpCapabilities).http) {
+    return { type: "http", name, url: server.url, headers: pairs(server.headers) };
+  }
+  const nextStep = "Run it without ssh, or give its kind `tools: false`.";
+  throw new Refusal("SPAWN_FAILED", "This agent cannot reach an MCP server over HTTP.", nextStep);
+}
+
 async function openSession(peer: Peer, options: DriverOptions): Promise<string> {
   const { program, server, resume } = options;
   const clientInfo = { name: "crewline", version: VERSION };
   const agent = await peer.request("initialize", { protocolVersion: 1, clientCapabilities: {}, clientInfo });
-  const env = Object.entries(server?.env ?? {}).map(([name, value]) => ({ name, value }));
-  const mcpServers = server ? [{ name: server.name, command: server.command, args: server.args, env }] : [];
-  const place = { cwd: program.cwd, mcpServers };
+  const place = { cwd: program.cwd, mcpServers: server ? [describeServer(server, agent)] : [] };
   if (resume && fields(agent.agentCapabilities).loadSession) {
     // ACP has no code for an unknown session. Any other cause comes up again below.
     const loaded = await peer.request("session/load", { ...place, sessionId: resume }).catch(() => undefined);

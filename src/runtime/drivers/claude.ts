@@ -83,9 +83,9 @@ function connect(child: Child, output: ClaudeOutput, options: DriverOptions): Co
   };
 }
 
-/** The server is named over stdin, which keeps its environment out of every command line and file. */
-async function addServer(control: Control, { name, command, args, env, timeoutSeconds }: McpServer): Promise<void> {
-  const server = { type: "stdio", command, args, env, alwaysLoad: true, timeout: timeoutSeconds * 1_000 };
+/** The server is named over stdin, which keeps its token out of every command line and file. */
+async function addServer(control: Control, { name, timeoutSeconds, ...way }: McpServer): Promise<void> {
+  const server = { type: "url" in way ? "http" : "stdio", ...way, alwaysLoad: true, timeout: timeoutSeconds * 1_000 };
   const { errors } = await control({ subtype: "mcp_set_servers", servers: { [name]: server } });
   const error = fields(errors)[name];
   if (error) throw new Error(`Claude Code could not start the ${name} server: ${string(error)}`);

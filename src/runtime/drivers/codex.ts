@@ -18,9 +18,9 @@ function configOf({ server, effort, baseUrl, writableRoots = [] }: DriverOptions
     ...(writableRoots.length > 0 && { "sandbox_workspace_write.writable_roots": writableRoots }),
     ...(server && {
       [`mcp_servers.${server.name}`]: {
-        command: server.command,
-        args: server.args,
-        env: server.env,
+        ...("url" in server
+          ? { url: server.url, http_headers: server.headers }
+          : { command: server.command, args: server.args, env: server.env }),
         enabled: true,
         required: true,
         default_tools_approval_mode: "approve",

@@ -2,14 +2,14 @@ import { Refusal } from "../../team/refusal.ts";
 import type { Trouble, Usage } from "../../team/runs/state.ts";
 import type { Launcher, Program } from "../launcher.ts";
 
-export interface McpServer {
+export type McpServer = {
   name: string;
-  command: string;
-  args: readonly string[];
-  env: Record<string, string>;
   /** How long a call may take. */
   timeoutSeconds: number;
-}
+} & (
+  | { command: string; args: readonly string[]; env: Record<string, string> }
+  | { url: string; headers: Record<string, string> }
+);
 
 export interface PermissionRequest {
   /** All that a person needs in order to decide. */

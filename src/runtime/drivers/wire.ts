@@ -3,7 +3,7 @@ import { isRecord } from "../../team/parse.ts";
 import type { Child } from "../launcher.ts";
 import { type Fields, fields, string } from "./fields.ts";
 
-export function writeLine(child: Child, message: unknown): void {
+export function writeLine(child: Pick<Child, "stdin">, message: unknown): void {
   child.stdin.write(`${JSON.stringify(message)}\n`);
 }
 
@@ -16,7 +16,7 @@ function parseLine(line: string): unknown {
 }
 
 /** Calls back with each line that is a JSON object. Readline would also split at U+2028, which JSON leaves bare. */
-export function readLines(child: Child, onMessage: (message: Fields) => void): void {
+export function readLines(child: Pick<Child, "stdout">, onMessage: (message: Fields) => void): void {
   let open = "";
   child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
     const lines = chunk.split("\n");

@@ -12,11 +12,16 @@ export const modelChoice = z.strictObject({
   endpoint: endpoint.optional(),
 });
 
+/** A host to reach by ssh, and a folder there: absolute, or from the login's home. */
+export const remote = z.strictObject({ host: z.string(), cwd: z.string() });
+
 export const launch = z.strictObject({
   cli: z.string(),
   /** The machine whose supervisor runs the member. */
   host: z.string(),
   cwd: z.string(),
+  /** Where its CLI runs, if not beside the supervisor. */
+  ssh: remote.optional(),
   ...modelChoice.shape,
   isolation: z.literal("worktree").optional(),
   /** The conversation that it starts from a copy of. */

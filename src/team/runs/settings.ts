@@ -4,6 +4,8 @@ const word = z.string().trim().min(1).max(4_096);
 const words = z.array(word).max(256);
 const variable = z.string().regex(/^[A-Za-z_]\w{0,199}$/, "it is not the name of an environment variable");
 const kindName = z.string().regex(/^[a-z][a-z0-9-]{0,63}$/, "use lower-case letters, digits and hyphens");
+/** Nothing that ssh could take for an option, or that a ProxyCommand's shell could run. */
+const sshHost = word.regex(/^(ssh:\/\/)?(\w[\w.-]*@)*[\w[][\w.:[\]-]*$/, "use HOST, USER@HOST or ssh://USER@HOST:PORT");
 
 /** How to run one coding CLI. A kind that has a preset's name, or names one in `extends`, only gives what differs. */
 export const cliKind = z.strictObject({
@@ -17,7 +19,7 @@ export const cliKind = z.strictObject({
   models: words.optional().describe("The models it may use. The first is the default"),
   allowed_commands: words.optional().describe("Commands that need no approval, with any plain arguments"),
   tools: z.boolean().optional().describe("False if it cannot take an MCP server: its output is mailed back instead"),
-  ssh: word.optional().describe("A host to run it on"),
+  ssh: sshHost.optional().describe("A host to run it on, as ssh takes it. `cwd` is then a folder there"),
 });
 
 export type CliKind = z.output<typeof cliKind>;

@@ -3,11 +3,12 @@ import type { EventOf, TeamEvent } from "../events.ts";
 import type { Cursor } from "../mail/state.ts";
 import { changeMember, type Member, SYSTEM, USER } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
-import type { launch, modelChoice, processTree, trouble, usage } from "./events.ts";
+import type { launch, modelChoice, processTree, remote, trouble, usage } from "./events.ts";
 
 export type Usage = z.output<typeof usage>;
 export type Launch = z.output<typeof launch>;
 export type ModelChoice = z.output<typeof modelChoice>;
+export type Remote = z.output<typeof remote>;
 export type Trouble = z.output<typeof trouble>;
 export type Order = EventOf<"run.ordered">["order"];
 
