@@ -6,7 +6,15 @@ export default defineConfig({
   test: {
     projects: [
       { test: { name: "core", include: ["test/**/*.test.ts"], exclude: ["test/extras/**"], ...patience } },
-      { test: { name: "extras", include: ["test/extras/**/*.test.ts"], ...patience } },
+      {
+        test: {
+          name: "extras",
+          include: ["test/extras/**/*.test.ts"],
+          exclude: ["test/extras/packaging/**", "**/node_modules/**"],
+          ...patience,
+        },
+      },
+      { test: { name: "packaging", include: ["test/extras/packaging/*.test.ts"] } },
       {
         test: {
           name: "postgres",

@@ -4,6 +4,7 @@
 #   scripts/extras.sh                 install what is missing, then run the suite
 #   scripts/extras.sh install         only install; safe to repeat
 #   scripts/extras.sh test [ARGS]     only run; ARGS go to vitest
+#   scripts/extras.sh packaging       only the tests of the installed package, which need the npm registry
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -71,9 +72,15 @@ run_tests() {
   fi
 }
 
+# These install from the npm registry, and start no coding CLI.
+run_packaging_tests() {
+  node_modules/.bin/vitest run --project packaging
+}
+
 case ${1-all} in
   install) install_npm_packages; install_programs ;;
   test) shift; run_tests "$@" ;;
-  all) install_npm_packages; install_programs; run_tests ;;
-  *) echo "Usage: scripts/extras.sh [install | test [VITEST ARGS]]" >&2; exit 2 ;;
+  packaging) run_packaging_tests ;;
+  all) install_npm_packages; install_programs; run_tests; run_packaging_tests ;;
+  *) echo "Usage: scripts/extras.sh [install | test [VITEST ARGS] | packaging]" >&2; exit 2 ;;
 esac
