@@ -18,7 +18,7 @@ export default defineConfig({
       {
         test: {
           name: "postgres",
-          include: ["test/{store,promises,serve}/**/*.test.ts"],
+          include: ["test/{store,promises,serve}/**/*.test.ts", "test/faults/round.test.ts"],
           globalSetup: "test/extras/remote/global-setup.ts",
           ...patience,
         },

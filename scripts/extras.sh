@@ -25,6 +25,7 @@ missing_programs() {
   has sshd || printf ' openssh-server'
   if [ "$(uname)" = Linux ]; then
     has ip || printf ' iproute2'
+    has strace || printf ' strace'
     # Claude Code's sandbox needs these two.
     has bwrap || printf ' bubblewrap'
     has socat || printf ' socat'
