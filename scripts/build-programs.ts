@@ -36,6 +36,23 @@ async function buildProgram(name: string): Promise<void> {
   });
 }
 
+/** What runs on a teammate's SSH host. It is sent there as text, so it can load nothing but Node's own modules. */
+async function buildFarEnd(): Promise<void> {
+  await build({
+    input: "src/runtime/ssh/main.ts",
+    platform: "node",
+    transform: { target: "node20" },
+    output: {
+      file: "dist/far-end.cjs",
+      format: "cjs",
+      codeSplitting: false,
+      strict: true,
+      comments: false,
+      minify: { compress: true, mangle: true, codegen: { asciiOnly: true } },
+    },
+  });
+}
+
 export async function buildPrograms(): Promise<void> {
-  await Promise.all(["cli", "mcp"].map(buildProgram));
+  await Promise.all([...["cli", "mcp"].map(buildProgram), buildFarEnd()]);
 }

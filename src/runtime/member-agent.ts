@@ -7,11 +7,13 @@ import type { View } from "../team/draft.ts";
 import { LIMITS } from "../team/limits.ts";
 import { Refusal } from "../team/refusal.ts";
 import { presentMembers } from "../team/roster/lookup.ts";
+import { hold } from "../team/roster/presence.ts";
 import type { Launched } from "../team/runs/state.ts";
 import { toolsHold } from "../team/runs/status.ts";
 import { excerpt } from "../team/text.ts";
 import { type Agent, type AgentOptions, startAgent } from "./agent.ts";
 import type { McpServer } from "./drivers/driver.ts";
+import type { ProcessTree } from "./process-tree.ts";
 
 const TOOLS_PATIENCE_MS = 20_000;
 const TOOLS_POLL_MS = 20;
@@ -37,7 +39,9 @@ function serverOf(team: Team, member: Launched, token: string, checkSeconds: num
 /** Not every CLI says whether it has started the server. The server itself does, by taking a hold. */
 async function awaitTools(team: Team, { name, run }: Launched, signal: AbortSignal): Promise<void> {
   const deadline = performance.now() + TOOLS_PATIENCE_MS;
-  while ((await team.store.held([toolsHold(name)])).size === 0) {
+  // Over HTTP that is the member's seat, which it has from its first request.
+  const sign = run.ssh ? hold.seat(name) : toolsHold(name);
+  while ((await team.store.held([sign])).size === 0) {
     if (performance.now() > deadline) {
       const nextStep = `It may ignore servers in a folder that it does not trust: run it there once, and trust the folder.`;
       throw new Refusal("SPAWN_FAILED", `${run.cli} did not start Crewline's tools.`, nextStep);
@@ -63,14 +67,15 @@ export async function undoWorkplace(team: Team, { name, run }: Launched): Promis
   await cleanUpWorktree(run.project, { team: team.name, name }).catch(() => {});
 }
 
-type Wiring = Pick<AgentOptions, "tree" | "readOnly" | "onEvent" | "askPermission"> & {
+type Wiring = Pick<AgentOptions, "readOnly" | "onEvent" | "askPermission"> & {
+  tree: ProcessTree;
   token: string;
   signal: AbortSignal;
 };
 
 /** Starts a member's CLI in its folder, briefed and with the team's tools connected. */
 export async function startMemberAgent(team: Team, member: Launched, wiring: Wiring): Promise<Agent & { cwd: string }> {
-  const { cli, model, effort, endpoint, conversation: resume, fork, bridged } = member.run;
+  const { cli, model, effort, endpoint, conversation: resume, fork, bridged, ssh } = member.run;
   const { token, ...options } = wiring;
   const workplace = await workplaceOf(team, member);
   const { settings, brief } = await team.peek((view) => ({
@@ -78,12 +83,15 @@ export async function startMemberAgent(team: Team, member: Launched, wiring: Wir
     brief: briefOf(view, team.name, member),
   }));
   const server = serverOf(team, member, token, settings.check_timeout_s);
-  const protectedRoots = journalFiles(team.journal);
-  const launch = { settings, cli, model, effort, endpoint, resume, fork, brief, server, protectedRoots };
-  const agent = await startAgent({ ...options, ...workplace, ...launch });
+  const launch = { ...options, settings, cli, model, effort, endpoint, resume, fork, brief };
+  const { name, timeoutSeconds } = server;
+  const tools = bridged ? undefined : { name, timeoutSeconds, headers: { Authorization: `Bearer ${token}` } };
+  const agent = ssh
+    ? await (await import("./ssh/near-end.ts")).startRemoteAgent(team, ssh, { ...launch, tools })
+    : await startAgent({ ...launch, ...workplace, server, protectedRoots: journalFiles(team.journal) });
   try {
     if (!bridged && !agent.hasTools) await awaitTools(team, member, wiring.signal);
-    return { ...agent, cwd: workplace.cwd };
+    return { cwd: workplace.cwd, ...agent };
   } catch (error) {
     await agent.stop(0);
     throw error;

@@ -7,7 +7,7 @@ import { leave } from "../team/roster/rules.ts";
 import { SYSTEM } from "../team/roster/state.ts";
 import { failLaunch, noteExit } from "../team/runs/lifecycle.ts";
 import { ofRun } from "../team/runs/orders.ts";
-import { isLaunched, type Launched, NO_USAGE } from "../team/runs/state.ts";
+import { isLaunched, type Launched, NO_USAGE, type Run } from "../team/runs/state.ts";
 import { awaitsRetry, isBarred, isReadOnly, limitReached, needsSupervisor } from "../team/runs/status.ts";
 import { endTurn } from "../team/runs/turns.ts";
 import { Alarm } from "./alarm.ts";
@@ -70,7 +70,7 @@ export class Minder {
 
   #withoutProcess({ state, now }: View, member: Launched): Step {
     const { tree, order, crashes, since } = member.run;
-    if (tree) return () => this.#recover(tree, state.settings.disposal_timeout_ms / 2);
+    if (tree) return () => this.#recover(member.run, tree, state.settings.disposal_timeout_ms / 2);
     if (order) return () => this.#write((draft) => leave(draft, member.name), order.by);
     if (!needsSupervisor(state, member)) return "done";
     if (awaitsRetry(state, member.run)) return this.#retry(member, now);
@@ -151,8 +151,9 @@ export class Minder {
   }
 
   /** Ends what an earlier supervisor left running. Nobody saw how its turn ended, so that turn's mail is sent again. */
-  async #recover(tree: NonNullable<Launched["run"]["tree"]>, graceMs: number): Promise<void> {
+  async #recover({ ssh }: Run, tree: NonNullable<Run["tree"]>, graceMs: number): Promise<void> {
     await endProcessTree(tree, graceMs);
+    if (ssh) await (await import("./ssh/link.ts")).awaitLapse();
     await this.#write((draft, member) => {
       endTurn(draft, member, { outcome: member.run.order ? "interrupted" : "cut", isDurable: false, usage: NO_USAGE });
       noteExit(draft, member);

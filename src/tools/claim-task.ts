@@ -37,11 +37,17 @@ function nextOrHeld(draft: Draft, me: Member): Task {
 
 /** Runs the team's check, if it has one, in the author's directory. No lock is held meanwhile. */
 async function passCheck({ session, signal }: Call, id: string | undefined): Promise<Check | undefined> {
-  const { check, cwd } = await session.read((view, me) => ({
+  const { check, cwd, ssh } = await session.read((view, me) => ({
     check: view.state.settings.check_command ? checkFor(view.state, completable(view, me, id)) : undefined,
     cwd: me.run?.cwd ?? session.cwd,
+    ssh: me.run?.ssh,
   }));
   if (!check) return undefined;
+  if (ssh) {
+    // That is the member's own host, where it runs commands anyway.
+    await (await import("../runtime/ssh/near-end.ts")).runRemoteCheck(check, ssh, signal);
+    return check;
+  }
   session.requireHost("run the team's check command");
   const { runCheck } = await import("../runtime/check.ts");
   await runCheck(check, cwd, signal);

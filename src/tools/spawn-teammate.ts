@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import type { Caller } from "../runtime/fork.ts";
 import { supervisedUntil } from "../runtime/on-demand.ts";
+import { remoteOf } from "../runtime/ssh/remote.ts";
 import { LIMITS } from "../team/limits.ts";
 import { text } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
@@ -41,9 +42,10 @@ export async function planSpawn(
   caller?: Caller,
 ): Promise<Spawn> {
   const kind = (await import("../runtime/kinds.ts")).resolveKind(settings, cli);
+  const ssh = remoteOf(cli, kind, { context, ...choices });
   const fork =
     context === "fork" ? (await import("../runtime/fork.ts")).conversationToFork(caller, kind.driver) : undefined;
-  const place = { host: hostname(), cwd: resolve(cwd, kind.cwd ?? ".") };
+  const place = { host: hostname(), cwd: ssh ? cwd : resolve(cwd, kind.cwd ?? "."), ssh };
   const launch = { cli, ...place, ...choices, fork, bridged: kind.tools ? undefined : true };
   return { name, launch, prompt: prompt?.trim() ? prompt : undefined, description, plan_first };
 }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { checkAgent } from "../../runtime/agent.ts";
 import { resolveKind } from "../../runtime/kinds.ts";
 import { ensureSupervisor } from "../../runtime/on-demand.ts";
+import { checkRemoteAgent } from "../../runtime/ssh/near-end.ts";
 import { openCheckout } from "../../runtime/worktrees/checkout.ts";
 import { branchOf, trunkOf } from "../../runtime/worktrees/worktree.ts";
 import type { Draft } from "../../team/draft.ts";
@@ -58,11 +59,12 @@ function checkKinds(settings: Settings): void {
 
 async function checkStart(team: string, settings: Settings, { name, run }: Launched): Promise<void> {
   if (run.isolation) await trunkOf(await openCheckout(run.project), branchOf({ team, name }));
-  await checkAgent({ settings, cli: run.cli, cwd: run.cwd, endpoint: run.endpoint });
+  const placement = { settings, cli: run.cli, endpoint: run.endpoint };
+  await (run.ssh ? checkRemoteAgent(run.ssh, placement) : checkAgent({ ...placement, cwd: run.cwd }));
 }
 
-function startOf({ name, run: { cli, cwd } }: Launched): Start {
-  return { name, cli, cwd };
+function startOf({ name, run: { cli, cwd, ssh } }: Launched): Start {
+  return { name, cli, cwd: ssh ? `${ssh.host}:${ssh.cwd}` : cwd };
 }
 
 /** Checks all that can be checked, stores the file's team in one transaction, and waits for its new members. */
