@@ -22,6 +22,8 @@ interface Problem {
   nextStep: string;
 }
 
+/** Each use is checked as a copy, so this bounds how far a small file can grow. */
+const MAX_ALIAS_USES = 100;
 const QUOTE_IT = "Put the value in quotes.";
 
 /** What people have usually done when the parser says this. */
@@ -136,9 +138,10 @@ export async function withDocument<T>(
   if (problem) throw malformed(problem);
   let data: unknown;
   try {
-    data = document.toJS() ?? {};
+    data = document.toJS({ maxAliasCount: MAX_ALIAS_USES }) ?? {};
   } catch (error) {
-    throw malformed({ offset: 0, cause: messageOf(error), nextStep: "Use fewer aliases." });
+    const cause = error instanceof ReferenceError ? `An anchor is used over ${MAX_ALIAS_USES} times` : messageOf(error);
+    throw malformed({ offset: 0, cause, nextStep: "Write the values out in place of the aliases." });
   }
   const isBare = listKey !== undefined && Array.isArray(data);
   try {

@@ -33,3 +33,8 @@ test.each([
   const { stderr } = await createProject().run(["task", "import", "-"], { input: PLAN.replace(before, after) });
   expect(stderr).toContain(`standard input, ${message}`);
 });
+
+test("aliases that would multiply a file are refused with the limit", async () => {
+  const input = `- { title: &t Same }\n${"- { title: *t }\n".repeat(101)}`;
+  expect((await createProject().run(["task", "import", "-"], { input })).stderr).toContain("used over 100 times");
+});
