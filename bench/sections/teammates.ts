@@ -66,7 +66,7 @@ async function running({ sandbox, floors, samples, quick }: Bench): Promise<Row[
   }
 }
 
-/** From a send to the model's request, beside the real CLI resuming a conversation by itself with the same server. */
+/** From a send to the model's request, beside the real CLI resuming a conversation by itself with the same server and sandbox. */
 async function resuming({ sandbox, samples }: Bench, cli: "claude" | "codex"): Promise<Record<string, number[]>> {
   if (!existsSync(REAL_CLIS)) return {};
   const { kind } = await standIns();
@@ -101,6 +101,7 @@ async function resuming({ sandbox, samples }: Bench, cli: "claude" | "codex"): P
           "-p",
           text,
           ...(resumes ? ["--resume", CONVERSATION] : ["--session-id", CONVERSATION]),
+          '--settings={"sandbox":{"enabled":true}}',
           "--mcp-config",
           JSON.stringify({ mcpServers: { crewline: server } }),
         ],

@@ -83,7 +83,8 @@ export async function startMemberAgent(team: Team, member: Launched, wiring: Wir
     brief: briefOf(view, team.name, member),
   }));
   const server = serverOf(team, member, token, settings.check_timeout_s);
-  const launch = { ...options, settings, cli, model, effort, endpoint, resume, fork, brief };
+  const isMetered = settings.member_budget_usd > 0 || settings.team_budget_usd > 0;
+  const launch = { ...options, settings, cli, model, effort, endpoint, resume, fork, brief, isMetered };
   const { name, timeoutSeconds } = server;
   const tools = bridged ? undefined : { name, timeoutSeconds, headers: { Authorization: `Bearer ${token}` } };
   const agent = ssh

@@ -5,6 +5,7 @@ import { MAX_PERMISSION_LENGTH, requestPermission } from "../team/requests/permi
 import { SYSTEM } from "../team/roster/state.ts";
 import { beginLaunch, finishLaunch, noteExit } from "../team/runs/lifecycle.ts";
 import { isLaunched, type Launched, type ModelChoice } from "../team/runs/state.ts";
+import { toolsHold } from "../team/runs/status.ts";
 import type { Agent } from "./agent.ts";
 import type { Alarm } from "./alarm.ts";
 import { awaitDecision } from "./approvals.ts";
@@ -35,6 +36,8 @@ export class MemberProcess {
   readonly #logPath: string;
   readonly #tree = newProcessTree();
   readonly #reports: Report[] = [];
+  /** Set once the member's server has been seen to take its hold, which one on another host does not. */
+  #checksTools = false;
   #agent: (Agent & { cwd: string }) | undefined;
 
   /** `alarm` rings whenever the CLI has something to report. */
@@ -90,7 +93,8 @@ export class MemberProcess {
       this.#alarm.ring();
     });
     await this.write((draft, now) => finishLaunch(draft, now, { pid: agent.pid, cwd: agent.cwd }));
-    this.log("started", `${member.run.cli} in ${agent.cwd}`);
+    const isLost = member.run.conversation !== undefined && member.run.conversation !== agent.id;
+    this.log("started", `${member.run.cli} in ${agent.cwd}${isLost ? "; its earlier conversation is gone" : ""}`);
   }
 
   /** Records what the CLI has reported. A report that cannot be stored stays for the next try. */
@@ -104,6 +108,12 @@ export class MemberProcess {
 
   /** Resolves to false if another route has the mail. */
   async deliver(): Promise<boolean> {
+    // Codex does not restart a server that has died. Only a new process brings the tools back.
+    if (this.#checksTools && !this.isBusy && !(await this.#hasTools())) {
+      this.exit = "Its crewline server has ended";
+      return true;
+    }
+    this.#checksTools ||= await this.#hasTools();
     const text = this.#agent && (await this.courier.push(this.#agent, this.#agent.cwd));
     if (text) this.log("mail", text);
     return text !== undefined;
@@ -150,6 +160,10 @@ export class MemberProcess {
   /** For when the journal cannot be told. */
   async abandon(): Promise<void> {
     await this.#agent?.stop(0);
+  }
+
+  async #hasTools(): Promise<boolean> {
+    return (await this.#team.store.held([toolsHold(this.#member.name)])).size > 0;
   }
 
   #report(report: Report): void {

@@ -7,12 +7,13 @@ import { leave } from "../team/roster/rules.ts";
 import { SYSTEM } from "../team/roster/state.ts";
 import { failLaunch, noteExit } from "../team/runs/lifecycle.ts";
 import { ofRun } from "../team/runs/orders.ts";
-import { isLaunched, type Launched, NO_USAGE, type Run } from "../team/runs/state.ts";
+import { isLaunched, type Launched, launchedMembers, NO_USAGE, type Run } from "../team/runs/state.ts";
 import { awaitsRetry, isBarred, isReadOnly, limitReached, needsSupervisor } from "../team/runs/status.ts";
 import { endTurn } from "../team/runs/turns.ts";
 import { Alarm } from "./alarm.ts";
 import { undoWorkplace } from "./member-agent.ts";
 import { MemberProcess } from "./member-process.ts";
+import { removePlaceholders } from "./placeholders.ts";
 import { endProcessTree } from "./process-tree.ts";
 
 const FIRST_RESTART_MS = 500;
@@ -30,6 +31,7 @@ export class Minder {
   readonly #closing: AbortSignal;
   readonly #alarm = new Alarm();
   #process: MemberProcess | undefined;
+  #wasKilled = false;
   #starting: AbortController | undefined;
 
   constructor(team: Team, name: string, closing: AbortSignal) {
@@ -148,6 +150,8 @@ export class Minder {
   async #stop(process: MemberProcess, ...how: Parameters<MemberProcess["stop"]>): Promise<void> {
     await process.stop(...how);
     this.#process = undefined;
+    this.#wasKilled ||= process.exit?.includes("SIGKILL") === true;
+    await this.#tidy();
   }
 
   /** Ends what an earlier supervisor left running. Nobody saw how its turn ended, so that turn's mail is sent again. */
@@ -158,6 +162,21 @@ export class Minder {
       endTurn(draft, member, { outcome: member.run.order ? "interrupted" : "cut", isDurable: false, usage: NO_USAGE });
       noteExit(draft, member);
     });
+    this.#wasKilled = true;
+    await this.#tidy();
+  }
+
+  /** Clears up after a kill. What another teammate's running command may rely on is left for a later stop. */
+  async #tidy(): Promise<void> {
+    if (!this.#wasKilled) return;
+    const runs = await this.#team.peek(({ state }) =>
+      launchedMembers(state).map(({ name, run }) => ({ name, ...run })),
+    );
+    const own = runs.find(({ name }) => name === this.#name);
+    if (!own || own.ssh || runs.some(({ turn, cli, project }) => turn && cli === own.cli && project === own.project))
+      return;
+    this.#wasKilled = false;
+    removePlaceholders(own.cwd);
   }
 
   async #write(rule: (draft: Draft, member: Launched) => unknown, actor = SYSTEM): Promise<void> {

@@ -63,6 +63,8 @@ export class TurnRecorder {
         return this.#stall(event.trouble);
       case "turn_ended":
         await this.end({ ...event, outcome: event.outcome === "interrupted" ? this.interruption : event.outcome });
+        // A lost login or a rate limit has had its one notice.
+        return this.#warn(this.#detector.turnEnded(event.trouble?.kind === "error", performance.now()));
     }
   }
 

@@ -32,7 +32,9 @@ export class ClaudeOutput {
   readonly #calls = new Map<unknown, string>();
   #isInTurn = false;
   #lastReply: unknown;
+  /** What has been reported of the turn under way. */
   #counted = NO_USAGE;
+  #costBeforeTurn: number | undefined;
 
   constructor(emit: (event: AgentEvent) => void) {
     this.#emit = emit;
@@ -51,6 +53,18 @@ export class ClaudeOutput {
     }
   }
 
+  /** Takes the cost of the whole session so far. The first reading must come before the first turn. */
+  readCost(total: number): void {
+    this.#costBeforeTurn ??= total;
+    const cost_usd = count(total - this.#costBeforeTurn - this.#counted.cost_usd);
+    if (this.#isInTurn && cost_usd > 0) this.#spend({ ...NO_USAGE, cost_usd });
+  }
+
+  #spend(usage: Usage): void {
+    this.#counted = addUsage(this.#counted, usage);
+    this.#emit({ type: "usage", usage });
+  }
+
   #beginTurn(): void {
     if (!this.#isInTurn) this.#emit({ type: "turn_started" });
     this.#isInTurn = true;
@@ -65,10 +79,8 @@ export class ClaudeOutput {
   #reply(message: Fields): void {
     // Each block of a reply comes as a message of its own, and all repeat its usage.
     if (message.id !== this.#lastReply) {
-      const usage = usageOfReply(fields(message.usage));
       this.#lastReply = message.id;
-      this.#counted = addUsage(this.#counted, usage);
-      this.#emit({ type: "usage", usage });
+      this.#spend(usageOfReply(fields(message.usage)));
     }
     for (const block of records(message.content)) {
       if (block.type === "text") this.#emit({ type: "output", text: string(block.text) });
@@ -92,7 +104,8 @@ export class ClaudeOutput {
     const total = usageOfTurn(result);
     const input_tokens = count(total.input_tokens - this.#counted.input_tokens);
     const output_tokens = count(total.output_tokens - this.#counted.output_tokens);
-    this.#emit({ type: "usage", usage: { ...total, input_tokens, output_tokens } });
+    this.#spend({ input_tokens, output_tokens, cost_usd: count(total.cost_usd - this.#counted.cost_usd) });
+    this.#costBeforeTurn = count(result.total_cost_usd);
     this.#counted = NO_USAGE;
     this.#calls.clear();
     this.#isInTurn = false;

@@ -3,7 +3,7 @@ import { messageOf } from "../../team/refusal.ts";
 import type { Child } from "../launcher.ts";
 import { ClaudeOutput, describeCall } from "./claude-output.ts";
 import { briefOnce, type Conversation, type DriverOptions, type McpServer, notLoggedIn } from "./driver.ts";
-import { type Fields, fields, string } from "./fields.ts";
+import { count, type Fields, fields, string } from "./fields.ts";
 import { readLines, writeLine } from "./wire.ts";
 
 const STREAMING = ["--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json"];
@@ -95,13 +95,21 @@ async function start(options: DriverOptions): Promise<Conversation> {
   const { program, server, brief, resume, fork } = options;
   const id = resume ?? randomUUID();
   const child = await options.launcher.launch({ ...program, args: argumentsOf(options, id) });
-  const output = new ClaudeOutput(options.onEvent);
+  const output = new ClaudeOutput((event) => {
+    options.onEvent(event);
+    if (event.type === "tool_ended") void meter();
+  });
   const control = connect(child, output, options);
+  async function meter(): Promise<void> {
+    const reply = options.isMetered ? await control({ subtype: "get_usage" }).catch(() => undefined) : undefined;
+    if (reply) output.readCost(count(fields(reply.session).total_cost_usd));
+  }
   const account = fields((await control({ subtype: "initialize", appendSystemPrompt: brief })).account);
   if (account.apiProvider === "firstParty" && account.tokenSource === "none" && !account.apiKeySource) {
     throw notLoggedIn(program);
   }
   if (server) await addServer(control, server);
+  await meter();
   // A fork keeps the system prompt of its origin.
   const briefed = briefOnce(fork && !resume ? brief : undefined);
   return {

@@ -64,6 +64,8 @@ export interface DriverOptions {
   effort?: string;
   /** Another API than the CLI's own, for a driver that cannot be told through the environment alone. */
   baseUrl?: string;
+  /** Report cost during a turn too, even if the CLI must be asked for it. */
+  isMetered?: boolean;
   /** The CLI must ask before it changes anything. */
   readOnly?: boolean;
   /** Folders beside `program.cwd` that sandboxed commands may write to. */

@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { appendFileSync, existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest";
 import { isAlive, parentOf, withTeammates } from "../../runtime/crew.ts";
 import { BIN, createProject, eventually } from "../../support/project.ts";
 import { CliSandbox } from "../support/cli-sandbox.ts";
+import { TOKENS_PER_REPLY } from "../support/model-apis.ts";
 import { callTool, fail, gate, hang, say, shell, writeFile } from "../support/steps.ts";
 
 async function setUp(options?: { trusted: boolean }) {
@@ -34,6 +35,15 @@ async function setUp(options?: { trusted: boolean }) {
   }
 
   return { ...withTeammates(project), sandbox, model: sandbox.model, lead };
+}
+
+/** The `crewline mcp` at the end of a CLI's line of descent. */
+function serverBelow(pid: number): number {
+  const child = Number.parseInt(
+    execFileSync("pgrep", ["-P", String(pid), "-f", "app-server|crewline.js"], { encoding: "utf8" }),
+    10,
+  );
+  return execFileSync("ps", ["-o", "args=", "-p", String(child)]).includes(BIN) ? child : serverBelow(child);
 }
 
 const doTask = (file: string) => [
@@ -254,3 +264,44 @@ test.for([true, false])(
     expect(stdout + stderr).toContain(trusted ? "alice is up" : "gemini did not start Crewline's tools");
   },
 );
+
+test("a cost budget stops a turn that would not end, and the cost is counted once", async () => {
+  const { model, ok, reaches } = await setUp();
+  const script = model.script({ member: "alice" }, callTool("list_members"), say("Done"));
+  await ok(["init", "--set=member_budget_usd=1000"]);
+  await ok(["spawn", "alice", "--cli=claude", "--prompt=Begin"]);
+  const perRequest = (await reaches("alice", "idle")).cost_usd / 2;
+  await ok(["init", `--set=member_budget_usd=${perRequest * 4.5}`]);
+  script.otherwise = callTool("list_members");
+
+  await ok(["send", "alice", "Loop"]);
+
+  const { cost_usd, output_tokens } = await reaches("alice", "paused", {});
+  expect(cost_usd / perRequest).toBeCloseTo(output_tokens / TOKENS_PER_REPLY.output);
+});
+
+test("a Claude Code that is killed during a command leaves none of its sandbox's files in the project", async () => {
+  const { model, ok, reaches, sandbox, dir } = await setUp();
+  model.script({ member: "alice" }, shell("touch begun; sleep 1000"));
+  await ok(["spawn", "alice", "--cli=claude", "--prompt=Begin"]);
+  await eventually(() => expect(existsSync(join(dir, "begun"))).toBe(true));
+
+  process.kill((await reaches("alice", "working")).pid, "SIGKILL");
+
+  await reaches("alice", "idle");
+  expect(sandbox.git("status", "--short")).toBe("?? begun");
+  sandbox.git("config", "still.works", "yes");
+});
+
+test("a Codex whose server has died gets its tools back for the next turn", async () => {
+  const { model, ok, reaches } = await setUp();
+  const script = model.script({ member: "alice" }, say("Hello"), callTool("list_members"));
+  await ok(["spawn", "alice", "--cli=codex", "--prompt=Begin"]);
+  const server = serverBelow((await reaches("alice", "idle")).pid);
+  process.kill(server, "SIGKILL");
+  await eventually(() => expect(isAlive(server)).toBe(false));
+
+  await ok(["send", "alice", "Who is there?"]);
+
+  expect((await script.request(({ news }) => news.includes("alice (member)"))).text).toContain("Begin");
+});
