@@ -25,17 +25,16 @@ test("pushes, tool results and waits share one cursor", async () => {
 });
 
 test("a wait that an interrupted turn left open swallows no mail", async () => {
-  const crew = await createCrew();
+  // The spent budget holds the supervisor back, so the forgotten wait is sure to be the first to see the mail.
+  const crew = await createCrew({ member_budget_tokens: 1 });
   await crew.spawn("alice", '!call wait_for_change {"timeout_s":100}');
   await crew.reaches("alice", "working", { activity: expect.stringContaining("wait_for_change") });
 
-  await crew.ok(["interrupt", "alice", "!hang"]);
-  await crew.entry("alice", "prompt", 1);
-  await crew.ok(["send", "alice", "Do this next"]);
-  await crew.ok(["interrupt", "alice"]);
+  await crew.ok(["interrupt", "alice", "Do this next"]);
 
-  expect((await crew.entry("alice", "prompt", 2)).prompt).toContain("Do this next");
-  expect(timesShown(crew, "alice", "Do this next")).toBe(1);
+  expect((await crew.entry("alice", "result")).result).not.toContain("Do this next");
+  await crew.ok(["init", "--set=member_budget_tokens="]);
+  expect((await crew.entry("alice", "prompt", 1)).prompt).toContain("Do this next");
 });
 
 test("a turn without a report sends the lead its last words, once", async () => {

@@ -305,3 +305,20 @@ test("a Codex whose server has died gets its tools back for the next turn", asyn
 
   expect((await script.request(({ news }) => news.includes("alice (member)"))).text).toContain("Begin");
 });
+
+test.for(["claude", "codex", "gemini"])("%s is itself even where the person has installed Crewline", async (cli) => {
+  const { model, ok, reaches, events } = await setUp();
+  const script = model.script(
+    { member: "alice" },
+    callTool("update_task", { task_id: "task-1", action: "release" }),
+    callTool("list_members"),
+    say("Done"),
+  );
+  await ok(["install", cli]);
+
+  await ok(["spawn", "alice", `--cli=${cli}`, "--prompt=Begin"]);
+
+  await reaches("alice", "idle");
+  expect(script.requests.at(-1)?.news).toContain("You are alice (member)");
+  expect([...(await events("member.seated")), ...(await events("request.opened"))]).toEqual([]);
+});
