@@ -1,17 +1,15 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import pg from "pg";
 import { invite } from "../../src/tools/admin.ts";
 import { openSession } from "../../src/tools/session.ts";
 import { callTool } from "../../src/tools/tool.ts";
 import { type Postgres, startPostgres } from "../../test/extras/remote/postgres.ts";
 import { Crewline } from "../products/crewline.ts";
+import { callOverHttp, serve } from "../products/http.ts";
 import { interleave, median, percentile, time, timed } from "../sampling.ts";
 import { commandIn } from "../sandbox.ts";
 import { type Bench, type Row, versus } from "../section.ts";
-import type { Server, ToolResult } from "../server.ts";
+import type { Server } from "../server.ts";
 import { claiming, creating, MESSAGE, waking } from "../workloads.ts";
 
 const TEAM_SIZE = 10;
@@ -78,22 +76,6 @@ async function inviteTeam(journal: string, team: string): Promise<string[]> {
   return tokens;
 }
 
-async function callOverHttp(url: string, token: string, name: string, args: object): Promise<string> {
-  const response = await fetch(url, {
-    method: "POST",
-    headers: {
-      authorization: `Bearer ${token}`,
-      accept: "application/json, text/event-stream",
-      "content-type": "application/json",
-    },
-    body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args } }),
-  });
-  const body = await response.text();
-  const { result }: { result?: ToolResult } = JSON.parse(/^data: (.+)$/m.exec(body)?.[1] ?? body);
-  if (!result || result.isError) throw new Error(`${name}: ${body}`);
-  return result.content.map(({ text }) => text).join("\n");
-}
-
 async function countConnections(journal: string): Promise<number> {
   const client = new pg.Client(journal);
   await client.connect();
@@ -109,50 +91,38 @@ async function crowd({ sandbox, quick }: Bench, journal: string): Promise<Row[]>
   const [teams, rounds] = quick ? [2, 2] : [20, 5];
   const tokens: string[] = [];
   for (let team = 0; team < teams; team++) tokens.push(...(await inviteTeam(journal, `t${team}`)));
-  const { argv, ...options } = new Crewline(sandbox, journal).command(["--json", "serve", "--port", "0"]);
-  const servers = [0, 1].map(() =>
-    spawn(process.execPath, argv.slice(1), { ...options, stdio: ["ignore", "pipe", "inherit"] }),
-  );
-  const ended = Promise.all(servers.map((server) => once(server, "close")));
-  try {
-    const urls: string[] = await Promise.all(
-      servers.map(async ({ stdout }) => JSON.parse((await once(createInterface(stdout), "line"))[0]).url),
-    );
-    const ms: number[] = [];
-    async function work(token: string, index: number): Promise<void> {
-      let [turn, heard] = [index, ""];
-      const call = async (name: string, args: object): Promise<void> => {
-        const elapsed = await time(async () => {
-          heard += await callOverHttp(urls[turn++ % urls.length] ?? "", token, name, args);
-        });
-        if (name !== "wait_for_change") ms.push(elapsed);
-      };
-      for (let round = 0; round < rounds; round++) {
-        const task_id = `t${index}-${round}`;
-        await call("create_task", { tasks: [{ task_id, title: "Work" }] });
-        await call("claim_task", { task_id });
-        await call("claim_task", { task_id, status: "completed" });
-        await call("send_message", { to: `m${(index + 1) % TEAM_SIZE}`, content: `Round ${round}.` });
-        for (let waits = 0; !heard.includes(`Round ${round}.`); waits++) {
-          if (waits > 100) throw new Error(`The mail of round ${round} never came.`);
-          await call("wait_for_change", { timeout_s: 10 });
-        }
+  const urls = await Promise.all([0, 1].map(() => serve(new Crewline(sandbox, journal), sandbox)));
+  const ms: number[] = [];
+  async function work(token: string, index: number): Promise<void> {
+    let [turn, heard] = [index, ""];
+    const call = async (name: string, args: object): Promise<void> => {
+      const elapsed = await time(async () => {
+        heard += await callOverHttp(urls[turn++ % urls.length] ?? "", token, name, args);
+      });
+      if (name !== "wait_for_change") ms.push(elapsed);
+    };
+    for (let round = 0; round < rounds; round++) {
+      const task_id = `t${index}-${round}`;
+      await call("create_task", { tasks: [{ task_id, title: "Work" }] });
+      await call("claim_task", { task_id });
+      await call("claim_task", { task_id, status: "completed" });
+      await call("send_message", { to: `m${(index + 1) % TEAM_SIZE}`, content: `Round ${round}.` });
+      for (let waits = 0; !heard.includes(`Round ${round}.`); waits++) {
+        if (waits > 100) throw new Error(`The mail of round ${round} never came.`);
+        await call("wait_for_change", { timeout_s: 10 });
       }
-      if (heard.match(/Round \d+\./g)?.length !== rounds) throw new Error("Mail was shown twice.");
     }
-    const start = performance.now();
-    const failures = (await Promise.allSettled(tokens.map(work))).filter((outcome) => outcome.status === "rejected");
-    const seconds = (performance.now() - start) / 1000;
-    for (const { reason } of failures) console.error(reason);
-    const who = `${tokens.length} members in ${teams} teams, two servers`;
-    return [
-      { measure: `${who}: errors`, value: failures.length, unit: "", atMost: 0 },
-      { measure: `${who}: writes`, value: ms.length / seconds, unit: "/s" },
-      { measure: `${who}: write, p99`, value: percentile(ms, 99), unit: "ms" },
-      { measure: `${who}: database connections`, value: await countConnections(journal), unit: "", atMost: 22 },
-    ];
-  } finally {
-    for (const server of servers) server.kill();
-    await ended;
+    if (heard.match(/Round \d+\./g)?.length !== rounds) throw new Error("Mail was shown twice.");
   }
+  const start = performance.now();
+  const failures = (await Promise.allSettled(tokens.map(work))).filter((outcome) => outcome.status === "rejected");
+  const seconds = (performance.now() - start) / 1000;
+  for (const { reason } of failures) console.error(reason);
+  const who = `${tokens.length} members in ${teams} teams, two servers`;
+  return [
+    { measure: `${who}: errors`, value: failures.length, unit: "", atMost: 0 },
+    { measure: `${who}: writes`, value: ms.length / seconds, unit: "/s" },
+    { measure: `${who}: write, p99`, value: percentile(ms, 99), unit: "ms" },
+    { measure: `${who}: database connections`, value: await countConnections(journal), unit: "", atMost: 22 },
+  ];
 }
