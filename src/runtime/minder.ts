@@ -1,3 +1,4 @@
+import { uptime } from "node:os";
 import { isDeepStrictEqual } from "node:util";
 import type { Team } from "../journal/team.ts";
 import type { Draft, View } from "../team/draft.ts";
@@ -14,12 +15,15 @@ import { Alarm } from "./alarm.ts";
 import { undoWorkplace } from "./member-agent.ts";
 import { MemberProcess } from "./member-process.ts";
 import { removePlaceholders } from "./placeholders.ts";
-import { endProcessTree } from "./process-tree.ts";
+import { endProcessTree, type ProcessTree } from "./process-tree.ts";
 
 const FIRST_RESTART_MS = 500;
 const RATE_LIMIT_RETRY_MS = 120_000;
 const MAILBOX_RETRY_MS = 25;
 const JOURNAL_RETRY_MS = 1_000;
+/** By then a supervisor that was cut off from the journal knows that it has lost its hold. */
+const RIVALRY_S = 25;
+const SUPERVISOR_BORN = uptime();
 
 /** What to do next: something now, or nothing for this many milliseconds unless there is news. */
 type Step = (() => Promise<unknown>) | number | "done";
@@ -32,7 +36,7 @@ export class Minder {
   readonly #alarm = new Alarm();
   #process: MemberProcess | undefined;
   #wasKilled = false;
-  #starting: AbortController | undefined;
+  #starting: { process: MemberProcess; wish: AbortController } | undefined;
 
   constructor(team: Team, name: string, closing: AbortSignal) {
     this.#team = team;
@@ -42,8 +46,14 @@ export class Minder {
 
   /** Call when the team has changed, or `closing` has fired. `isUnwanted` gives up a start that is under way. */
   notice(isUnwanted: boolean): void {
-    if (isUnwanted) this.#starting?.abort();
+    if (isUnwanted) this.#starting?.wish.abort();
     this.#alarm.ring();
+  }
+
+  /** Ends the process now, whatever step is waiting for the journal. */
+  abandon(): void {
+    this.notice(true);
+    (this.#process ?? this.#starting?.process)?.abandon().catch((error) => console.error(messageOf(error)));
   }
 
   /** Resolves when the member has no process and needs none. */
@@ -72,7 +82,7 @@ export class Minder {
 
   #withoutProcess({ state, now }: View, member: Launched): Step {
     const { tree, order, crashes, since } = member.run;
-    if (tree) return () => this.#recover(member.run, tree, state.settings.disposal_timeout_ms / 2);
+    if (tree) return respite(tree) || (() => this.#recover(member.run, tree, state.settings.disposal_timeout_ms / 2));
     if (order) return () => this.#write((draft) => leave(draft, member.name), order.by);
     if (!needsSupervisor(state, member)) return "done";
     if (awaitsRetry(state, member.run)) return this.#retry(member, now);
@@ -129,7 +139,7 @@ export class Minder {
   async #start(member: Launched, readOnly: boolean): Promise<void> {
     const process = new MemberProcess(this.#team, member, readOnly, this.#alarm);
     const starting = new AbortController();
-    this.#starting = starting;
+    this.#starting = { process, wish: starting };
     try {
       await process.start(starting.signal);
       this.#process = process;
@@ -155,10 +165,11 @@ export class Minder {
   }
 
   /** Ends what an earlier supervisor left running. Nobody saw how its turn ended, so that turn's mail is sent again. */
-  async #recover({ ssh }: Run, tree: NonNullable<Run["tree"]>, graceMs: number): Promise<void> {
+  async #recover({ ssh }: Run, tree: ProcessTree, graceMs: number): Promise<void> {
     await endProcessTree(tree, graceMs);
     if (ssh) await (await import("./ssh/link.ts")).awaitLapse();
     await this.#write((draft, member) => {
+      if (member.run.tree?.mark !== tree.mark) return;
       endTurn(draft, member, { outcome: member.run.order ? "interrupted" : "cut", isDurable: false, usage: NO_USAGE });
       noteExit(draft, member);
     });
@@ -185,6 +196,12 @@ export class Minder {
       if (isLaunched(member)) rule(draft, member);
     });
   }
+}
+
+/** How long to spare a process that is younger than this supervisor: it may be that of the supervisor's successor. */
+function respite({ born }: ProcessTree): number {
+  const now = uptime();
+  return born > SUPERVISOR_BORN && born <= now ? Math.max(born + RIVALRY_S - now, 0) * 1_000 : 0;
 }
 
 /** This is pushed but never stored: as unread mail, it would greet the member's next run. */

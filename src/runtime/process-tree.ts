@@ -92,14 +92,15 @@ function adoptersIn(processes: readonly Process[]): Set<number> {
 }
 
 /** The tree's live processes. Those in `known` count even if they have dropped the mark and lost their parent since. */
-async function membersOf(tree: ProcessTree, known: ReadonlySet<number>): Promise<Set<number>> {
+async function membersOf(tree: ProcessTree, known: ReadonlySet<number>, anyParent = false): Promise<Set<number>> {
   const table = process.platform === "linux" ? procTable : psTable;
   const processes = await table.list();
   const adopters = adoptersIn(processes);
   const young = processes.filter(({ pid, born }) => born >= tree.born - AGE_SLACK_S && !adopters.has(pid));
   const members = new Set<number>();
   for (const { pid, parent } of young) {
-    if (known.has(pid) || (adopters.has(parent) && (await table.hasMark(pid, tree.mark)))) members.add(pid);
+    if (known.has(pid) || ((anyParent || adopters.has(parent)) && (await table.hasMark(pid, tree.mark))))
+      members.add(pid);
   }
   // A set's iterator also visits what is added on the way.
   for (const member of members) {
@@ -128,7 +129,8 @@ export async function endProcessTree(tree: ProcessTree, graceMs: number, livePid
     return;
   }
   const killAt = performance.now() + graceMs;
-  let members = await membersOf(tree, new Set(livePid ? [livePid] : []));
+  // A tree that another process launched may still hang from that one.
+  let members = await membersOf(tree, new Set(livePid ? [livePid] : []), !livePid);
   signalAll(members, "SIGTERM");
   while (members.size > 0 && performance.now() < killAt + KILL_PATIENCE_MS) {
     if (performance.now() >= killAt) signalAll(members, "SIGKILL");

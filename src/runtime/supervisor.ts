@@ -46,6 +46,12 @@ class Supervisor {
     this.#alarm.ring();
   }
 
+  /** For when the hold is lost. Another supervisor may soon start the members, and the journal may not answer. */
+  abandon(): void {
+    this.close();
+    for (const { minder } of this.#minders.values()) minder.abandon();
+  }
+
   async run(): Promise<void> {
     const { signal } = this.#closing;
     const stopWatching = this.#team.store.watch(() => this.#alarm.ring());
@@ -116,7 +122,8 @@ export async function supervise(team: Team, host: string, signal: AbortSignal): 
     const held = await team.store.hold(supervisorHold({ host }));
     if (!held) return;
     const supervisor = new Supervisor(team, host);
-    for (const ending of [signal, held.lost]) ending?.addEventListener("abort", () => supervisor.close());
+    signal.addEventListener("abort", () => supervisor.close());
+    held.lost?.addEventListener("abort", () => supervisor.abandon());
     if (signal.aborted) supervisor.close();
     await supervisor.run();
     await held.release();

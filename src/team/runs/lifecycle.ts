@@ -1,6 +1,6 @@
 import type { Draft } from "../draft.ts";
 import { notify } from "../mail/rules.ts";
-import type { Refusal } from "../refusal.ts";
+import { Refusal } from "../refusal.ts";
 import { withdrawPermissions } from "../requests/permissions.ts";
 import { LEAD } from "../roster/state.ts";
 import { excerpt } from "../text.ts";
@@ -21,7 +21,11 @@ export function overseersOf({ run }: Launched): string[] {
   return [LEAD, run.spawnedBy];
 }
 
+/** Of two supervisors that both think themselves in charge, only the first gets to launch. */
 export function beginLaunch(draft: Draft, member: Launched, tree: NonNullable<Run["tree"]>, tokenHash: string): void {
+  if (draft.state.members.get(member.name)?.run?.tree) {
+    throw new Refusal("SPAWN_FAILED", `${member.name} has a process already.`, "Another supervisor has started it.");
+  }
   draft.emit({ type: "run.launching", ...ofRun(member), tree });
   draft.emit({ type: "member.granted", member: member.name, token_hash: tokenHash });
 }
@@ -61,10 +65,13 @@ export function noteExit(draft: Draft, member: Launched, crash?: string): void {
   draft.emit({ type: "run.stopped", ...ofRun(member), error: crash && asSentence(crash) });
 }
 
-/** The CLI did not come up. On a resume, a lost login is a state, and other causes count as a crash. */
+/** Restarts do not help with these, and the conversation is worth keeping until they pass. */
+const PASSING: Record<string, Trouble["kind"]> = { TEAM_CLI_NOT_LOGGED_IN: "login", TEAM_SSH_FAILED: "error" };
+
+/** The CLI did not come up. On a resume, a lost login or host is a state, and other causes count as a crash. */
 export function failLaunch(draft: Draft, member: Launched, { code, message }: Refusal): void {
   const cause = message.slice(`${code}: `.length);
-  const needsLogin = code === "TEAM_CLI_NOT_LOGGED_IN" && member.run.hasStarted;
-  if (needsLogin) noteTrouble(draft, member, { kind: "login", detail: cause });
-  noteExit(draft, member, needsLogin ? undefined : cause);
+  const kind = member.run.hasStarted ? PASSING[code] : undefined;
+  if (kind) noteTrouble(draft, member, { kind, detail: cause });
+  noteExit(draft, member, kind ? undefined : cause);
 }
