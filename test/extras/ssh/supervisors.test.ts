@@ -66,4 +66,6 @@ test("a short cut leaves the member and its supervisor as they were", async () =
   await reaches("alice", "idle");
   expect(launches()).toEqual([first]);
   expect(parentOf(first)).toBe(supervisor);
+  await ok(["stop"]);
+  await eventually(() => expect(isAlive(supervisor)).toBe(false));
 });
