@@ -2,7 +2,9 @@ import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync } fr
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { openCheckout } from "../../src/runtime/worktrees/checkout.ts";
 import { cleanUpWorktree } from "../../src/runtime/worktrees/clean-up.ts";
+import { snapshot } from "../../src/runtime/worktrees/commits.ts";
 import { mergeWorktree } from "../../src/runtime/worktrees/merge.ts";
 import { prepareWorktree } from "../../src/runtime/worktrees/worktree.ts";
 import { createProject } from "../support/project.ts";
@@ -198,4 +200,21 @@ describe("cleaning up", () => {
     expect(existsSync(path)).toBe(false);
     expect(git(dir, "branch", "--list", "crewline/*")).toBe("");
   });
+});
+
+test("a filter configured in a repository nested in a worktree never runs, and that worktree is kept", async () => {
+  const { dir, root, git, commit } = repository();
+  const { path } = await prepareWorktree(dir, alice);
+  const [nested, marker] = [join(path, "nested"), join(root, "escaped")];
+  git(path, "init", "nested");
+  commit(nested, { "x.txt": "x", ".gitattributes": "* filter=trap" });
+  git(path, "add", "nested");
+  git(path, "commit", "-m", "Nest");
+  git(nested, "config", "filter.trap.clean", `touch ${marker}; cat`);
+  writeFiles(path, { "nested/x.txt": "y", "work.txt": "work" });
+
+  const saved = await snapshot(await openCheckout(path), "Save");
+  expect(git(path, "ls-tree", "--name-only", saved)).toContain("work.txt");
+  expect((await cleanUpWorktree(dir, alice)).kept).toContain("repositories of their own: nested");
+  expect(existsSync(marker)).toBe(false);
 });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { messageOf } from "../../team/refusal.ts";
 import { listOf } from "../../team/text.ts";
 import { type Checkout, exclusively, openCheckout, unfinishedOperation } from "./checkout.ts";
-import { attempt, changesIn, commitOf, entries, git, headOf } from "./git.ts";
+import { attempt, changesIn, commitOf, entries, git, headOf, nestedRepositories } from "./git.ts";
 import { findWorktree, type Owner, openWorktree, removeEmptyParents, trunkOf, type Worktree } from "./worktree.ts";
 
 export interface CleanUpOptions {
@@ -36,6 +36,7 @@ async function doubtsAboutFiles(checkout: Checkout, options: CleanUpOptions): Pr
     ...some("uncommitted changes", uncommitted),
     ...some("untracked files", untracked),
     ...some("ignored files", options.ignored ? [] : ignored),
+    ...some("repositories of their own", await nestedRepositories(checkout.root)),
     ...some("files hidden from git status", await unwatchedFiles(checkout.root)),
   ];
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Refusal } from "../../team/refusal.ts";
 import { excerpt, unique } from "../../team/text.ts";
 import { type Checkout, requireSettled } from "./checkout.ts";
-import { attempt, contains, editsIn, entries, git, headOf } from "./git.ts";
+import { attempt, contains, editsIn, entries, git, headOf, nestedRepositories } from "./git.ts";
 
 // Commits are made beside the checkout, which moves to one only when it is known to be wanted.
 // Callers that move a checkout hold `exclusively`.
@@ -35,7 +35,9 @@ export async function snapshot(checkout: Checkout, message: string): Promise<str
   try {
     // Git goes by the index's own date to notice an edit made in the same instant.
     await cp(join(gitDirectory, "index"), env.GIT_INDEX_FILE, { preserveTimestamps: true });
-    await git(root, ["add", "--all"], env);
+    const nested = await nestedRepositories(root);
+    await git(root, ["add", "--all", "--", ".", ...nested.map((path) => `:(exclude,literal)${path}`)], env);
+    if (nested.length > 0) await git(root, ["update-index", "--", ...nested], env);
     const tree = await git(root, ["write-tree"], env);
     return tree === (await git(root, ["rev-parse", `${head}^{tree}`])) ? head : makeCommit(root, tree, [head], message);
   } finally {

@@ -1,5 +1,7 @@
 import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
 import { devNull } from "node:os";
+import { join } from "node:path";
 import { Refusal } from "../../team/refusal.ts";
 import { excerpt } from "../../team/text.ts";
 
@@ -9,7 +11,7 @@ const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 const LOCATION = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|PREFIX)$/;
 
 /** A hook can be a file in the tree, which a sandboxed teammate may have written, and this process has no sandbox. */
-const CONFIG = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "core.quotePath=false"];
+const CONFIG = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "submodule.recurse=false", "core.quotePath=false"];
 
 const USAGE_ERROR = 129;
 const INSTALL_GIT = "Install git 2.38 or later.";
@@ -73,6 +75,16 @@ export async function contains(cwd: string, commit: string, ancestor: string): P
   return (await attempt(cwd, ["merge-base", "--is-ancestor", ancestor, commit])).code === 0;
 }
 
+/**
+ * Tracked folders that are repositories of their own. Git must never look inside one: it would run the filters in that
+ * repository's config, which a sandboxed teammate can write.
+ */
+export async function nestedRepositories(root: string): Promise<string[]> {
+  return entries(await git(root, ["ls-files", "--stage", "-z"]))
+    .flatMap((entry) => /^160000 [^\t]*\t(.*)$/s.exec(entry)?.[1] ?? [])
+    .filter((path) => existsSync(join(root, path, ".git")));
+}
+
 export interface Changes {
   uncommitted: string[];
   untracked: string[];
@@ -81,7 +93,7 @@ export interface Changes {
 
 /** What a checkout holds beyond its commit, whatever its owner's settings hide. */
 export async function changesIn(cwd: string): Promise<Changes> {
-  const flags = ["--no-renames", "--untracked-files=normal", "--ignored=matching", "--ignore-submodules=none"];
+  const flags = ["--no-renames", "--untracked-files=normal", "--ignored=matching", "--ignore-submodules=dirty"];
   const changes: Changes = { uncommitted: [], untracked: [], ignored: [] };
   for (const entry of entries(await git(cwd, ["status", "--porcelain", "-z", ...flags]))) {
     changes[entry[0] === "?" ? "untracked" : entry[0] === "!" ? "ignored" : "uncommitted"].push(entry.slice(3));
