@@ -1,5 +1,5 @@
 import { closeSync, existsSync, type FSWatcher, openSync, watch, writeSync } from "node:fs";
-import { ensureFile } from "./database.ts";
+import { ensureFile } from "./files.ts";
 
 const SLOW_CHECK_MS = 1_000;
 

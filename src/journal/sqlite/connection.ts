@@ -1,7 +1,6 @@
-import { statSync } from "node:fs";
 import type { Database, Statement } from "better-sqlite3";
-import { Refusal } from "../../team/refusal.ts";
 import type { Commit } from "../store.ts";
+import { guardAgainstDeletion, preallocateWal } from "./files.ts";
 import { refuseNewerFormat } from "./migrations.ts";
 
 // `LIMIT ? + 0`: with a bare parameter there, SQLite would plan the query anew for every call.
@@ -27,17 +26,16 @@ const SQL = {
   setSnapshot: "INSERT OR REPLACE INTO snapshots (team, state) VALUES (?, ?)",
 } as const;
 
-function inodeOf(path: string): number | undefined {
-  return statSync(path, { throwIfNoEntry: false })?.ino;
-}
+/** A process that has committed this often is no one-off command, and will go on. */
+const COMMITS_BEFORE_PREALLOCATING = 8;
 
 /** An open journal file, seen as one team. Every query is here. */
 export class Connection {
   readonly #db: Database;
   readonly #teamName: string;
   readonly #statements = new Map<keyof typeof SQL, Statement>();
-  /** The database and its WAL, by path. */
-  readonly #inodes: Map<string, number | undefined>;
+  readonly refuseIfDeleted: () => void;
+  #commits = 0;
   #teamId: number | undefined;
 
   constructor(db: Database, teamName: string) {
@@ -45,7 +43,7 @@ export class Connection {
     this.#teamName = teamName;
     // The first read opens the WAL, which then stays for as long as any connection does.
     this.#rows("format");
-    this.#inodes = new Map([db.name, `${db.name}-wal`].map((path) => [path, inodeOf(path)]));
+    this.refuseIfDeleted = guardAgainstDeletion(db.name);
   }
 
   after(seq: number, limit: number): string[] {
@@ -87,20 +85,12 @@ export class Connection {
       for (const subject of subjects) this.#statement("addSubject").run(team, subject, seq);
     }
     if (snapshot) this.#statement("setSnapshot").run(team, snapshot);
+    if (++this.#commits === COMMITS_BEFORE_PREALLOCATING) preallocateWal(this.#db.name);
     this.#statement("commit").run();
   }
 
   rollBackIfOpen(): void {
     if (this.#db.inTransaction) this.#statement("rollback").run();
-  }
-
-  /** SQLite would go on reading and writing a deleted file, and report success. */
-  refuseIfDeleted(): void {
-    for (const [path, inode] of this.#inodes) {
-      if (inodeOf(path) === inode) continue;
-      const cause = `${path} was deleted or replaced while in use.`;
-      throw new Refusal("JOURNAL_MISSING", cause, "Restart this server or command.");
-    }
   }
 
   close(): void {

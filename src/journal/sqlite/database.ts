@@ -1,23 +1,14 @@
-import { accessSync, constants, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { accessSync, constants, existsSync, renameSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
 import Sqlite, { type Database } from "better-sqlite3";
 import { Refusal } from "../../team/refusal.ts";
-import { patiently } from "./errors.ts";
+import { patiently } from "./busy.ts";
+import { ensureFile, refuseOrphanedSideFiles } from "./files.ts";
 import { FORMAT, migrate, readFormat } from "./migrations.ts";
 import { refuseSharedFileSystem } from "./mounts.ts";
 
 /** Older versions can corrupt a WAL database when one connection writes while another checkpoints. */
 export const MIN_SQLITE_VERSION = "3.51.3";
-
-/** Creates an empty owner-only file unless it exists. SQLite gives its side files the same mode. */
-export function ensureFile(path: string): void {
-  // Closing any descriptor of a file drops all of this process's locks on it, so an existing one is never opened.
-  if (existsSync(path)) return;
-  const created = mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  // Should the folder come under git later, the journal must not be committed.
-  if (created && basename(dirname(path)) === ".crewline") writeFileSync(join(dirname(path), ".gitignore"), "*\n");
-  writeFileSync(path, "", { flag: "a", mode: 0o600 });
-}
 
 export function sqliteVersion(db: Database): string {
   return db.prepare("SELECT sqlite_version()").pluck().get() as string;
@@ -28,14 +19,6 @@ export function refuseOldSqlite(version: string): void {
   if (rank(version) >= rank(MIN_SQLITE_VERSION)) return;
   const cause = `SQLite ${version} can corrupt a journal that has several writers.`;
   throw new Refusal("JOURNAL_UNSAFE", cause, `Reinstall Crewline to get ${MIN_SQLITE_VERSION} or later.`);
-}
-
-/** A new database would share these with whoever still has the old one open, and lose its commits. */
-function refuseOrphanedSideFiles(path: string): void {
-  // Checked in this order, a journal that another process is just creating never looks orphaned.
-  if (!existsSync(`${path}-shm`) || existsSync(path)) return;
-  const nextStep = `To start anew, delete ${path}-wal and ${path}-shm too.`;
-  throw new Refusal("JOURNAL_MISSING", `${path} was deleted while in use.`, nextStep);
 }
 
 /** Opens the journal at `path`, creating and migrating it as needed. */

@@ -1,7 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, Refusal } from "../../team/refusal.ts";
-
-const LOCK_PATIENCE_MS = 10_000;
 
 function codeOf(error: unknown): string {
   return error instanceof Error && "code" in error ? String(error.code) : "";
@@ -15,10 +12,6 @@ export function isBusy(error: unknown): boolean {
 export function explain(error: unknown, path: string): unknown {
   const code = codeOf(error);
   const detail = `${path} (${messageOf(error)})`;
-  if (isBusy(error)) {
-    const cause = `Another process has kept ${path} locked for ${LOCK_PATIENCE_MS / 1000} s.`;
-    return new Refusal("JOURNAL_BUSY", cause, "Resume or end that process, then try again.");
-  }
   if (/^(SQLITE_FULL|ENOSPC|EDQUOT)/.test(code)) {
     return new Refusal("JOURNAL_FULL", `There is no room left for ${detail}.`, "Free some disk space and try again.");
   }
@@ -42,20 +35,4 @@ export function explain(error: unknown, path: string): unknown {
     );
   }
   return error;
-}
-
-/**
- * Retries while the database is locked. SQLite's own busy handler blocks the event loop, and its growing pauses
- * starve the writer who has waited longest. Short random pauses give everyone the same chance.
- */
-export async function patiently<T>(path: string, attempt: () => T): Promise<T> {
-  for (let deadline: number | undefined; ; ) {
-    try {
-      return attempt();
-    } catch (error) {
-      deadline ??= performance.now() + LOCK_PATIENCE_MS;
-      if (!isBusy(error) || performance.now() > deadline) throw explain(error, path);
-      await sleep(1 + Math.random() * 2);
-    }
-  }
 }

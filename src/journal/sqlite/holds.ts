@@ -2,48 +2,45 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite, { type Database, type Statement } from "better-sqlite3";
 import type { Hold } from "../store.ts";
-import { ensureFile } from "./database.ts";
-import { isBusy, patiently } from "./errors.ts";
+import { patiently, unlessBusy, whenFree } from "./busy.ts";
+import { ensureFile } from "./files.ts";
 
 /** An exclusive transaction on an empty database: the one portable way from Node to an operating system file lock. */
 class FileLock {
   readonly #db: Database;
-  #probe: Statement | undefined;
+  readonly #statements = new Map<string, Statement>();
 
   constructor(path: string) {
     this.#db = new Sqlite(path, { timeout: 0, fileMustExist: true });
   }
 
   isHeld(): boolean {
-    if (this.#db.inTransaction) return true;
-    try {
-      this.#probe ??= this.#db.prepare("PRAGMA schema_version");
-      this.#probe.get();
-      return false;
-    } catch (error) {
-      if (isBusy(error)) return true;
-      throw error;
-    }
+    return this.#db.inTransaction || !unlessBusy(() => this.#run("PRAGMA schema_version"));
   }
 
-  /** Throws "busy" when only someone's probe is in the way, so that the caller tries again. */
-  take(): boolean {
+  /** Undefined when only someone's probe was in the way. */
+  take(): boolean | undefined {
     if (this.#db.inTransaction) return false;
-    try {
-      this.#db.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
-      return true;
-    } catch (error) {
-      if (isBusy(error) && this.isHeld()) return false;
-      throw error;
-    }
+    const isTaken = unlessBusy(() => {
+      // Otherwise each lock would create and delete a journal file.
+      if (!this.#statements.has("BEGIN EXCLUSIVE")) this.#run("PRAGMA journal_mode = MEMORY");
+      this.#run("BEGIN EXCLUSIVE");
+    });
+    return isTaken || (this.isHeld() ? false : undefined);
   }
 
   release(): void {
-    if (this.#db.inTransaction) this.#db.exec("ROLLBACK");
+    if (this.#db.inTransaction) this.#run("ROLLBACK");
   }
 
   close(): void {
     this.#db.close();
+  }
+
+  #run(sql: string): void {
+    const statement = this.#statements.get(sql) ?? this.#db.prepare(sql);
+    this.#statements.set(sql, statement);
+    statement.run();
   }
 }
 
@@ -56,19 +53,19 @@ export class Holds {
     this.#folder = folder;
   }
 
-  take(name: string): Promise<Hold | undefined> {
-    return patiently(this.#folder, () => {
+  async take(name: string): Promise<Hold | undefined> {
+    const lock = await patiently(this.#folder, () => {
       if (!this.#locks.has(name)) ensureFile(this.#pathOf(name));
-      const lock = this.#open(name);
-      let isMine = lock.take();
-      if (!isMine) return undefined;
-      return {
-        release: async () => {
-          if (isMine) lock.release();
-          isMine = false;
-        },
-      };
+      return this.#open(name);
     });
+    let isMine = await whenFree(this.#folder, () => lock.take());
+    if (!isMine) return undefined;
+    return {
+      release: async () => {
+        if (isMine) lock.release();
+        isMine = false;
+      },
+    };
   }
 
   held(names: readonly string[]): Promise<Set<string>> {

@@ -2,9 +2,10 @@ import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { Commit, Hold, Reader, Store } from "../store.ts";
 import { Bell } from "./bell.ts";
+import { patiently, unlessBusy, whenFree } from "./busy.ts";
 import { Connection } from "./connection.ts";
 import { openDatabase } from "./database.ts";
-import { explain, patiently } from "./errors.ts";
+import { explain } from "./errors.ts";
 import { Holds } from "./holds.ts";
 
 /** One team's journal in a SQLite file. Its bell and locks live in a folder beside that file. */
@@ -44,10 +45,10 @@ export class SqliteStore implements Store {
     return this.#read([], (connection) => connection.teams());
   }
 
-  async transact(work: (reader: Reader) => Promise<Commit>): Promise<void> {
+  async transact(work: (reader: Reader) => Promise<Commit>, meanwhile?: () => Promise<void>): Promise<void> {
     const connection = await this.#connect();
     connection.refuseIfDeleted();
-    await patiently(this.#path, () => connection.begin());
+    await whenFree(this.#path, () => unlessBusy(() => connection.begin()) || undefined, meanwhile);
     try {
       const commit = await work(this);
       connection.commit(commit);
