@@ -1,0 +1,81 @@
+import { copyFileSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { expect, test } from "vitest";
+import { decodeSnapshot } from "../../src/journal/snapshot.ts";
+import { eventBody } from "../../src/team/events.ts";
+import { saveState } from "../../src/team/state.ts";
+import { createProject, ROOT } from "../support/project.ts";
+import { replay } from "../support/rules.ts";
+
+// Each folder holds a journal and its export as a release wrote them. They are never edited: add a folder instead.
+const FIXTURES = join(ROOT, "test", "fixtures");
+
+const exportOf = (fixture: string) => readFileSync(join(FIXTURES, fixture, "team.jsonl"), "utf8");
+const eventsIn = (text: string) =>
+  text
+    .trim()
+    .split("\n")
+    .slice(1)
+    .map((line) => JSON.parse(line));
+
+function openCopy() {
+  const project = createProject();
+  project.env.CREWLINE_JOURNAL = join(project.root, "journal.db");
+  copyFileSync(join(FIXTURES, "format-1", "journal.db"), project.env.CREWLINE_JOURNAL);
+  return project;
+}
+
+async function openImport() {
+  const project = createProject();
+  project.env.CREWLINE_JOURNAL = join(project.root, "journal.db");
+  await project.ok(["import", join(FIXTURES, "format-1", "team.jsonl")]);
+  return project;
+}
+
+test("the fixtures hold every type of event", () => {
+  const stored = readdirSync(FIXTURES).flatMap((fixture) => eventsIn(exportOf(fixture)).map(({ type }) => type));
+  expect(new Set(stored)).toEqual(new Set(eventBody.options.map(({ shape }) => shape.type.value)));
+});
+
+test.each([
+  ["journal", openCopy],
+  ["export", openImport],
+])("a format 1 %s opens whole, and the team goes on", async (_kind, open) => {
+  const project = await open();
+  expect(eventsIn(await project.ok(["export"]))).toEqual(eventsIn(exportOf("format-1")));
+  expect((await project.json(["task", "list"])).tasks).toMatchObject([
+    { id: "parser", status: "completed", content: "YAML, 中文 too.", plan: "Use a library", review_round: 2 },
+    { id: "task-1", status: "pending", assignee: "bob", title: "Test the parser", depends_on: ["parser"] },
+  ]);
+  expect((await project.json(["members"])).members.slice(2)).toMatchObject([
+    { name: "alice", status: "invited", unread: 1 },
+    { name: "bob" },
+    { name: "gone", status: "shut_down" },
+    { name: "carol", status: "failed", cli: "codex", model: "small", input_tokens: 100, cost_usd: 0.25 },
+  ]);
+  expect(await project.ok(["workspace", "read", "notes.md"])).toContain("# Notes");
+
+  const journal = project.env.CREWLINE_JOURNAL;
+  const alice = {
+    version: 1,
+    journal,
+    team_name: "main",
+    member_name: "alice",
+    scope: "member",
+    token: "fixture-token",
+  };
+  const inbox = await project.json(["inbox"], { env: { CREWLINE_TEAM_JOIN: JSON.stringify(alice) } });
+  expect(inbox.messages).toMatchObject([{ from: "bob", content: "Still unread" }]);
+  expect(await project.ok(["task", "create", "Next"])).toBe("Created task-3.\n");
+});
+
+test("a stored snapshot is either ignored or just what replay gives", () => {
+  const db = new Sqlite(openCopy().env.CREWLINE_JOURNAL);
+  const bytes = db.prepare("SELECT state FROM snapshots").pluck().get();
+  db.close();
+  expect(bytes.length).toBeGreaterThan(0);
+  const replayed = replay(eventsIn(exportOf("format-1")));
+  // If this fails, a fold or a default has changed: raise SNAPSHOT_VERSION.
+  expect(saveState(decodeSnapshot(bytes)?.state ?? replayed)).toEqual(saveState(replayed));
+});
