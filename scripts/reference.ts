@@ -3,7 +3,8 @@ import * as z from "zod";
 import { EXAMPLES } from "../src/cli/command.ts";
 import { createProgram } from "../src/cli/program.ts";
 import { LIMITS } from "../src/team/limits.ts";
-import { DEFAULT_SETTINGS, settingsSchema } from "../src/team/settings.ts";
+import { DEFAULT_SETTINGS } from "../src/team/settings.ts";
+import { settingsSchema } from "../src/team/settings-schema.ts";
 import { TOOLS } from "../src/tools/index.ts";
 import type { Tool } from "../src/tools/tool.ts";
 

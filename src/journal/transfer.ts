@@ -2,7 +2,7 @@ import * as z from "zod";
 import { eventBody, eventStamp, type TeamEvent } from "../team/events.ts";
 import { isRecord, parse } from "../team/parse.ts";
 import { messageOf, Refusal } from "../team/refusal.ts";
-import { settingsSchema } from "../team/settings.ts";
+import { settingsSchema } from "../team/settings-schema.ts";
 import { evolve } from "../team/state.ts";
 import { Replica } from "./replica.ts";
 import { damaged } from "./store.ts";

@@ -1,4 +1,7 @@
-/** An expected "no". It has a stable code, says why and what to do next, and means that nothing was written. */
+/**
+ * An expected "no". It has a stable code, says why and what to do next, and means that nothing was written
+ * (but for OUTCOME_UNKNOWN, when a link to PostgreSQL broke in mid-commit).
+ */
 export class Refusal extends Error {
   override readonly name = "Refusal";
   readonly code: `TEAM_${string}`;

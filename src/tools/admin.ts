@@ -16,13 +16,16 @@ export const configure = defineTool({
   input: z.strictObject({ settings: z.record(z.string(), z.unknown()).default({}) }),
   scope: "operator",
   effect: "acts",
-  run: ({ session }, args) =>
-    session.write((draft, me) => {
+  async run({ session }, args) {
+    const [rules, { resolveKind }] = await Promise.all([import("../team/configure.ts"), import("../runtime/kinds.ts")]);
+    return session.write((draft, me) => {
       // Settings name commands that get run, and hold the budgets that bind the lead.
       if (Object.keys(args.settings).length > 0) requirePerson(me, "change settings");
-      const settings = roster.configure(draft, args.settings);
+      const settings = rules.configure(draft, args.settings);
+      for (const kind of Object.keys(settings.clis)) resolveKind(settings, kind);
       return { team: session.team.name, journal: showJournal(session.team.journal), settings };
-    }),
+    });
+  },
   text: ({ team, journal }) => `Team ${team} is ready in ${journal}`,
 });
 

@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { configure } from "../../src/team/configure.ts";
 import { eventBody } from "../../src/team/events.ts";
 import { Refusal } from "../../src/team/refusal.ts";
 import { decideRequest } from "../../src/team/requests/decide.ts";
 import { authenticate } from "../../src/team/roster/lookup.ts";
-import { configure, join, leave } from "../../src/team/roster/rules.ts";
+import { join, leave } from "../../src/team/roster/rules.ts";
 import { restoreState, saveState } from "../../src/team/state.ts";
 import { checkFor } from "../../src/team/tasks/check.ts";
 import { completable, completeTask } from "../../src/team/tasks/complete.ts";

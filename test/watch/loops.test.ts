@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { configure } from "../../src/team/configure.ts";
 import { sendMessage } from "../../src/team/mail/rules.ts";
-import { configure } from "../../src/team/roster/rules.ts";
 import { SYSTEM } from "../../src/team/roster/state.ts";
 import { Detector } from "../../src/team/watch/detector.ts";
 import { warn } from "../../src/team/watch/warnings.ts";

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { configure } from "../../team/configure.ts";
 import type { Draft } from "../../team/draft.ts";
 import { concerning, Refusal } from "../../team/refusal.ts";
-import { configure, join } from "../../team/roster/rules.ts";
+import { join } from "../../team/roster/rules.ts";
 import type { Member } from "../../team/roster/state.ts";
 import { requestRun, resumeTeam, type Spawn } from "../../team/runs/orders.ts";
 import { isLaunched, type Launch, type Launched } from "../../team/runs/state.ts";

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { LIMITS } from "../../team/limits.ts";
 import { isRecord, parse, text } from "../../team/parse.ts";
 import { Refusal } from "../../team/refusal.ts";
-import { settingsSchema } from "../../team/settings.ts";
+import { settingsSchema } from "../../team/settings-schema.ts";
 import { taskSpec } from "../../tools/create-task.ts";
 import { effortName, modelName } from "../../tools/spawn-teammate.ts";
 

@@ -1,9 +1,6 @@
 import type { Draft } from "../draft.ts";
-import type { EventOf } from "../events.ts";
 import { LIMITS } from "../limits.ts";
-import { parse } from "../parse.ts";
 import { Refusal } from "../refusal.ts";
-import { type Settings, settingsSchema } from "../settings.ts";
 import { releaseTasksOf } from "../tasks/release.ts";
 import { quote } from "../text.ts";
 import { findMember, isTeammate, presentMembers } from "./lookup.ts";
@@ -92,17 +89,4 @@ export function revoke(draft: Draft, name: string): { member: string; released: 
   refuseLaunched(member);
   if (member.tokenHash) draft.emit({ type: "member.revoked", member: member.name });
   return { member: member.name, released: isTeammate(member) && !member.left ? leave(draft, member.name) : [] };
-}
-
-/** Changes the named settings; an empty value restores the default. Even with no change, it creates the team. */
-export function configure(draft: Draft, changes: Record<string, unknown>): Settings {
-  const { state } = draft;
-  const wanted: Record<string, unknown> = parse(settingsSchema, changes, { code: "INVALID_CONFIG", noun: "setting" });
-  const current: Record<string, unknown> = state.settings;
-  const changed = Object.keys(changes).filter((key) => JSON.stringify(wanted[key]) !== JSON.stringify(current[key]));
-  const settings = Object.fromEntries(changed.map((key) => [key, wanted[key]]));
-  if (changed.length > 0 || state.seq === 0) {
-    draft.emit({ type: "team.configured", settings: settings as EventOf<"team.configured">["settings"] });
-  }
-  return state.settings;
 }

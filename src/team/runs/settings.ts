@@ -35,25 +35,22 @@ const modelPool = z.strictObject({
 });
 
 const seconds = z.int().min(1).max(604_800);
-const budget = z.number().min(0).default(0);
+const budget = z.number().min(0);
 
 export const runSettings = {
-  disposal_timeout_ms: z.int().min(100).max(600_000).default(5_000).describe("Time a teammate gets to shut down"),
-  approval_timeout_s: seconds.default(600).describe("Time until an unanswered permission request is denied"),
-  idle_timeout_s: seconds.default(600).describe("Time until an idle teammate's process is stopped to free memory"),
-  lead_timeout_s: seconds.default(60).describe("Time until the teammates of a lead that has gone are stopped"),
+  disposal_timeout_ms: z.int().min(100).max(600_000).describe("Time a teammate gets to shut down"),
+  approval_timeout_s: seconds.describe("Time until an unanswered permission request is denied"),
+  idle_timeout_s: seconds.describe("Time until an idle teammate's process is stopped to free memory"),
+  lead_timeout_s: seconds.describe("Time until the teammates of a lead that has gone are stopped"),
   max_turns_without_progress: z
     .int()
     .min(1)
     .max(100_000)
-    .default(30)
     .describe("Turns that a teammate may take while no task moves"),
   member_budget_usd: budget.describe("Cost at which a teammate is paused; 0 for no limit"),
   member_budget_tokens: budget.describe("Tokens at which a teammate is paused; 0 for no limit"),
   team_budget_usd: budget.describe("Cost at which all teammates are paused; 0 for no limit"),
   team_budget_tokens: budget.describe("Tokens at which all teammates are paused; 0 for no limit"),
-  clis: z.record(kindName, cliKind).default({}).describe("Further kinds of CLI, and changes to the presets"),
-  model_pool: modelPool
-    .default({ strategy: "round_robin", models: [] })
-    .describe("Models and endpoints that are shared out among teammates"),
+  clis: z.record(kindName, cliKind).describe("Further kinds of CLI, and changes to the presets"),
+  model_pool: modelPool.describe("Models and endpoints that are shared out among teammates"),
 };

@@ -1,11 +1,11 @@
 import * as z from "zod";
 
-const seconds = (usual: number): z.ZodDefault<z.ZodNumber> => z.number().min(0.1).max(604_800).default(usual);
+const seconds = z.number().min(0.1).max(604_800);
 
 export const watchSettings = {
-  nudge_after_s: seconds(600).describe("Idle time before a nudge about a held task or unclaimed work"),
-  review_reminder_s: seconds(600).describe("Time between reminders to a silent reviewer"),
-  review_timeout_s: seconds(1_800).describe("Time before an undecided review escalates"),
-  absence_timeout_s: seconds(10).describe("Time that a task's holder may be disconnected before the lead is told"),
-  detect_loops: z.boolean().default(true).describe("Warn of ping-pong, repeated calls and bursts of errors"),
+  nudge_after_s: seconds.describe("Idle time before a nudge about a held task or unclaimed work"),
+  review_reminder_s: seconds.describe("Time between reminders to a silent reviewer"),
+  review_timeout_s: seconds.describe("Time before an undecided review escalates"),
+  absence_timeout_s: seconds.describe("Time that a task's holder may be disconnected before the lead is told"),
+  detect_loops: z.boolean().describe("Warn of ping-pong, repeated calls and bursts of errors"),
 };

@@ -7,7 +7,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { type AgentOptions, startAgent } from "../../../src/runtime/agent.ts";
 import type { AgentEvent, PermissionRequest } from "../../../src/runtime/drivers/driver.ts";
 import { addUsage, NO_USAGE } from "../../../src/team/runs/state.ts";
-import { settingsSchema } from "../../../src/team/settings.ts";
+import { settingsSchema } from "../../../src/team/settings-schema.ts";
 import { eventually } from "../../support/project.ts";
 import { CliSandbox } from "../support/cli-sandbox.ts";
 import { callTool, fail, gate, hang, say, shell, type Vendor, writeFile } from "../support/steps.ts";
