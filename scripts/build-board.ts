@@ -1,8 +1,9 @@
 import { build } from "esbuild";
 
 /** The page that `crewline board` serves: one script, one stylesheet, and nothing to fetch from elsewhere. */
-export async function buildBoard(): Promise<void> {
-  await build({
+export async function buildBoard(): Promise<string[]> {
+  const { metafile } = await build({
+    metafile: true,
     entryPoints: ["index.html", "icon.svg", "main.tsx", "styles/main.css"].map((file) => `src/web/page/${file}`),
     entryNames: "[name]",
     outdir: "dist/board",
@@ -13,4 +14,5 @@ export async function buildBoard(): Promise<void> {
     minify: true,
     logLevel: "warning",
   });
+  return Object.keys(metafile.inputs);
 }

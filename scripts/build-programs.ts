@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { build } from "rolldown";
+import { build, type RolldownOutput } from "rolldown";
 import manifest from "../package.json" with { type: "json" };
 
 /** Runtime dependencies stay outside the bundle and load on demand. zod is on every start's path, so it goes in. */
@@ -14,8 +14,8 @@ const LIGHT_SDK_SHIMS = resolve("node_modules/@modelcontextprotocol/server/dist/
  * One file with all that the program needs to start, which bin/crewline.js runs with a code cache, and a file for each
  * part that it imports on demand. CommonJS, because Node 20 cannot cache the code of a module.
  */
-async function buildProgram(name: string): Promise<void> {
-  await build({
+function buildProgram(name: string): Promise<RolldownOutput> {
+  return build({
     input: { [name]: `src/${name}/main.ts` },
     platform: "node",
     external,
@@ -37,8 +37,8 @@ async function buildProgram(name: string): Promise<void> {
 }
 
 /** What runs on a teammate's SSH host. It is sent there as text, so it can load nothing but Node's own modules. */
-async function buildFarEnd(): Promise<void> {
-  await build({
+function buildFarEnd(): Promise<RolldownOutput> {
+  return build({
     input: "src/runtime/ssh/main.ts",
     platform: "node",
     transform: { target: "node20" },
@@ -53,6 +53,8 @@ async function buildFarEnd(): Promise<void> {
   });
 }
 
-export async function buildPrograms(): Promise<void> {
-  await Promise.all([...["cli", "mcp"].map(buildProgram), buildFarEnd()]);
+/** Resolves to the files that went in. */
+export async function buildPrograms(): Promise<string[]> {
+  const builds = await Promise.all([...["cli", "mcp"].map(buildProgram), buildFarEnd()]);
+  return builds.flatMap(({ output }) => output.flatMap((file) => (file.type === "chunk" ? file.moduleIds : [])));
 }
