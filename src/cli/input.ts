@@ -9,7 +9,7 @@ export function nameOf(path: string): string {
 }
 
 /** A file, or stdin for `-`, as UTF-8 text in chunks. */
-export async function* readChunks(path: string, maxBytes: number): AsyncGenerator<string> {
+async function* readChunks(path: string, maxBytes: number): AsyncGenerator<string> {
   const source: Readable = path === "-" ? process.stdin : createReadStream(path);
   const decoder = new TextDecoder("utf-8", { fatal: true });
   let bytes = 0;

@@ -8,7 +8,7 @@ import { FORMAT, migrate, readFormat } from "./migrations.ts";
 import { refuseSharedFileSystem } from "./mounts.ts";
 
 /** Older versions can corrupt a WAL database when one connection writes while another checkpoints. */
-export const MIN_SQLITE_VERSION = "3.51.3";
+const MIN_SQLITE_VERSION = "3.51.3";
 
 export function sqliteVersion(db: Database): string {
   return db.prepare("SELECT sqlite_version()").pluck().get() as string;

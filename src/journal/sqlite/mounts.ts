@@ -5,8 +5,8 @@ import { Refusal } from "../../team/refusal.ts";
 const SHARED_TYPES =
   /^(nfs\d?|cifs|smb\w*|9p|vboxsf|virtiofs|drvfs|fakeowner|ceph|lustre|afs|fuse\.(sshfs|grpcfuse|osxfs|glusterfs|rclone|s3fs|gcsfuse|vmhgfs-fuse))$/;
 
-/** The type of the file system that holds `path`, given the text of /proc/self/mounts. */
-export function fileSystemOf(path: string, mounts: string): string {
+/** The type of the file system that holds `path` if it is a shared one, given the text of /proc/self/mounts. */
+export function sharedTypeOf(path: string, mounts: string): string | undefined {
   let deepest = { point: "", type: "" };
   for (const line of mounts.split("\n")) {
     const [, escaped = "", type = ""] = line.split(" ");
@@ -14,14 +14,14 @@ export function fileSystemOf(path: string, mounts: string): string {
     const holdsPath = point === "/" || (point !== "" && `${path}/`.startsWith(`${point}/`));
     if (holdsPath && point.length >= deepest.point.length) deepest = { point, type };
   }
-  return deepest.type;
+  return SHARED_TYPES.exec(deepest.type)?.[0];
 }
 
 function sharedFileSystem(folder: string): string | undefined {
   const path = realpathSync.native(folder);
   if (process.platform === "win32") return path.startsWith("\\\\") ? "a network share" : undefined;
   if (process.platform !== "linux") return undefined;
-  return SHARED_TYPES.exec(fileSystemOf(path, readFileSync("/proc/self/mounts", "utf8")))?.[0];
+  return sharedTypeOf(path, readFileSync("/proc/self/mounts", "utf8"));
 }
 
 export function refuseSharedFileSystem(folder: string): void {
