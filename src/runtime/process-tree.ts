@@ -30,8 +30,11 @@ interface Process {
   readonly born: number;
 }
 
+/** Every tree that this process launches. Marks are matched by their start, and theirs all start with this one. */
+export const ALL_TREES: ProcessTree = { mark: randomUUID(), born: uptime() };
+
 export function newProcessTree(): ProcessTree {
-  return { mark: randomUUID(), born: uptime() };
+  return { mark: `${ALL_TREES.mark}.${randomUUID()}`, born: uptime() };
 }
 
 /** A process can end, or be someone else's, between the listing and the read. */

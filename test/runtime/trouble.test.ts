@@ -99,3 +99,18 @@ test("turns that move no task are capped, and the lead's mail does not lift the 
   await crew.ok(["task", "create", "Real work"], lead);
   expect((await crew.entry("alice", "prompt", 2)).prompt).toContain("Three");
 });
+
+test("a supervisor that is killed with no operator connected leaves nothing running", async () => {
+  const crew = await createCrew();
+  const { pid } = await crew.spawn("alice", "!orphan");
+  const { orphan } = await crew.entry("alice", "orphan");
+  await crew.reaches("alice", "idle");
+  const other = await createCrew();
+  const bystander = await other.spawn("bob");
+
+  process.kill(parentOf(pid), "SIGKILL");
+
+  await eventually(() => expect([pid, orphan].filter(isAlive)).toEqual([]));
+  expect(await crew.member("alice")).toMatchObject({ status: "stopped" });
+  expect(isAlive(bystander.pid)).toBe(true);
+});

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { Refusal } from "../../team/refusal.ts";
 import { findMember, requireOperator } from "../../team/roster/lookup.ts";
 import { SYSTEM } from "../../team/roster/state.ts";
 import { interruptMember, setMemberModel, shutdownMember, stopTeammates } from "../../tools/control-members.ts";
@@ -6,6 +7,9 @@ import { spawnTeammate } from "../../tools/spawn-teammate.ts";
 import { addCommand, type Context, inTeam, interruption, showTool } from "../command.ts";
 import { textOrStdin } from "../input.ts";
 import { jsonLine, printable, write } from "../output.ts";
+
+const UUID_LENGTH = 36;
+const REAPING_GRACE_MS = 2_000;
 
 async function spawn(context: Context, name: string): Promise<void> {
   const prompt = await textOrStdin(context.options.prompt as string | undefined);
@@ -18,6 +22,10 @@ async function showLog({ session, json, options }: Context, typed: string): Prom
     requireOperator(me, "read a teammate's log");
     return typed === SYSTEM ? undefined : findMember(state, typed);
   });
+  if (member && !member.run) {
+    const nextStep = "Its tasks and mail are in: crewline log";
+    throw new Refusal("INVALID_TARGET", `${member.name} was not launched by Crewline, so it has no log.`, nextStep);
+  }
   const path = logPath(session.team, member?.name ?? SYSTEM, member?.run?.project);
   for await (const text of readLog(path, options.follow ? interruption() : undefined)) {
     await write(json ? jsonLine({ text }) : printable(text));
@@ -27,7 +35,14 @@ async function showLog({ session, json, options }: Context, typed: string): Prom
 async function runSupervisor({ session }: Context, host: string): Promise<void> {
   requireOperator(session.identity, "supervise the team");
   const { supervise } = await import("../../runtime/supervisor.ts");
+  (await import("../../runtime/reaper.ts")).leaveReaper();
   await supervise(session.team, host, interruption());
+}
+
+async function reap(mark: string, born: string): Promise<void> {
+  const { endProcessTree } = await import("../../runtime/process-tree.ts");
+  // A short mark would match the trees of other supervisors.
+  if (mark.length === UUID_LENGTH) await endProcessTree({ mark, born: Number(born) }, REAPING_GRACE_MS);
 }
 
 export function addTeammateCommands(program: Command): void {
@@ -77,4 +92,5 @@ export function addTeammateCommands(program: Command): void {
     .action(inTeam(showLog));
 
   program.command("supervise <host>", { hidden: true }).action(inTeam(runSupervisor));
+  program.command("reap <mark> <born>", { hidden: true }).action(reap);
 }
