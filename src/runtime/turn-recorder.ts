@@ -1,5 +1,5 @@
 import type { Draft } from "../team/draft.ts";
-import { noteTrouble } from "../team/runs/lifecycle.ts";
+import { finishLaunch, noteTrouble } from "../team/runs/lifecycle.ts";
 import { ofRun } from "../team/runs/orders.ts";
 import { addUsage, type Launched, NO_USAGE, type Trouble } from "../team/runs/state.ts";
 import { tokensOf } from "../team/runs/status.ts";
@@ -43,6 +43,7 @@ export class TurnRecorder {
         this.isInTurn = true;
         return;
       case "seen":
+        if (event.pid) await this.#showProcess(event.pid);
         this.#senders.push(...(await this.#courier.confirm(event.id)));
         return;
       case "dropped":
@@ -85,6 +86,10 @@ export class TurnRecorder {
     await this.#write((draft, member) => {
       if (member.run.turn) draft.emit({ type: "turn.activity", ...ofRun(member), activity });
     });
+  }
+
+  async #showProcess(pid: number): Promise<void> {
+    await this.#write((draft, member) => finishLaunch(draft, member, { pid, cwd: member.run.cwd }));
   }
 
   async #warn(warning: Warning | undefined): Promise<void> {

@@ -1,10 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { isThisHost, supervisedUntil } from "../runtime/on-demand.ts";
+import type { Draft } from "../team/draft.ts";
 import { LIMITS } from "../team/limits.ts";
 import { checkMessageSize, sendMessage } from "../team/mail/rules.ts";
 import { text } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
+import { isTeammate, presentMember, requirePerson } from "../team/roster/lookup.ts";
+import { revoke } from "../team/roster/rules.ts";
+import type { Member } from "../team/roster/state.ts";
 import { order, setModel, stopTeam } from "../team/runs/orders.ts";
 import { isLaunched, launchedMembers } from "../team/runs/state.ts";
 import { supervisorHold } from "../team/runs/status.ts";
@@ -53,6 +57,16 @@ function unfinishedBy({ board }: TeamState, member: string): string[] {
   return board.all().flatMap(({ id, assignee, status }) => (assignee === member && status !== "in_review" ? id : []));
 }
 
+/** A member that joined by itself runs in a process that is not ours to end. It loses its access and its tasks. */
+function dismiss(draft: Draft, me: Member, member: Member): string[] {
+  if (!isTeammate(member)) {
+    const nextStep = "To end every teammate's processes: crewline stop";
+    throw new Refusal("INVALID_TARGET", `${member.name} is not a teammate.`, nextStep);
+  }
+  if (member.human) requirePerson(me, "remove a person");
+  return revoke(draft, member.name).released;
+}
+
 export const shutdownMember = defineTool({
   name: "shutdown_member",
   description: "End a teammate and release its tasks. force: do not let it finish its step.",
@@ -62,10 +76,14 @@ export const shutdownMember = defineTool({
   async run({ session }, { name: typed, force }) {
     let released: string[] = [];
     const { name, run } = await session.write((draft, me) => {
-      const member = order(draft, me, typed, force ? "kill" : "shutdown");
-      released = unfinishedBy(draft.state, member.name);
+      const member = presentMember(draft.state, typed);
+      if (member.run) {
+        order(draft, me, typed, force ? "kill" : "shutdown");
+        released = unfinishedBy(draft.state, member.name);
+      } else released = dismiss(draft, me, member);
       return member;
     });
+    if (!run) return { name, released };
     await carriedOut(session, (state) => {
       const member = state.members.get(name);
       if (!isLaunched(member) || member.run.id !== run.id) return true;

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connect } from "../support/mcp.ts";
@@ -137,4 +137,35 @@ test("a member that must plan first can get no permission until its plan is appr
 
   await crew.entry("alice", "answer", 1);
   expect(crew.transcript("alice", "answer")).toEqual([{ answer: "reject_once" }, { answer: "allow_once" }]);
+});
+
+test("a command shows its pid while it runs, and gets its mail again if a stop cuts it short", async () => {
+  const script = "if [ -e ../started ]; then cat; else echo $$ > ../started; exec sleep 600; fi";
+  const crew = await createCrew({}, { slow: { command: "sh", args: ["-c", script] } });
+  await crew.ok(["spawn", "slow", "--cli=slow", "--prompt=The first question"]);
+  const { pid } = await crew.reaches("slow", "working", { unread: 0, pid: expect.any(Number) });
+  await eventually(() => expect(Number(readFileSync(join(crew.root, "started"), "utf8"))).toBe(pid));
+
+  await crew.ok(["stop"]);
+  expect(isAlive(pid)).toBe(false);
+  await crew.ok(["send", "slow", "The second question"]);
+
+  const { messages } = await crew.json(["wait", "--timeout=60"]);
+  expect(messages[0].content).toMatch(/The first question[\s\S]*The second question/);
+  expect(await crew.reaches("slow", "idle")).not.toHaveProperty("pid");
+});
+
+test("shutting down a member that joined by itself ends its access and releases its tasks", async () => {
+  const crew = await createCrew();
+  const [bob, lead] = [await crew.invite("bob"), await crew.invite("lead")];
+  await crew.invite("pat", "--human");
+  await crew.ok(["task", "create", "Held"]);
+  await crew.ok(["task", "claim"], bob);
+  expect((await crew.run(["logs", "bob"])).stderr).toContain("bob was not launched by Crewline");
+
+  expect(await crew.json(["shutdown", "bob"], lead)).toEqual({ name: "bob", released: ["task-1"] });
+
+  expect(await crew.json(["task", "get", "task-1"])).toMatchObject({ status: "pending", assignee: null });
+  expect((await crew.run(["task", "claim"], bob)).code).toBe(1);
+  for (const name of ["lead", "user", "pat"]) expect((await crew.run(["shutdown", name], lead)).code).toBe(1);
 });

@@ -25,7 +25,7 @@ export async function driver(options: DriverOptions): Promise<Conversation> {
       if (text.length < MAX_OUTPUT_LENGTH) text += chunk;
     });
     child.stdin.end(program.args.some((arg) => arg.includes("{prompt}")) ? "" : prompt);
-    turns.markSeen();
+    turns.markSeen(child.pid);
     if (isInterrupted) await launcher.stop(0);
     const { code, cause } = await child.exited;
     if (isInterrupted) return { outcome: "interrupted", text: "" };

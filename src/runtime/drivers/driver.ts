@@ -36,8 +36,8 @@ export interface TurnEnded {
 export type AgentEvent =
   | { type: "turn_started" }
   | TurnEnded
-  /** The pushed text has entered the turn. */
-  | { type: "seen"; id: string }
+  /** The pushed text has entered the turn. A program that runs once for each turn gives its `pid` here. */
+  | { type: "seen"; id: string; pid?: number }
   /** The pushed text never will. */
   | { type: "dropped"; id: string }
   | { type: "output"; text: string }

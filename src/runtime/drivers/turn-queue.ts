@@ -22,10 +22,10 @@ export class TurnQueue {
   }
 
   /** Call on any sign that the program has taken the prompt. */
-  markSeen(): void {
+  markSeen(pid?: number): void {
     const id = this.#unseen;
     this.#unseen = undefined;
-    if (id) this.#emit({ type: "seen", id });
+    if (id) this.#emit({ type: "seen", id, ...(pid && { pid }) });
   }
 
   dropWaiting(): void {

@@ -18,8 +18,7 @@ export function ofRun({ name, run }: Launched): { member: string; run: number } 
 export function launchedMember(state: TeamState, name: string): Launched {
   const member = presentMember(state, name);
   if (isLaunched(member)) return member;
-  const nextStep = "Mail it instead. To remove an invited member: crewline invite NAME --revoke";
-  throw new Refusal("INVALID_TARGET", `${member.name} was not launched by Crewline.`, nextStep);
+  throw new Refusal("INVALID_TARGET", `${member.name} was not launched by Crewline.`, "Mail it instead.");
 }
 
 export interface Spawn extends Pick<Profile, "description" | "plan_first"> {

@@ -29,8 +29,8 @@ export interface Run extends Readonly<Launch> {
   readonly pid?: number;
   /** The CLI's own name for the conversation, once there is one to resume. */
   readonly conversation?: string;
-  /** The turn under way, and where the mailbox stood when it began. */
-  readonly turn?: { readonly from: Cursor };
+  /** The turn under way, and where the mailbox stood when it began. A `command` has a process for each turn. */
+  readonly turn?: { readonly from: Cursor; readonly pid?: number };
   /** Changes whenever a turn ends or is told to, after which the CLI may drop the calls that it had open. */
   readonly epoch: number;
   readonly order?: { readonly kind: Order; readonly by: string };
@@ -111,6 +111,7 @@ function changesOf({ run, mailbox }: Launched, event: TeamEvent): Partial<Run> {
     case "run.launching":
       return { phase: "starting", since, tree: event.tree, error: undefined };
     case "run.started":
+      if (run.turn) return { turn: { ...run.turn, pid: event.pid } };
       return { phase: "idle", since, pid: event.pid, cwd: event.cwd, prompt: undefined, hasStarted: true };
     case "run.stopped":
       return { ...gone, phase: "stopped", error: event.error, crashes: run.crashes + (event.error ? 1 : 0) };

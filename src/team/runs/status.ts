@@ -76,8 +76,8 @@ export interface RunView extends Usage {
   error?: string;
 }
 
-export function runView({ cli, cwd, pid, model, activity, error, trouble, usage }: Run, status: string): RunView {
-  const live = status === "stopped" || status === "shut_down" ? {} : { pid, activity };
+export function runView({ cli, cwd, pid, turn, model, activity, error, trouble, usage }: Run, status: string): RunView {
+  const live = status === "stopped" || status === "shut_down" ? {} : { pid: turn?.pid ?? pid, activity };
   return { cli, cwd, ...live, model, error: error ?? trouble?.detail, ...usage };
 }
 

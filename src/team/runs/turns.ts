@@ -55,7 +55,8 @@ export function endTurn(draft: Draft, member: Launched, end: TurnEnd): void {
   if (!run.turn) return;
   const limitBefore = limitReached(state, run);
   withdrawPermissions(draft, name);
-  if (!end.isDurable) markUnread(draft, name, run.turn.from);
+  // A bridge cannot be told to carry on, so it gets the same mail again.
+  if (!end.isDurable || (outcome === "cut" && run.bridged)) markUnread(draft, name, run.turn.from);
   if (outcome === "completed") report(draft, member, end);
   if (outcome === "failed") noteTrouble(draft, member, end.trouble ?? { kind: "error", detail: "No cause was given" });
   // A failed turn that was not saved is simply taken again, from the same mail.
