@@ -178,3 +178,17 @@ test("invite --url keeps the token out of the commands, and a bad URL replaces n
   }
   expect((await post(url, token, PING)).status).toBe(200);
 });
+
+test("GET and DELETE are refused under a protocol version that does not have them", async () => {
+  const project = createProject();
+  const token = await tokenFor(project, "alice");
+  const { url } = await serve(project);
+  for (const method of ["GET", "DELETE"]) {
+    const statuses = ["2025-11-25", "2026-07-28", "1999-01-01"].map(async (version) => {
+      const response = await post(url, token, "", { method, body: null, headers: { "mcp-protocol-version": version } });
+      await response.body?.cancel();
+      return response.status;
+    });
+    expect(await Promise.all(statuses)).toEqual([200, 400, 400]);
+  }
+});

@@ -1,6 +1,7 @@
 import {
   localhostAllowedHostnames,
   readRequestBody,
+  SUPPORTED_PROTOCOL_VERSIONS,
   validateHostHeader,
   validateOriginHeader,
 } from "@modelcontextprotocol/server";
@@ -49,6 +50,14 @@ export function checkNames({ headers }: Request, host: string, allowed: readonly
   if (isHostKnown && validateOriginHeader(headers.get("origin"), names).ok) return;
   const cause = `This server does not answer to that ${isHostKnown ? "Origin" : "Host"}.`;
   throw turnAway(403, new Refusal("UNKNOWN_HOST", cause, "Name it with `crewline serve --allow-host NAME`."));
+}
+
+/** For GET and DELETE, which only the 2025 revisions have. The SDK checks the version of a POST. */
+export function checkVersion({ headers }: Request): void {
+  const version = headers.get("mcp-protocol-version");
+  if (version === null || SUPPORTED_PROTOCOL_VERSIONS.includes(version)) return;
+  const nextStep = `Use POST, or one of ${SUPPORTED_PROTOCOL_VERSIONS.join(", ")}.`;
+  throw turnAway(400, new Refusal("INVALID_ARGUMENT", "That protocol version has no such request here.", nextStep));
 }
 
 export async function readMessage(request: Request): Promise<unknown> {

@@ -8,7 +8,7 @@ import { DEFAULT_TEAM } from "../../journal/location.ts";
 import { Team } from "../../journal/team.ts";
 import { messageOf, Refusal } from "../../team/refusal.ts";
 import { listen } from "../../web/listen.ts";
-import { checkNames, hostnameOf, readMessage, tooMany, turnAway } from "./guards.ts";
+import { checkNames, checkVersion, hostnameOf, readMessage, tooMany, turnAway } from "./guards.ts";
 import { RateLimit, WINDOW_SECONDS } from "./rate.ts";
 import { Room } from "./room.ts";
 import type { Visitor } from "./visitor.ts";
@@ -64,8 +64,9 @@ class Door {
     const visitor = await this.#admit(context);
     if (visitor.presence.open >= OPEN_REQUESTS) throw tooMany(`${OPEN_REQUESTS} open requests for each member`);
     await visitor.receive(written);
-    if (request.method === "GET") return visitor.stream(context, written);
     if (request.method === "POST") return visitor.post(request, await readMessage(request), written);
+    checkVersion(request);
+    if (request.method === "GET") return visitor.stream(context, written);
     if (request.method !== "DELETE") {
       throw turnAway(405, new Refusal("INVALID_ARGUMENT", "MCP has no such method.", "Use POST, GET or DELETE."));
     }
