@@ -14,6 +14,7 @@ const VARIABLES = {
   sslrootcert: "PGSSLROOTCERT",
   sslcert: "PGSSLCERT",
   sslkey: "PGSSLKEY",
+  channel_binding: "PGCHANNELBINDING",
   connect_timeout: "PGCONNECT_TIMEOUT",
 };
 
@@ -36,6 +37,14 @@ async function passwordFromFile(connection: object = {}): Promise<string> {
   throw new Refusal("JOURNAL_DENIED", "PostgreSQL asks for a password.", "Set PGPASSWORD, or add it to ~/.pgpass.");
 }
 
+function sslModeOf(parameters: URLSearchParams): string {
+  const mode = parameters.get("sslmode") ?? (parameters.has("ssl") ? "verify-full" : "prefer");
+  if (!SSL_MODES.includes(mode)) throw malformed(`sslmode must be one of ${SSL_MODES.join(", ")}`);
+  // The driver cannot insist on channel binding. A verified certificate keeps out the same impostor.
+  const mustVerify = parameters.get("channel_binding") === "require" || parameters.get("sslrootcert") === "system";
+  return mustVerify ? "verify-full" : mode;
+}
+
 /** Reads a URL as psql does: what it leaves out comes from the PG* variables, and TLS is used where it is offered. */
 export function readSettings(url: string): Settings {
   const { env } = process;
@@ -46,8 +55,10 @@ export function readSettings(url: string): Settings {
   for (const [name, variable] of Object.entries(VARIABLES)) {
     if (env[variable] && !parameters.has(name)) parameters.set(name, env[variable]);
   }
-  const mode = parameters.get("sslmode") ?? (parameters.has("ssl") ? "verify-full" : "prefer");
-  if (!SSL_MODES.includes(mode)) throw malformed(`sslmode must be one of ${SSL_MODES.join(", ")}`);
+  // The driver would ignore these, and connect somewhere else.
+  if (parameters.has("service") || parameters.has("hostaddr")) throw malformed("service and hostaddr are not read");
+  const mode = sslModeOf(parameters);
+  if (parameters.get("sslrootcert") === "system") parameters.delete("sslrootcert");
   const mayBePlain = mode === "allow" || mode === "prefer";
   parameters.set("sslmode", mayBePlain ? "prefer" : mode);
   parameters.delete("uselibpqcompat");
@@ -55,6 +66,7 @@ export function readSettings(url: string): Settings {
     const given = toClientConfig(parse(`${address}?${parameters}`, { useLibpqCompat: true }));
     const config: ClientConfig = {
       ...given,
+      database: parameters.get("dbname") || given.database,
       user: given.user || env.PGUSER || userInfo().username,
       password: given.password || env.PGPASSWORD || passwordFromFile,
       fallback_application_name: "crewline",

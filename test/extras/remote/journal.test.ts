@@ -97,6 +97,20 @@ test("TLS is used where it is offered, and verified when asked", async () => {
   const verified = { PGSSLMODE: "verify-full", PGSSLROOTCERT: postgres.certificate };
   expect(await status({ CREWLINE_JOURNAL: byName, ...verified })).toMatchObject({ code: 0 });
   expect((await status({ CREWLINE_JOURNAL: journal + trusted })).stderr).toContain("does not match");
+  for (const query of ["sslrootcert=system", "sslmode=require&channel_binding=require"]) {
+    expect((await status({ CREWLINE_JOURNAL: `${byName}?${query}` })).stderr).toMatch(/self.signed certificate/);
+  }
+  const bound = { PGCHANNELBINDING: "require", PGSSLROOTCERT: postgres.certificate };
+  expect(await status({ CREWLINE_JOURNAL: byName, ...bound })).toMatchObject({ code: 0 });
+});
+
+test("a parameter that says where to connect is followed or refused, never ignored", async () => {
+  const { project, journal, postgres } = await newProject();
+  const env = { CREWLINE_JOURNAL: `${postgres.url}?dbname=${new URL(journal).pathname.slice(1)}` };
+  await project.ok(["send", "lead", "Hi"], { env });
+  expect(await project.log()).toHaveLength(1);
+  const { stderr } = await project.run(["status"], { env: { CREWLINE_JOURNAL: `${journal}?service=crew` } });
+  expect(stderr).toContain("service and hostaddr are not read");
 });
 
 test("no output, error or event holds the password", async () => {
