@@ -9,7 +9,7 @@ import {
   type McpServer,
   notLoggedIn,
 } from "./driver.ts";
-import { count, type Fields, fields, string, textOf } from "./fields.ts";
+import { count, type Fields, fields, records, string, textOf } from "./fields.ts";
 import { TurnQueue, type TurnResult } from "./turn-queue.ts";
 import { connectPeer, type Peer } from "./wire.ts";
 
@@ -18,7 +18,7 @@ const AUTH_REQUIRED = -32_000;
 /** Turns one prompt's `session/update` notifications into events. */
 export class AcpOutput {
   readonly #emit: (event: AgentEvent) => void;
-  readonly #calls = new Map<unknown, string>();
+  readonly #calls = new Map<unknown, Fields>();
   #text = "";
 
   constructor(emit: (event: AgentEvent) => void) {
@@ -28,15 +28,22 @@ export class AcpOutput {
   read(update: Fields): void {
     const { sessionUpdate: kind, toolCallId: id, status } = update;
     if (kind === "agent_message_chunk") this.#text += string(fields(update.content).text);
+    if (kind === "tool_call_update") this.#calls.set(id, this.whole(update));
     if (kind === "tool_call") {
       this.flush();
-      this.#calls.set(id, titleOf(update));
+      this.#calls.set(id, update);
       this.#emit({ type: "tool_started", title: titleOf(update) });
     }
     if (status !== "completed" && status !== "failed") return;
-    const title = this.#calls.get(id) ?? titleOf(update);
+    const title = titleOf(this.#calls.get(id) ?? update);
     this.#calls.delete(id);
     this.#emit({ type: "tool_ended", title, result: textOf(update.content), failed: status === "failed" });
+  }
+
+  /** An update, and a request for permission, need name only what has changed in a call. */
+  whole(update: Fields): Fields {
+    const changes = Object.entries(update).filter(([, value]) => value !== null);
+    return { ...this.#calls.get(update.toolCallId), ...Object.fromEntries(changes) };
   }
 
   /** Returns what the model has said since its last tool call. */
@@ -59,7 +66,7 @@ function describeServer(server: McpServer, agent: Fields): Fields {
   throw new Refusal("SPAWN_FAILED", "This agent cannot reach an MCP server over HTTP.", nextStep);
 }
 
-async function openSession(peer: Peer, options: DriverOptions): Promise<string> {
+async function openSession(peer: Peer, options: DriverOptions): Promise<Fields> {
   const { program, server, resume } = options;
   const clientInfo = { name: "crewline", version: VERSION };
   const agent = await peer.request("initialize", { protocolVersion: 1, clientCapabilities: {}, clientInfo });
@@ -67,10 +74,10 @@ async function openSession(peer: Peer, options: DriverOptions): Promise<string> 
   if (resume && fields(agent.agentCapabilities).loadSession) {
     // ACP has no code for an unknown session. Any other cause comes up again below.
     const loaded = await peer.request("session/load", { ...place, sessionId: resume }).catch(() => undefined);
-    if (loaded) return resume;
+    if (loaded) return { ...loaded, sessionId: resume };
   }
   try {
-    return string((await peer.request("session/new", place)).sessionId);
+    return await peer.request("session/new", place);
   } catch (error) {
     throw fields(error).code === AUTH_REQUIRED ? notLoggedIn(program) : error;
   }
@@ -91,12 +98,14 @@ export async function driver(options: DriverOptions): Promise<Conversation> {
       output.read(fields(params.update));
     },
     requests: {
-      "session/request_permission": async (params) => ({
-        outcome: await Promise.race([decide(params, options), cancelled]),
-      }),
+      async "session/request_permission"(params) {
+        const toolCall = output?.whole(fields(params.toolCall)) ?? params.toolCall;
+        return { outcome: await Promise.race([decide({ ...params, toolCall }, options), cancelled]) };
+      },
     },
   });
-  const sessionId = await openSession(peer, options);
+  const session = await openSession(peer, options);
+  const sessionId = string(session.sessionId);
   // Also after a load: Gemini CLI can lose a conversation's first prompt.
   let briefed = briefOnce(options.brief);
 
@@ -126,8 +135,12 @@ export async function driver(options: DriverOptions): Promise<Conversation> {
 
   // A second prompt would cancel the first.
   const turns = new TurnQueue(onEvent, takeTurn);
+  const configId = records(session.configOptions).find(({ category }) => category === "model")?.id;
   const setModel = async (modelId: string | undefined): Promise<void> => {
-    if (modelId) await peer.request("session/set_model", { sessionId, modelId });
+    if (!modelId) return;
+    if (configId) await peer.request("session/set_config_option", { sessionId, configId, value: modelId });
+    // ACP has dropped this method, but Gemini CLI has no other.
+    else await peer.request("session/set_model", { sessionId, modelId });
   };
   await setModel(options.model);
   return {

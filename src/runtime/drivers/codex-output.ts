@@ -109,7 +109,7 @@ export class CodexOutput {
     }
     if (!title) return;
     const result = string(item.aggregatedOutput) || textOf(fields(item.result).content);
-    this.#emit({ type: "tool_ended", title, result, failed: item.status === "failed" });
+    this.#emit({ type: "tool_ended", title, result, failed: item.status === "failed" || item.status === "declined" });
   }
 
   #count(last: Fields): void {

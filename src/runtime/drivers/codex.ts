@@ -34,8 +34,13 @@ function configOf({ server, effort, baseUrl, writableRoots = [] }: DriverOptions
 }
 
 function approvals(output: CodexOutput, { askPermission }: DriverOptions): PeerHandlers["requests"] {
-  const ask = async (request: PermissionRequest, { reason }: Fields): Promise<boolean> => {
-    const text = string(reason) ? `${request.text}\nIts reason: ${string(reason)}` : request.text;
+  const ask = async (request: PermissionRequest, params: Fields): Promise<boolean> => {
+    const grants = [params.networkApprovalContext, params.additionalPermissions, params.grantRoot].filter(Boolean);
+    const text = [
+      request.text,
+      ...grants.map((grant) => `Further access: ${JSON.stringify(grant)}`),
+      ...(string(params.reason) ? [`Its reason: ${string(params.reason)}`] : []),
+    ].join("\n");
     return (await askPermission({ ...request, text })).approved;
   };
   const decision = (approved: boolean): object => ({ decision: approved ? "accept" : "decline" });
