@@ -14,6 +14,8 @@ export interface Program {
   /** Added to the launcher's own environment. It may hold secrets, so it must never reach a command line. */
   env: Record<string, string>;
   cwd: string;
+  /** Whether its arguments will hold what other members wrote. */
+  takesMail?: boolean;
 }
 
 export interface Exit {
@@ -51,10 +53,12 @@ function isExecutable(path: string): boolean {
   }
 }
 
-function isInstalled({ command, cwd }: Program, env: NodeJS.ProcessEnv): boolean {
+function locate({ command, cwd }: Program, env: NodeJS.ProcessEnv): string | undefined {
   const folders = /[\\/]/.test(command) ? ["."] : (env.PATH ?? env.Path ?? "").split(delimiter);
-  const endings = ["", ...(env.PATHEXT?.split(";") ?? [])];
-  return folders.some((folder) => endings.some((ending) => isExecutable(resolve(cwd, folder, command + ending))));
+  const endings = [...(env.PATHEXT?.split(";") ?? []), ""];
+  return folders
+    .flatMap((folder) => endings.map((ending) => resolve(cwd, folder, command + ending)))
+    .find(isExecutable);
 }
 
 /** Runs programs on this machine, in `env`, as members of `tree`. */
@@ -65,7 +69,13 @@ export function localLauncher(env: NodeJS.ProcessEnv, tree: ProcessTree): Launch
     if (!statSync(program.cwd, { throwIfNoEntry: false })?.isDirectory()) {
       throw new Refusal("SPAWN_FAILED", `The folder ${program.cwd} does not exist.`, "Create it, or name another.");
     }
-    if (isInstalled(program, { ...env, ...program.env })) return;
+    const file = locate(program, { ...env, ...program.env });
+    // cmd.exe ends an argument at its first line break, and a batch file's `%*` parses the rest again as commands.
+    if (file && program.takesMail && /\.(cmd|bat)$/i.test(file)) {
+      const cause = `${file} is a batch file, which cannot take a prompt safely as an argument.`;
+      throw new Refusal("INVALID_CONFIG", cause, "Take {prompt} out of its args, and it gets the prompt on stdin.");
+    }
+    if (file) return;
     const nextStep = "Install it, or give its path as the kind's command.";
     throw new Refusal("CLI_NOT_INSTALLED", `${quote(program.command)} is not installed, or not on the PATH.`, nextStep);
   }

@@ -12,7 +12,8 @@ export async function driver(options: DriverOptions): Promise<Conversation> {
   const { launcher, program, onEvent } = options;
   let { model } = options;
   let isInterrupted = false;
-  await launcher.check(program);
+  const takesMail = program.args.some((arg) => arg.includes("{prompt}"));
+  await launcher.check({ ...program, takesMail });
 
   async function takeTurn(prompt: string): Promise<TurnResult> {
     isInterrupted = false;
@@ -24,7 +25,7 @@ export async function driver(options: DriverOptions): Promise<Conversation> {
     child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
       if (text.length < MAX_OUTPUT_LENGTH) text += chunk;
     });
-    child.stdin.end(program.args.some((arg) => arg.includes("{prompt}")) ? "" : prompt);
+    child.stdin.end(takesMail ? "" : prompt);
     turns.markSeen(child.pid);
     if (isInterrupted) await launcher.stop(0);
     const { code, cause } = await child.exited;
