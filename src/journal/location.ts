@@ -6,6 +6,9 @@ import { quote } from "../team/text.ts";
 
 export const DEFAULT_TEAM = "main";
 
+/** Also one whose scheme is mistyped or left out. A drive letter is no user name. */
+const CONNECTION_STRING = /:\/\/|\bpassword\s*=|^\s*postgres(ql)?:|^[^:]{2,}:[^/\\]*@/i;
+
 export function isPostgresUrl(journal: string): boolean {
   return /^postgres(ql)?:\/\//i.test(journal);
 }
@@ -47,7 +50,7 @@ export function locateJournal(named: string | undefined, cwd: string): string {
   }
   if (isPostgresUrl(named)) return named;
   // Taken for a path, a connection string of another form would put its password into file names and messages.
-  if (!/:\/\/|\bpassword\s*=/i.test(named)) return resolve(cwd, named);
+  if (!CONNECTION_STRING.test(named)) return resolve(cwd, named);
   const scheme = /^([a-z][a-z0-9+.:-]+):\/\//i.exec(named)?.[1];
   throw new Refusal(
     "INVALID_CONFIG",

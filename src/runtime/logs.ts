@@ -1,7 +1,7 @@
 import { closeSync, createReadStream, mkdirSync, openSync, renameSync, statSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isPostgresUrl, locateJournal } from "../journal/location.ts";
+import { isPostgresUrl, locateJournal, showJournal } from "../journal/location.ts";
 import type { Team } from "../journal/team.ts";
 
 const MAX_LOG_BYTES = 4 * 1024 * 1024;
@@ -26,9 +26,18 @@ export function openLog(path: string): number {
   return openSync(path, "a", 0o600);
 }
 
+/** A teammate that prints its environment would otherwise leave the ways into the team in its log. */
+function withoutSecrets(text: string): string {
+  return text
+    .replace(/postgres(ql)?:\/\/[^\s"]{1,1000}/gi, showJournal)
+    .replace(/^(PGPASSWORD=).+/gm, "$1***")
+    .replace(/\bcrew_[\w-]{32}(?=\.)/g, "crew_***");
+}
+
 /** Further lines are indented, so that no text can pose as an entry. */
 export function appendLog(path: string, label: string, text = ""): void {
-  const body = text.length > MAX_ENTRY_LENGTH ? `${text.slice(0, MAX_ENTRY_LENGTH)}…` : text;
+  const shown = withoutSecrets(text);
+  const body = shown.length > MAX_ENTRY_LENGTH ? `${shown.slice(0, MAX_ENTRY_LENGTH)}…` : shown;
   const entry = `${new Date().toISOString().slice(0, 19)}Z ${label} ${body.replaceAll("\n", "\n    ")}`;
   try {
     const file = openLog(path);
