@@ -25,6 +25,8 @@ export class Bell {
         this.#file = openSync(this.#path, "r+");
       }
       writeSync(this.#file, "!", 0);
+      // Windows may not tell watchers of a cached write until the file is closed.
+      if (process.platform === "win32") this.#closeFile();
     } catch {
       // The commit stands whatever happens here, and the slow check will find it.
     }
@@ -43,6 +45,10 @@ export class Bell {
 
   close(): void {
     this.#stopWatching();
+    this.#closeFile();
+  }
+
+  #closeFile(): void {
     if (this.#file !== undefined) closeSync(this.#file);
     this.#file = undefined;
   }
