@@ -84,13 +84,31 @@ function lossIn(document: Document, source: string): Problem | undefined {
 /** The parser keeps hundreds of bytes for each token. This is room for 10,000 tasks. */
 const MAX_TOKENS = 1_000_000;
 
-function refuseTooManyTokens(path: string, source: string): void {
-  if (source.length < MAX_TOKENS / 2) return;
+function hasTooManyTokens(source: string): boolean {
+  if (source.length < MAX_TOKENS / 2) return false;
   let tokens = 0;
-  for (const _ of new Lexer().lex(source)) {
-    if (++tokens <= MAX_TOKENS) continue;
-    const cause = `${nameOf(path)} is over the limit of ${MAX_TOKENS} YAML tokens.`;
-    throw new Refusal("INVALID_ARGUMENT", cause, "Split it into several files.");
+  for (const _ of new Lexer().lex(source)) if (++tokens > MAX_TOKENS) return true;
+  return false;
+}
+
+/** A string, with its colon if it is a key, or else a number or a boolean. */
+const JSON_SCALAR = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|(true|false|-?\d[\d.eE+-]*)/g;
+
+function countKeys(json: string): number {
+  let keys = 0;
+  for (const [, colon] of json.matchAll(JSON_SCALAR)) if (colon) keys++;
+  return keys;
+}
+
+/** What the YAML parser would give for sound JSON, many times sooner. Anything else is left to it. */
+function readAsJson(source: string): unknown {
+  try {
+    JSON.parse(source);
+    const data: unknown = JSON.parse(source.replace(JSON_SCALAR, (all, _colon, bare) => (bare ? `"${bare}"` : all)));
+    const hasRepeatedKey = countKeys(JSON.stringify(data)) < countKeys(source);
+    return hasRepeatedKey ? undefined : data;
+  } catch {
+    return undefined;
   }
 }
 
@@ -109,19 +127,13 @@ function offsetOf(document: Document, path: readonly PropertyKey[]): number | un
   return offset;
 }
 
-/**
- * Reads a YAML or JSON file and hands its data to `use`. If that refuses a field, the refusal gains the line.
- * Every value is read as text and converted by its declared type, so the title `1.10` or `no` stays as typed.
- * A file that is a bare list is taken as the value of `listKey`.
- */
-export async function withDocument<T>(
-  path: string,
-  use: (data: unknown) => T | Promise<T>,
-  listKey?: string,
-): Promise<T> {
+/** The data, and a way to name the line of any value in it. */
+function readAsYaml(path: string, source: string): { data: unknown; placeOf(at: readonly PropertyKey[]): string } {
+  if (hasTooManyTokens(source)) {
+    const cause = `${nameOf(path)} is over the limit of ${MAX_TOKENS} YAML tokens.`;
+    throw new Refusal("INVALID_ARGUMENT", cause, "Split it into several files, or write it as valid JSON.");
+  }
   const lineCounter = new LineCounter();
-  const source = (await readText(path)).replace(/\r\n?/g, "\n");
-  refuseTooManyTokens(path, source);
   const asText = { schema: "failsafe", customTags: ["null" as const], merge: true };
   const document = parseDocument(source, {
     ...asText,
@@ -136,18 +148,35 @@ export async function withDocument<T>(
 
   const problem = syntaxProblem(document, source) ?? lossIn(document, source);
   if (problem) throw malformed(problem);
-  let data: unknown;
   try {
-    data = document.toJS({ maxAliasCount: MAX_ALIAS_USES }) ?? {};
+    const data: unknown = document.toJS({ maxAliasCount: MAX_ALIAS_USES }) ?? {};
+    return { data, placeOf: (at) => place(offsetOf(document, at)) };
   } catch (error) {
     const cause = error instanceof ReferenceError ? `An anchor is used over ${MAX_ALIAS_USES} times` : messageOf(error);
     throw malformed({ offset: 0, cause, nextStep: "Write the values out in place of the aliases." });
   }
+}
+
+/**
+ * Reads a YAML or JSON file and hands its data to `use`. If that refuses a field, the refusal gains the line.
+ * Every value is read as text and converted by its declared type, so the title `1.10` or `no` stays as typed.
+ * A file that is a bare list is taken as the value of `listKey`.
+ */
+export async function withDocument<T>(
+  path: string,
+  use: (data: unknown) => T | Promise<T>,
+  listKey?: string,
+): Promise<T> {
+  const source = (await readText(path)).replace(/\r\n?/g, "\n");
+  const data = readAsJson(source) ?? readAsYaml(path, source).data;
   const isBare = listKey !== undefined && Array.isArray(data);
   try {
     return await use(isBare ? { [listKey]: data } : data);
   } catch (error) {
     if (!(error instanceof Refusal) || !error.path) throw error;
-    throw error.at(place(offsetOf(document, error.path.slice(isBare ? 1 : 0))));
+    const at = error.path.slice(isBare ? 1 : 0);
+    throw error.at(
+      hasTooManyTokens(source) ? `${nameOf(path)}, at ${at.join(".")}` : readAsYaml(path, source).placeOf(at),
+    );
   }
 }

@@ -38,3 +38,30 @@ test("aliases that would multiply a file are refused with the limit", async () =
   const input = `- { title: &t Same }\n${"- { title: *t }\n".repeat(101)}`;
   expect((await createProject().run(["task", "import", "-"], { input })).stderr).toContain("used over 100 times");
 });
+
+test("JSON is read as YAML would be, and its faults have their lines", async () => {
+  const project = createProject();
+  const json = '[\n{"title": 1.10, "content": "\\"a\\": 1, true", "assignee": null},\n{"title": true}\n]';
+  const run = (input: string) => project.run(["task", "import", "-"], { input });
+  expect((await run(json.replace("true}", '"A", "title": "B"}'))).stderr).toContain('line 3: "title" appears twice');
+  expect((await run(json.replace("true}", '"A", "assignee": "x"}'))).stderr).toContain("line 3: No member is named");
+  expect((await project.json(["task", "import", "-"], { input: json })).tasks).toMatchObject([
+    { title: "1.10", content: '"a": 1, true' },
+    { title: "true" },
+  ]);
+});
+
+test("a dense graph in JSON is imported, though it is too much for the YAML parser", async () => {
+  const project = createProject();
+  await project.ok(["init", "--set", "max_tasks=10000"]);
+  const ids = Array.from({ length: 2_560 }, (_, index) => `t${index}`);
+  const tasks = ids.map((id, index) => ({
+    task_id: id,
+    title: id,
+    depends_on: ids.slice(Math.max(index - 100, 0), index),
+  }));
+  const faulty = JSON.stringify([...tasks, { title: "Last", depends_on: ["gone"] }], null, 2);
+  expect((await project.run(["task", "import", "-"], { input: faulty })).stderr).toContain("at 2560.depends_on");
+  await project.ok(["task", "import", "-"], { input: JSON.stringify(tasks, null, 2) });
+  expect((await project.json(["task", "get", "t2559"])).depends_on).toHaveLength(100);
+});
