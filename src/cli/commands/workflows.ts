@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { addCommand, inTeam } from "../command.ts";
 
 function withBudget(command: Command): Command {
-  return command.option("--budget <tokens>", "stop at this many tokens; 0 for no limit (default: team_budget_tokens)");
+  return command.option("--budget <tokens>", "stop at this many tokens; the team's budgets apply as well");
 }
 
 export function addWorkflowCommands(program: Command): void {
@@ -30,8 +30,4 @@ export function addWorkflowCommands(program: Command): void {
       .option("--effort <level>", "its reasoning effort")
       .option("--schema <file>", "a JSON Schema that the answer must fit; it is printed as JSON"),
   ).action(inTeam(async (context, prompt: string) => (await import("../workflow.ts")).ask(context, prompt)));
-
-  program
-    .command("guard", { hidden: true })
-    .action(async () => (await import("../../library/workflow/guard.ts")).keepGuard());
 }

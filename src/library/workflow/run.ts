@@ -5,6 +5,7 @@ import { LIMITS } from "../../team/limits.ts";
 import { messageOf, Refusal } from "../../team/refusal.ts";
 import { addUsage, NO_USAGE, type Usage } from "../../team/runs/state.ts";
 import { tokensOf } from "../../team/runs/status.ts";
+import type { TeamState } from "../../team/state.ts";
 import { excerpt, quote } from "../../team/text.ts";
 import type { Session } from "../../tools/session.ts";
 import { Progress } from "./progress.ts";
@@ -12,6 +13,9 @@ import { type Finished, Replay } from "./replay.ts";
 import type { Reading } from "./shape.ts";
 
 const LOG_BATCH_MS = 100;
+const LOOK_MS = 200;
+
+export const INTERRUPTED = new Refusal("INTERRUPTED", "The run was interrupted.", "Finished steps are kept.");
 
 export interface Step {
   readonly step: string;
@@ -43,6 +47,9 @@ export class Run {
   readonly #replay: Replay;
   readonly #stopping = new AbortController();
   readonly #underWay = new Set<Promise<unknown>>();
+  /** What the steps under way have used, which the journal learns only when they end. */
+  readonly #spending = new Map<Step, Usage>();
+  #recorded = NO_USAGE;
   #logged: string[] = [];
 
   constructor(id: string, session: Session, history: readonly TeamEvent[], say: (line: string) => void) {
@@ -57,6 +64,28 @@ export class Run {
     this.finishedBefore = finished.length;
     this.#replay = new Replay(finished);
     setMaxListeners(0, this.signal);
+    // A wait on the journal would keep the process alive, and so hide a script that waits for nothing.
+    const looking = setInterval(() => this.look().catch(() => {}), LOOK_MS).unref();
+    this.signal.addEventListener("abort", () => clearInterval(looking));
+  }
+
+  /** What the whole team has used so far. */
+  get teamUsage(): Usage {
+    return [...this.#spending.values()].reduce(addUsage, this.#recorded);
+  }
+
+  /** Catches up with the journal. */
+  look(): Promise<Pick<TeamState, "settings">> {
+    return this.session.read(({ state }) => {
+      this.#heed(state);
+      return { settings: state.settings };
+    });
+  }
+
+  /** Takes in what others have spent, and an order to stop. */
+  #heed({ runtime, workflows }: TeamState): void {
+    this.#recorded = runtime.usage;
+    if (workflows.some(({ id, mustStop }) => id === this.id && mustStop)) queueMicrotask(() => this.stop(INTERRUPTED));
   }
 
   /** Fires when the run is to end, with the error that ended it. */
@@ -79,7 +108,9 @@ export class Run {
     try {
       return await this.session.write((draft) => {
         for (const text of lines) draft.emit({ type: "workflow.logged", workflow_id: this.id, text });
-        return decide(draft);
+        const decided = decide(draft);
+        this.#heed(draft.state);
+        return decided;
       });
     } catch (error) {
       this.stop(error);
@@ -129,11 +160,17 @@ export class Run {
     let usage = NO_USAGE;
     const spend = (more: Usage): void => {
       usage = addUsage(usage, more);
+      this.#spending.set(step, usage);
       this.tokens += tokensOf(more);
     };
+    const end = (event: Parameters<Draft["emit"]>[0]): Promise<void> =>
+      this.write((draft) => {
+        draft.emit(event);
+        this.#spending.delete(step);
+      });
     try {
       const { answer, worktree, value } = await work.perform(step, spend);
-      await this.write((draft) => draft.emit({ type: "step.finished", ...ofStep, answer, worktree, usage }));
+      await end({ type: "step.finished", ...ofStep, answer, worktree, usage });
       this.progress.count(step.phase, "done");
       this.progress.step(step, "done", usage.input_tokens > 0 && `${tokensOf(usage)} tokens`, worktree?.branch);
       return { answer, worktree, value };
@@ -141,10 +178,10 @@ export class Run {
       const error = excerpt(messageOf(cause), LIMITS.note).replace(/\.$/, "");
       if (this.signal.aborted) {
         // The step did not fail, but what it used still counts.
-        if (usage !== NO_USAGE) await this.write((draft) => draft.emit({ type: "step.stopped", ...ofStep, usage }));
+        if (usage !== NO_USAGE) await end({ type: "step.stopped", ...ofStep, usage });
         throw cause;
       }
-      await this.write((draft) => draft.emit({ type: "step.failed", ...ofStep, error, usage }));
+      await end({ type: "step.failed", ...ofStep, error, usage });
       this.progress.step(step, "failed", excerpt(error));
       const place = step.phase && ` of phase ${quote(step.phase)}`;
       throw new Refusal(

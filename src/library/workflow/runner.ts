@@ -8,7 +8,7 @@ import { workflowHold, workflowStatus } from "../../team/workflows/state.ts";
 import type { Session } from "../../tools/session.ts";
 import type { Workflow } from "./api.ts";
 import { contextOf } from "./context.ts";
-import { Run } from "./run.ts";
+import { INTERRUPTED, Run } from "./run.ts";
 import { type WorkerLimits, Workers } from "./workers.ts";
 
 export interface RunOptions extends WorkerLimits {
@@ -21,8 +21,6 @@ export interface RunOptions extends WorkerLimits {
   signal: AbortSignal;
   say(line: string): void;
 }
-
-export const INTERRUPTED = new Refusal("INTERRUPTED", "The run was interrupted.", "Finished steps are kept.");
 
 /** Records the end of runs that were killed, which also takes back their questions. */
 async function buryKilledRuns(session: Session): Promise<void> {

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type Agent, type AgentOptions, startAgent } from "../../runtime/agent.ts";
 import type { AgentEvent, TurnEnded } from "../../runtime/drivers/driver.ts";
-import { newProcessTree } from "../../runtime/process-tree.ts";
-import type { Guard } from "./guard.ts";
+import { leaveReaper } from "../../runtime/reaper.ts";
 
 export interface Worker {
   /** What the CLI calls the conversation. A program that remembers nothing has no name for it. */
@@ -13,12 +12,10 @@ export interface Worker {
 
 /** Runs a CLI for as long as `use` takes, or until the signal fires. Then none of its processes is left. */
 export async function withWorker<T>(
-  guard: Guard,
-  options: AgentOptions & { signal: AbortSignal },
+  options: AgentOptions & { signal: AbortSignal; onKilled(): void },
   use: (worker: Worker) => Promise<T>,
 ): Promise<T> {
   const { cli, signal, settings } = options;
-  const tree = newProcessTree();
   let endTurn = (_ending: Pick<TurnEnded, "text" | "trouble"> & { outcome: string }): void => {};
   let giveUp = (_cause: string): void => {};
   const gone = new Promise<never>((_, reject) => {
@@ -50,14 +47,16 @@ export async function withWorker<T>(
   let agent: Agent | undefined;
   signal.addEventListener("abort", onAbort);
   try {
-    await guard.watch(tree);
-    const started = await startAgent({ ...options, tree, onEvent });
+    leaveReaper();
+    const started = await startAgent({ ...options, onEvent });
     agent = started;
-    void started.exited.then(giveUp);
+    void started.exited.then((cause) => {
+      if (cause.includes("SIGKILL")) options.onKilled();
+      giveUp(cause);
+    });
     return await use({ id: started.id, prompt: (text) => prompt(started, text) });
   } finally {
     signal.removeEventListener("abort", onAbort);
     await agent?.stop(settings.disposal_timeout_ms);
-    await guard.forget(tree);
   }
 }

@@ -3,16 +3,17 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { journalFiles } from "../../journal/location.ts";
 import { awaitDecision } from "../../runtime/approvals.ts";
 import type { AgentEvent, Decision, PermissionRequest } from "../../runtime/drivers/driver.ts";
+import { removePlaceholders } from "../../runtime/placeholders.ts";
 import type { Catalogue } from "../../team/language/index.ts";
 import { Refusal } from "../../team/refusal.ts";
 import { MAX_PERMISSION_LENGTH, requestPermission } from "../../team/requests/permissions.ts";
 import { chooseModel } from "../../team/runs/models.ts";
-import type { Usage } from "../../team/runs/state.ts";
+import { launchedMembers, type Usage } from "../../team/runs/state.ts";
+import { tokensOf } from "../../team/runs/status.ts";
 import type { Settings } from "../../team/settings.ts";
 import { excerpt } from "../../team/text.ts";
 import { withdraw } from "../../team/workflows/rules.ts";
 import type { WorkerOptions } from "./api.ts";
-import { Guard } from "./guard.ts";
 import type { Result, Run, Step } from "./run.ts";
 import { readAnswer, type Shape } from "./shape.ts";
 import type { Worker } from "./worker.ts";
@@ -23,7 +24,7 @@ export interface WorkerLimits {
   /** For steps that name none. */
   cli: string;
   concurrency: number;
-  /** In tokens, or 0 for none. The default is the team's. */
+  /** In tokens, or 0 for none. The team's budgets apply as well. */
   budget?: number;
   /** Permission requests are denied instead of waiting for an answer. */
   isUnattended?: boolean;
@@ -78,7 +79,9 @@ export class Workers {
   readonly #run: Run;
   readonly #limits: WorkerLimits;
   readonly #inSlot: LimitFunction;
-  readonly #guard = new Guard();
+  /** The folders of workers that were killed. */
+  readonly #untidy = new Set<string>();
+  #working = 0;
 
   constructor(run: Run, limits: WorkerLimits) {
     this.#run = run;
@@ -95,7 +98,7 @@ export class Workers {
     const { team } = run.session;
     const { step, label, phase, cli, worktreeName } = job;
     return this.#inSlot(async () => {
-      const settings = await run.session.read(({ state }) => state.settings);
+      const { settings } = await run.look();
       const cwd = resolve(run.session.cwd, settings.clis[cli]?.cwd ?? ".");
       this.#keepBudget(settings);
       run.signal.throwIfAborted();
@@ -124,15 +127,32 @@ export class Workers {
       ...{ settings, cli, ...choice, cwd, writableRoots, resume, signal, brief: words.workerBrief },
       protectedRoots: journalFiles(session.team.journal),
       onEvent: (event: AgentEvent) => this.#notice(job, settings, event),
+      onKilled: () => this.#untidy.add(cwd),
       askPermission: (request: PermissionRequest) => this.#askPermission(job, request, asked),
     };
+    this.#working++;
     try {
-      return await withWorker(this.#guard, options, (worker) =>
+      return await withWorker(options, (worker) =>
         converse(worker, job, words, resume !== undefined && worker.id === resume, () => this.#keepBudget(settings)),
       );
     } finally {
+      this.#working--;
       if (asked.size > 0) await this.#run.write((draft) => withdraw(draft, asked));
+      if (this.#untidy.size > 0) await this.#tidy();
     }
+  }
+
+  /** Clears up after kills, once no sandbox of the team's can rely on what they left. */
+  async #tidy(): Promise<void> {
+    const { id, session } = this.#run;
+    const areOthersAtWork = await session.team.read(
+      ({ state }) =>
+        launchedMembers(state).some(({ run }) => run.turn) ||
+        state.workflows.some((run) => run.id !== id && run.active.some(({ cli }) => cli)),
+    );
+    if (areOthersAtWork || this.#working > 0) return;
+    for (const cwd of this.#untidy) removePlaceholders(cwd);
+    this.#untidy.clear();
   }
 
   #notice(job: Job, settings: Settings, event: AgentEvent): void {
@@ -143,11 +163,18 @@ export class Workers {
 
   /** Called where more would be spent, and not as tokens are counted, so that an answer that is paid for is kept. */
   #keepBudget(settings: Settings): void {
-    const { tokens } = this.#run;
-    const budget = this.#limits.budget ?? settings.team_budget_tokens;
-    if (budget === 0 || tokens < budget) return;
-    const cause = `The run has used ${tokens} tokens; its budget is ${budget}.`;
-    this.#run.stop(new Refusal("BUDGET_SPENT", cause, "Give it a higher --budget."));
+    const { tokens, teamUsage } = this.#run;
+    const { budget = 0 } = this.#limits;
+    const stop = (cause: string, nextStep: string): void =>
+      this.#run.stop(new Refusal("BUDGET_SPENT", cause, nextStep));
+    if (budget > 0 && tokens >= budget)
+      stop(`The run has used ${tokens} tokens; its budget is ${budget}.`, "Give it a higher --budget.");
+    const used = [
+      ["team_budget_tokens", tokensOf(teamUsage)],
+      ["team_budget_usd", teamUsage.cost_usd],
+    ] as const;
+    const [limit] = used.find(([name, amount]) => settings[name] > 0 && amount >= settings[name]) ?? [];
+    if (limit) stop(`The team has reached ${limit}.`, `The person can raise it: crewline init --set ${limit}=N`);
   }
 
   async #askPermission(job: Job, request: PermissionRequest, asked: Set<string>): Promise<Decision> {

@@ -1,4 +1,5 @@
 import type { EventOf, TeamEvent } from "../events.ts";
+import { SYSTEM } from "../roster/state.ts";
 import { addUsage, type Usage } from "../runs/state.ts";
 import type { TeamState } from "../state.ts";
 
@@ -31,6 +32,8 @@ export interface WorkflowRun {
   readonly phases: readonly Phase[];
   readonly active: readonly ActiveStep[];
   readonly usage: Usage;
+  /** An operator has stopped the team, and the run has yet to end. */
+  readonly mustStop?: true;
   readonly last_log?: string;
   readonly error?: string;
 }
@@ -91,14 +94,19 @@ function changesOf(run: WorkflowRun, event: TeamEvent): Partial<WorkflowRun> {
     case "workflow.logged":
       return { last_log: event.text };
     case "workflow.ended":
-      return { status: event.outcome, since: event.time, active: [], error: event.error };
+      return { status: event.outcome, since: event.time, active: [], error: event.error, mustStop: undefined };
     default:
       return {};
   }
 }
 
 export function evolveWorkflows(state: TeamState, event: TeamEvent): void {
+  // Crewline itself stops a team whose lead has gone, and a run needs no lead.
+  if (event.type === "team.stopped" && event.actor !== SYSTEM) {
+    state.workflows = state.workflows.map((run) => (run.status === "running" ? { ...run, mustStop: true } : run));
+  }
   if (!("workflow_id" in event)) return;
+  if ("usage" in event) state.runtime = { ...state.runtime, usage: addUsage(state.runtime.usage, event.usage) };
   state.workflows =
     event.type === "workflow.started"
       ? started(state.workflows, event)
