@@ -50,6 +50,7 @@ async function passCheck({ session, signal }: Call, id: string | undefined): Pro
   }
   session.requireHost("run the team's check command");
   const { runCheck } = await import("../runtime/check.ts");
+  (await import("../runtime/reaper.ts")).leaveReaper();
   await runCheck(check, cwd, signal);
   return check;
 }

@@ -90,7 +90,7 @@ test("a check that passes leaves nothing running", async () => {
   await expectEnded(file("pid"));
 });
 
-test.each(["a cancelled call", "a server that is closed", "an interrupted command"])(
+test.each(["a cancelled call", "a server that is closed", "an interrupted command", "a killed command"])(
   "%s ends the check's whole tree",
   async (how) => {
     const stubborn = `process.on("SIGTERM", () => {}); fs.writeFileSync("own", String(process.pid));`;
@@ -98,11 +98,11 @@ test.each(["a cancelled call", "a server that is closed", "an interrupted comman
       `${stubborn} ${DAEMON} setTimeout(() => {}, 1e5);`,
     );
     const cancel = new AbortController();
-    const command = how === "an interrupted command" ? project.start(["task", "complete"], member) : undefined;
+    const command = how.endsWith("command") ? project.start(["task", "complete"], member) : undefined;
     if (!command) alice.attempt(...COMPLETE, { signal: cancel.signal }).catch(() => {});
     await eventually(() => expect(existsSync(file("pid"))).toBe(true));
 
-    if (command) command.child.kill("SIGTERM");
+    if (command) command.child.kill(how === "a killed command" ? "SIGKILL" : "SIGTERM");
     else if (how === "a cancelled call") cancel.abort();
     else await alice.close();
     await expectEnded(file("pid"));
