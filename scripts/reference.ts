@@ -60,6 +60,8 @@ function toolSection(tool: Tool): string[] {
 function commandSections(command: Command, path: string): string[] {
   const name = `${path} ${command.name()}`;
   if (command.commands.length > 0) return command.commands.flatMap((each) => commandSections(each, name));
+  // The commands that Crewline starts for itself have no description.
+  if (!command.description()) return [];
   const options = command.options.map(({ flags, description }) => [`\`${flags}\``, description]);
   return [
     `## ${name.slice("crewline ".length)}`,

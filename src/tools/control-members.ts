@@ -14,6 +14,7 @@ import { isLaunched, launchedMembers } from "../team/runs/state.ts";
 import { supervisorHold } from "../team/runs/status.ts";
 import type { TeamState } from "../team/state.ts";
 import { listOf } from "../team/text.ts";
+import { workflowHold } from "../team/workflows/state.ts";
 import type { Session } from "./session.ts";
 import { effortName, modelName } from "./spawn-teammate.ts";
 import { defineTool } from "./tool.ts";
@@ -121,16 +122,38 @@ export const setMemberModel = defineTool({
     `From its next turn, ${name} uses ${model}${effort ? ` at ${effort} effort` : ""}.`,
 });
 
+/** Tells the workflow runs under way to end, and waits until they have. Returns their names. */
+async function stopRuns(session: Session): Promise<string[]> {
+  const { team } = session;
+  const running = await session.read(({ state }) => state.workflows.filter(({ status }) => status === "running"));
+  const held = await team.store.held(running.map(({ id }) => workflowHold(id)));
+  const live = running.filter(({ id }) => held.has(workflowHold(id)));
+  if (live.length === 0) return [];
+  await session.write((draft) => draft.emit({ type: "team.stopped" }));
+  const patience = AbortSignal.timeout(SUPERVISOR_PATIENCE_MS);
+  for (const { id, name } of live) {
+    const isTold = (): Promise<boolean> =>
+      team.read(({ state }) => state.workflows.some((run) => run.id === id && run.mustStop));
+    while ((await isTold()) && (await team.store.held([workflowHold(id)])).size > 0) {
+      if (patience.aborted)
+        throw new Refusal("WORKFLOW_RUNNING", `${name} was told to stop, but still runs.`, "End its process.");
+      await sleep(EXIT_POLL_MS);
+    }
+  }
+  return live.map(({ name }) => name);
+}
+
 export const stopTeammates = defineTool({
   name: "stop",
-  description: "End every teammate's processes. The next work resumes them.",
+  description: "End every teammate's processes and every workflow run. The next work resumes the teammates.",
   input: z.strictObject({}),
   scope: "operator",
   effect: "acts",
   async run({ session }) {
     const { team } = session;
     const members = await session.read(({ state }) => launchedMembers(state));
-    if (members.length === 0) return { stopped: [] };
+    const workflows = await stopRuns(session);
+    if (members.length === 0) return { stopped: [], workflows };
     await session.write(stopTeam);
     const isResumed = (): Promise<boolean> => team.read(({ state }) => !state.runtime.isStopped);
     await carriedOut(
@@ -139,8 +162,11 @@ export const stopTeammates = defineTool({
     );
     const supervisors = members.map(({ run }) => supervisorHold(run));
     while ((await team.store.held(supervisors)).size > 0 && !(await isResumed())) await sleep(EXIT_POLL_MS);
-    return { stopped: members.filter(({ run }) => run.tree).map(({ name }) => name) };
+    return { stopped: members.filter(({ run }) => run.tree).map(({ name }) => name), workflows };
   },
-  text: ({ stopped }) =>
-    stopped.length > 0 ? `Stopped ${listOf(stopped)}. The next work resumes the team.` : "No teammate was running.",
+  text: ({ stopped, workflows }) =>
+    [
+      stopped.length > 0 ? `Stopped ${listOf(stopped)}. The next work resumes the team.` : "No teammate was running.",
+      ...(workflows.length > 0 ? [`Interrupted ${listOf(workflows)}; crewline run --resume carries on.`] : []),
+    ].join(" "),
 });

@@ -81,9 +81,12 @@ export function addTeammateCommands(program: Command): void {
     .option("--force", "do not let it finish its step")
     .action(inTeam((context, name: string) => showTool(context, shutdownMember, { name, ...context.options })));
 
-  addCommand(program, "stop", "End every teammate's processes; the next work resumes them", ["crewline stop"]).action(
-    inTeam((context) => showTool(context, stopTeammates, {})),
-  );
+  addCommand(
+    program,
+    "stop",
+    "End every teammate's processes and every workflow run; the next work resumes the teammates",
+    ["crewline stop"],
+  ).action(inTeam((context) => showTool(context, stopTeammates, {})));
 
   addCommand(program, "logs <name>", "Show what a teammate is doing; the name crewline shows the supervisor's errors", [
     "crewline logs alice --follow",
