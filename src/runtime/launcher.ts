@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { Refusal } from "../team/refusal.ts";
 import { quote } from "../team/text.ts";
-import { endProcessTree, type ProcessTree, TREE_VARIABLE } from "./process-tree.ts";
+import { endProcessTree, hasSurvivors, type ProcessTree, TREE_VARIABLE } from "./process-tree.ts";
 
 export interface Program {
   command: string;
@@ -64,6 +64,7 @@ function locate({ command, cwd }: Program, env: NodeJS.ProcessEnv): string | und
 /** Runs programs on this machine, in `env`, as members of `tree`. */
 export function localLauncher(env: NodeJS.ProcessEnv, tree: ProcessTree): Launcher {
   let livePid: number | undefined;
+  let groups: number[] = [];
 
   async function check(program: Program): Promise<void> {
     if (!statSync(program.cwd, { throwIfNoEntry: false })?.isDirectory()) {
@@ -100,6 +101,7 @@ export function localLauncher(env: NodeJS.ProcessEnv, tree: ProcessTree): Launch
     const exited = new Promise<Exit>((done) => {
       child.once("exit", async (code, signal) => {
         if (livePid === child.pid) livePid = undefined;
+        if (child.pid) groups = [...groups, child.pid].filter(hasSurvivors);
         await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
         const lastLines = stripVTControlCharacters(stderr).trim().split("\n").slice(-3).join(" ");
         const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
@@ -111,5 +113,5 @@ export function localLauncher(env: NodeJS.ProcessEnv, tree: ProcessTree): Launch
     return { pid: child.pid, stdin: child.stdin, stdout: child.stdout, exited };
   }
 
-  return { check, launch, stop: (graceMs) => endProcessTree(tree, graceMs, livePid) };
+  return { check, launch, stop: (graceMs) => endProcessTree(tree, graceMs, livePid, groups) };
 }

@@ -86,6 +86,8 @@ const psTable: ProcessTable = {
     ),
 };
 
+const table = process.platform === "linux" ? procTable : psTable;
+
 /** The processes that can be the parent of a tree's top: this one, and those that adopt its orphans. */
 function adoptersIn(processes: readonly Process[]): Set<number> {
   const parents = new Map(processes.map(({ pid, parent }) => [pid, parent]));
@@ -96,7 +98,6 @@ function adoptersIn(processes: readonly Process[]): Set<number> {
 
 /** The tree's live processes. Those in `known` count even if they have dropped the mark and lost their parent since. */
 async function membersOf(tree: ProcessTree, known: ReadonlySet<number>, anyParent = false): Promise<Set<number>> {
-  const table = process.platform === "linux" ? procTable : psTable;
   const processes = await table.list();
   const adopters = adoptersIn(processes);
   const young = processes.filter(({ pid, born }) => born >= tree.born - AGE_SLACK_S && !adopters.has(pid));
@@ -112,6 +113,22 @@ async function membersOf(tree: ProcessTree, known: ReadonlySet<number>, anyParen
   return members;
 }
 
+/** Whether an exited child's process group has members still. */
+export function hasSurvivors(group: number): boolean {
+  try {
+    return process.platform !== "win32" && process.kill(-group, 0);
+  } catch {
+    return false;
+  }
+}
+
+/** The processes in these groups, whose leaders have exited. A group that has a leader again is someone else's. */
+async function survivorsIn(groups: readonly number[]): Promise<number[]> {
+  const processes = groups.length > 0 ? await table.list() : [];
+  const leaderless = groups.filter((group) => !processes.some(({ pid }) => pid === group));
+  return processes.filter(({ group }) => leaderless.includes(group)).map(({ pid }) => pid);
+}
+
 function signalAll(pids: Iterable<number>, signal: NodeJS.Signals): void {
   for (const pid of pids) {
     try {
@@ -125,15 +142,22 @@ function signalAll(pids: Iterable<number>, signal: NodeJS.Signals): void {
 /**
  * Asks every process of the tree to end, and kills those left after `graceMs`. Give `livePid` only for a child of
  * this process that has not exited: any other pid may have been reused. Windows can find the tree by that alone.
+ * `groups` are the process groups that exited children have left members in.
  */
-export async function endProcessTree(tree: ProcessTree, graceMs: number, livePid?: number): Promise<void> {
+export async function endProcessTree(
+  tree: ProcessTree,
+  graceMs: number,
+  livePid?: number,
+  groups: readonly number[] = [],
+): Promise<void> {
   if (process.platform === "win32") {
     if (livePid) await run("taskkill", ["/pid", String(livePid), "/t", "/f"], { windowsHide: true }).catch(() => {});
     return;
   }
   const killAt = performance.now() + graceMs;
+  const known = new Set([...(livePid ? [livePid] : []), ...(await survivorsIn(groups))]);
   // A tree that another process launched may still hang from that one.
-  let members = await membersOf(tree, new Set(livePid ? [livePid] : []), !livePid);
+  let members = await membersOf(tree, known, !livePid);
   signalAll(members, "SIGTERM");
   while (members.size > 0 && performance.now() < killAt + KILL_PATIENCE_MS) {
     if (performance.now() >= killAt) signalAll(members, "SIGKILL");

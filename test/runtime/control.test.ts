@@ -169,3 +169,17 @@ test("shutting down a member that joined by itself ends its access and releases 
   expect((await crew.run(["task", "claim"], bob)).code).toBe(1);
   for (const name of ["lead", "user", "pat"]) expect((await crew.run(["shutdown", name], lead)).code).toBe(1);
 });
+
+test.for([0, 1])("an orphan that has cleared its environment ends too, after exit code %i", async (code) => {
+  const script = `(trap "" TERM; exec env -i sleep 600) > /dev/null 2>&1 & echo $! > ../orphan; echo Done; exit ${code}`;
+  const crew = await createCrew({ disposal_timeout_ms: 1_000 }, { forks: { command: "sh", args: ["-c", script] } });
+  await crew.ok(["spawn", "forks", "--cli=forks", "--prompt=Go"]);
+  await crew.ok(["wait", "--timeout=60"]);
+  const orphan = Number(readFileSync(join(crew.root, "orphan"), "utf8"));
+  // A failed turn is taken again, so nothing of it may run on.
+  expect(isAlive(orphan)).toBe(code === 0);
+
+  await crew.ok(["stop"]);
+
+  expect(isAlive(orphan)).toBe(false);
+});
