@@ -74,3 +74,16 @@ test("a message of the largest size arrives whole", async () => {
   await crew.ok(["send", "alice", "-"], { input: `${"<\u2028".repeat(16_000)}end` });
   expect((await crew.entry("alice", "prompt")).prompt).toContain(`${"&lt;\u2028".repeat(16_000)}end`);
 });
+
+test("a command's long answer arrives whole, and an endless one fails the turn", async () => {
+  const printing = (count: number) => ({ command: process.execPath, args: ["-p", `"é😀".repeat(${count})`] });
+  const crew = await createCrew({}, { long: printing(30_000), endless: printing(400_000) });
+  for (const name of ["long", "endless"]) await crew.ok(["spawn", name, `--cli=${name}`, "--prompt=Go"]);
+
+  await crew.reaches("endless", "paused", { error: expect.stringContaining("printed more than 1048576") });
+  await eventually(async () => {
+    const answer = (await crew.events("message.sent")).filter(({ actor }) => actor === "long");
+    expect(answer.map(({ content }) => content).join("")).toBe("é😀".repeat(30_000));
+    expect(answer).toHaveLength(3);
+  });
+});

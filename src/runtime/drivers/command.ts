@@ -23,14 +23,21 @@ export async function driver(options: DriverOptions): Promise<Conversation> {
     const child = await launcher.launch({ ...program, args });
     let text = "";
     child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
-      if (text.length < MAX_OUTPUT_LENGTH) text += chunk;
+      if (text.length <= MAX_OUTPUT_LENGTH) text += chunk;
     });
     child.stdin.end(takesMail ? "" : prompt);
     turns.markSeen(child.pid);
     if (isInterrupted) await launcher.stop(0);
     const { code, cause } = await child.exited;
     if (isInterrupted) return { outcome: "interrupted", text: "" };
-    if (code !== 0) throw new Error(cause);
+    if (code !== 0) {
+      // What it had started would otherwise work on beside the next try.
+      await launcher.stop(INTERRUPT_GRACE_MS);
+      throw new Error(cause);
+    }
+    if (text.length > MAX_OUTPUT_LENGTH) {
+      throw new Error(`${program.command} printed more than ${MAX_OUTPUT_LENGTH} characters; have it write to a file`);
+    }
     onEvent({ type: "output", text });
     return { outcome: "completed", text: text.trim() };
   }

@@ -9,6 +9,8 @@ import { launchedMember, ofRun } from "./orders.ts";
 import type { Launched, Trouble, Usage } from "./state.ts";
 import { limitReached } from "./status.ts";
 
+const MAX_CHARACTER_BYTES = 4;
+
 export interface TurnEnd {
   /** `interrupted` was an operator's wish. `cut` was not, so the member is woken to carry on. */
   outcome: EventOf<"turn.ended">["outcome"];
@@ -23,8 +25,13 @@ export interface TurnEnd {
 
 function mailAs(draft: Draft, member: Launched, names: readonly string[], text: string, quiet?: true): void {
   const to = unique(names).filter((name) => name !== member.name && draft.state.members.get(name)?.left === false);
-  const content = headOf(text, draft.state.settings.max_message_bytes);
-  if (to.length > 0) draft.emit({ type: "message.sent", to, content, quiet }, member.name);
+  if (to.length === 0) return;
+  // Nobody can be told to shorten this text, so what one message cannot hold follows in the next.
+  for (let rest = text; rest !== ""; ) {
+    const content = headOf(rest, Math.max(draft.state.settings.max_message_bytes, MAX_CHARACTER_BYTES));
+    draft.emit({ type: "message.sent", to, content, quiet }, member.name);
+    rest = rest.slice(content.length);
+  }
 }
 
 function report(draft: Draft, member: Launched, { text = "", senders = [] }: TurnEnd): void {
