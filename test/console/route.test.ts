@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
+import { slashCommands } from "../../src/cli/console/complete.ts";
 import { frame } from "../../src/cli/console/frame.ts";
 import { route } from "../../src/cli/console/route.ts";
+import { createProgram } from "../../src/cli/program.ts";
 
 const members = ["lead", "user", "a", "b"];
 
@@ -73,4 +75,10 @@ test("whatever agents say, the frame keeps its size and holds no control but its
     }),
     { seed: 1, numRuns: 150 },
   );
+});
+
+test("the console offers no command that Crewline keeps for itself", () => {
+  const names = slashCommands(createProgram()).map((command) => command.name());
+  expect(names).toContain("approve");
+  expect(names.filter((name) => ["supervise", "reap"].includes(name))).toEqual([]);
 });

@@ -11,8 +11,9 @@ export interface Names {
 /** Commands that need stdin or the whole terminal. */
 const NOT_IN_CONSOLE = ["console", "mcp"];
 
+/** Those that Crewline starts for itself have no description. */
 export function slashCommands(program: Command): Command[] {
-  return program.commands.filter((command) => !NOT_IN_CONSOLE.includes(command.name()));
+  return program.commands.filter((command) => command.description() && !NOT_IN_CONSOLE.includes(command.name()));
 }
 
 function choicesFor(program: Command, words: string[], word: string, names: Names): string[] {
