@@ -52,11 +52,14 @@ export function Steering({ member }: { member: MemberView }): VNode | null {
 }
 
 export function StopTeam(): VNode | null {
-  const { isOperator, members } = useScene();
-  if (!isOperator || !members.some(isLaunched)) return null;
+  const { isOperator, members, workflows } = useScene();
+  if (!isOperator || !(members.some(isLaunched) || workflows.some(({ status }) => status === "running"))) return null;
   const dialog = (
     <Form title="Stop the team?" verb="Stop the team" kind="danger" action={() => act("stop", {})}>
-      <p>This ends every teammate's processes. They keep their tasks and mail, and the next work resumes them.</p>
+      <p>
+        This ends every teammate's processes and every workflow run. Teammates keep their tasks and mail, and the next
+        work resumes them. A run carries on with --resume.
+      </p>
     </Form>
   );
   return (
