@@ -35,9 +35,8 @@ export interface Store extends Reader {
   /**
    * Runs `work` while no one else can append, then stores what it returns. Resolves once that is durable and
    * watchers are being woken. If `work` throws, nothing is stored. The caller runs one transaction at a time.
-   * A store that polls for its lock calls `meanwhile` between tries, so that less is left to do under it.
    */
-  transact(work: (reader: Reader) => Promise<Commit>, meanwhile?: () => Promise<void>): Promise<void>;
+  transact(work: (reader: Reader) => Promise<Commit>): Promise<void>;
   /** Calls back after each commit, and every second or so in case a hint was lost. Returns the way to stop. */
   watch(onHint: () => void): () => void;
   /** Takes the lock, or resolves to undefined if someone has it. */

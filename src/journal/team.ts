@@ -54,14 +54,11 @@ export class Team {
       if (replica.state.seq === 0) await this.#decide(this.store, actor, decide).finally(() => replica.reset());
       let decision: { result: T; events: TeamEvent[] } | undefined;
       try {
-        await this.store.transact(
-          async (reader) => {
-            if (decision) replica.reset();
-            decision = await this.#decide(reader, actor, decide);
-            return replica.commitOf(decision.events);
-          },
-          () => replica.catchUp(this.store),
-        );
+        await this.store.transact(async (reader) => {
+          if (decision) replica.reset();
+          decision = await this.#decide(reader, actor, decide);
+          return replica.commitOf(decision.events);
+        });
       } catch (error) {
         if (decision) replica.reset();
         throw error;

@@ -19,16 +19,19 @@ export function unlessBusy(action: () => void): boolean {
   }
 }
 
+/** A commit takes less than the shortest timer, so the first pauses block for a fraction of one. */
+const BLINKS = 2;
+const BLINK_MS = 0.1;
+const neverSignalled = new Int32Array(new SharedArrayBuffer(4));
+/** Past this, a writer asks more often than the others, so that none starves. */
+const OVERDUE_MS = 50;
+
 /**
- * Tries until `attempt` has an answer. SQLite's own busy handler blocks the event loop, and its growing pauses
- * starve the writer who has waited longest. Short random pauses give everyone the same chance.
+ * Tries until `attempt` has an answer. SQLite's own busy handler blocks the event loop, and its growing pauses starve
+ * the writer who has waited longest. In a crowd, longer pauses get more done: each wake-up costs about half a call.
  */
-export async function whenFree<T>(
-  path: string,
-  attempt: () => T | undefined,
-  meanwhile?: () => Promise<void>,
-): Promise<T> {
-  for (let start: number | undefined; ; ) {
+export async function whenFree<T>(path: string, attempt: () => T | undefined): Promise<T> {
+  for (let start: number | undefined, tries = 0; ; tries++) {
     try {
       const answer = attempt();
       if (answer !== undefined) return answer;
@@ -41,8 +44,8 @@ export async function whenFree<T>(
       const cause = `Another process has kept ${path} locked for ${PATIENCE_MS / 1000} s.`;
       throw new Refusal("JOURNAL_BUSY", cause, "Resume or end that process, then try again.");
     }
-    await sleep(1 + Math.random() * 2);
-    await meanwhile?.();
+    if (tries < BLINKS) Atomics.wait(neverSignalled, 0, 0, BLINK_MS);
+    else await sleep(waited > OVERDUE_MS ? 1 + Math.random() : 2 + Math.random() * 16);
   }
 }
 

@@ -45,10 +45,10 @@ export class SqliteStore implements Store {
     return this.#read([], (connection) => connection.teams());
   }
 
-  async transact(work: (reader: Reader) => Promise<Commit>, meanwhile?: () => Promise<void>): Promise<void> {
+  async transact(work: (reader: Reader) => Promise<Commit>): Promise<void> {
     const connection = await this.#connect();
     connection.refuseIfDeleted();
-    await whenFree(this.#path, () => unlessBusy(() => connection.begin()) || undefined, meanwhile);
+    await whenFree(this.#path, () => unlessBusy(() => connection.begin()) || undefined);
     try {
       const commit = await work(this);
       connection.commit(commit);
