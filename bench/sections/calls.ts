@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Crewline } from "../products/crewline.ts";
 import { agentBus, agentTasks } from "../products/peers.ts";
 import type { MailSeat, Seat, Team } from "../products/product.ts";
@@ -66,15 +67,19 @@ async function wake({ sandbox, floors, peers, samples }: Bench): Promise<Row[]> 
     return waking(bob.wait, () => alice.send("bob", MESSAGE));
   }
   const bus = agentBus(sandbox, peers);
+  const durableCall = await floors.durableCall();
   const ms = await interleave(samples(100), {
     crewline: await on(await Crewline.open(sandbox)),
     bus: bus && (await on(bus)),
     bell: await floors.wake(),
+    // The first call after a pause finds the processor and the disk asleep, as the send does.
+    rested: () => sleep(20 + Math.random() * 50).then(durableCall),
   });
-  const { floor } = await interleave(samples(1000), { floor: await floors.durableCall() });
+  const { floor } = await interleave(samples(1000), { floor: durableCall });
   return versus("Send until another process's wait returns", median(ms.crewline), "ms", [
     { name: "agent-bus", value: median(ms.bus), atMost: 0.1 },
     { name: "durable call", value: median(floor), atMost: 4 },
+    { name: "durable call after the same pause", value: median(ms.rested) },
     { name: "bare commit and wake", value: median(ms.bell) },
   ]);
 }
