@@ -1,40 +1,49 @@
 #!/usr/bin/env node
 // Runs the bundle with V8's code cache, which saves about a third of each start. Node 20 has no switch for that.
 const fs = require("node:fs");
-const Module = require("node:module");
 const path = require("node:path");
 const vm = require("node:vm");
 
 const args = process.argv.slice(2);
-const bundle = path.join(__dirname, "..", "dist", args.length === 1 && args[0] === "mcp" ? "mcp.cjs" : "cli.cjs");
-const built = fs.statSync(bundle, { throwIfNoEntry: false });
+const dist = path.join(__dirname, "..", "dist");
+const entry = args.length === 1 && args[0] === "mcp" ? "mcp.cjs" : "cli.cjs";
+const built = fs.statSync(path.join(dist, entry), { throwIfNoEntry: false });
 if (!built) {
   console.error("Crewline is not built. Run `npm install` in its folder.");
   process.exit(1);
 }
 
 // A cache holds only the functions that ran, so each command keeps its own. V8 compares only the source's length.
-const command = /^[a-z]{1,12}$/.exec(args[0] ?? "")?.[0] ?? "other";
-const key = [process.version, process.arch, built.mtimeMs, path.basename(bundle), command];
-const cache = path.join(bundle, "..", "cache", key.join("-"));
-const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
-const source = `(function (exports, require, __filename, __dirname) {${fs.readFileSync(bundle, "utf8")}\n})`;
-const script = new vm.Script(source, { filename: bundle, cachedData });
+const command = args.find((word) => /^[a-z]{1,12}$/.test(word)) ?? "other";
+const caches = path.join(dist, "cache", [process.version, process.arch, built.mtimeMs, command].join("-"));
+const loaded = new Map();
+const uncached = new Map();
 
-if (!cachedData || script.cachedDataRejected) {
-  process.once("exit", (code) => {
-    if (code !== 0) return;
-    try {
-      fs.mkdirSync(path.dirname(cache), { recursive: true });
-      fs.writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
-      fs.renameSync(`${cache}.${process.pid}`, cache);
-    } catch {
-      // A read-only installation just starts more slowly.
-    }
-  });
+/** `require`, except that the bundle's own files come through the cache. */
+function load(id) {
+  if (!id.startsWith("./")) return require(id);
+  if (!loaded.has(id)) {
+    const [filename, cache] = [path.join(dist, id), path.join(caches, id)];
+    const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
+    const source = `(function (exports, require, __filename, __dirname) {${fs.readFileSync(filename, "utf8")}\n})`;
+    const script = new vm.Script(source, { filename, cachedData });
+    if (!cachedData || script.cachedDataRejected) uncached.set(cache, script);
+    loaded.set(id, {});
+    script.runInThisContext()(loaded.get(id), load, filename, dist);
+  }
+  return loaded.get(id);
 }
 
-// The parts that load later require the bundle, and must get this instance of it.
-const program = Object.assign(new Module(bundle), { filename: bundle, loaded: true });
-require.cache[bundle] = program;
-script.runInThisContext()(program.exports, Module.createRequire(bundle), bundle, path.dirname(bundle));
+process.once("exit", (code) => {
+  try {
+    for (const [cache, script] of code === 0 ? uncached : []) {
+      fs.mkdirSync(caches, { recursive: true });
+      fs.writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
+      fs.renameSync(`${cache}.${process.pid}`, cache);
+    }
+  } catch {
+    // A read-only installation just starts more slowly.
+  }
+});
+
+load(`./${entry}`);

@@ -5,7 +5,7 @@ import { teamFileSchemaFiles } from "../src/setup/team-file/schema.ts";
 import { referencePages } from "./reference.ts";
 import { skillCopies } from "./skills.ts";
 
-const files = { ...referencePages(), ...skillCopies(), ...teamFileSchemaFiles() };
+const files = { ...(await referencePages()), ...skillCopies(), ...teamFileSchemaFiles() };
 
 for (const [path, content] of Object.entries(files)) {
   if (existsSync(path) && readFileSync(path, "utf8") === content) continue;

@@ -81,8 +81,8 @@ function settingRows(): string[][] {
   ]);
 }
 
-export function referencePages(): Record<string, string> {
-  const program = createProgram();
+export async function referencePages(): Promise<Record<string, string>> {
+  const program = await createProgram();
   return {
     "docs/reference/tools.md": page(
       "# MCP tools",

@@ -1,35 +1,39 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../version.ts";
-import { addBoardCommand } from "./commands/board.ts";
-import { addJournalCommands } from "./commands/journal.ts";
-import { addMailCommands } from "./commands/mail.ts";
-import { addObservingCommands } from "./commands/observe.ts";
-import { addServerCommands } from "./commands/server.ts";
-import { addSetupCommands } from "./commands/setup.ts";
-import { addTaskCommands } from "./commands/task.ts";
-import { addTeamCommands } from "./commands/team.ts";
-import { addTeammateCommands } from "./commands/teammates.ts";
-import { addUpCommand } from "./commands/up.ts";
-import { addWorkflowCommands } from "./commands/workflows.ts";
-import { addWorkspaceCommands } from "./commands/workspace.ts";
-import { addWorktreeCommands } from "./commands/worktrees.ts";
+// The most used group, and with it what every group needs: imported here, they make one file and not a dozen.
+import * as mail from "./commands/mail.ts";
 import { printable } from "./output.ts";
 
 const USAGE_ERROR = 2;
 
-/** Each of these loads on every start, so a command imports anything heavy inside its action. */
-const GROUPS: [heading: string, ...((program: Command) => void)[]][] = [
-  ["Set-up:", addSetupCommands],
-  ["Team:", addUpCommand, addTeamCommands],
-  ["Teammates:", addTeammateCommands, addWorktreeCommands],
-  ["Tasks and mail:", addTaskCommands, addMailCommands, addWorkspaceCommands],
-  ["Scripting:", addWorkflowCommands],
-  ["Watching:", addBoardCommand, addObservingCommands],
-  ["Journal:", addJournalCommands],
-  ["Servers:", addServerCommands],
+interface Group {
+  heading: string;
+  load(): Promise<{ addCommands(program: Command): void }>;
+  /** Commands that scripts call often. They start with only their own group loaded. */
+  quick?: string[];
+}
+
+const GROUPS: Group[] = [
+  { heading: "Set-up:", load: () => import("./commands/setup.ts") },
+  { heading: "Team:", load: () => import("./commands/up.ts") },
+  { heading: "Team:", load: () => import("./commands/team.ts"), quick: ["invite", "members", "status", "approve"] },
+  { heading: "Teammates:", load: () => import("./commands/teammates.ts"), quick: ["spawn", "supervise"] },
+  { heading: "Teammates:", load: () => import("./commands/worktrees.ts") },
+  { heading: "Tasks and mail:", load: () => import("./commands/task.ts"), quick: ["task"] },
+  {
+    heading: "Tasks and mail:",
+    load: async () => mail,
+    quick: ["send", "broadcast", "inbox", "wait"],
+  },
+  { heading: "Tasks and mail:", load: () => import("./commands/workspace.ts"), quick: ["workspace"] },
+  { heading: "Scripting:", load: () => import("./commands/workflows.ts"), quick: ["run", "ask"] },
+  { heading: "Watching:", load: () => import("./commands/board.ts") },
+  { heading: "Watching:", load: () => import("./commands/observe.ts") },
+  { heading: "Journal:", load: () => import("./commands/journal.ts"), quick: ["log"] },
+  { heading: "Servers:", load: () => import("./commands/server.ts") },
 ];
 
-export function createProgram(): Command {
+export async function createProgram(groups = GROUPS): Promise<Command> {
   const program = new Command("crewline")
     .description("Make Claude Code, Codex and other coding CLIs one team.")
     .version(VERSION)
@@ -39,18 +43,18 @@ export function createProgram(): Command {
     .configureOutput({ outputError: (message, write) => write(printable(message)) })
     .showHelpAfterError("Add --help for usage. Put -- before text that starts with a dash.")
     .exitOverride();
-  for (const [heading, ...groups] of GROUPS) {
-    program.commandsGroup(heading);
-    for (const add of groups) add(program);
-  }
+  for (const { heading, load } of groups) (await load()).addCommands(program.commandsGroup(heading));
   return program;
 }
 
 export async function runCommandLine(args: string[]): Promise<void> {
   // A reader that has gone, as with `| head`, is no failure.
   process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
+  const name = args.find((word) => word !== "--json") ?? "";
+  const own = GROUPS.find(({ quick }) => quick?.includes(name));
+  const program = await createProgram(own && [own]);
   try {
-    await createProgram().parseAsync(args, { from: "user" });
+    await program.parseAsync(args, { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     process.exitCode = error.exitCode === 0 ? 0 : USAGE_ERROR;

@@ -77,8 +77,8 @@ test("whatever agents say, the frame keeps its size and holds no control but its
   );
 });
 
-test("the console offers no command that Crewline keeps for itself", () => {
-  const names = slashCommands(createProgram()).map((command) => command.name());
+test("the console offers no command that Crewline keeps for itself", async () => {
+  const names = slashCommands(await createProgram()).map((command) => command.name());
   expect(names).toContain("approve");
   expect(names.filter((name) => ["supervise", "reap"].includes(name))).toEqual([]);
 });

@@ -16,7 +16,7 @@ async function serveBoard({ session, json, options }: Context): Promise<void> {
   await close();
 }
 
-export function addBoardCommand(program: Command): void {
+export function addCommands(program: Command): void {
   addCommand(program, "board", "Show the team live in a browser, and take part from there", [
     "crewline board",
     "crewline board --port 7420 --no-open",

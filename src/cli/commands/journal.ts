@@ -61,7 +61,7 @@ async function backUpJournal({ session, json }: Context, file: string): Promise<
   await show(json, { path }, () => `Copied the journal to ${path}`);
 }
 
-export function addJournalCommands(program: Command): void {
+export function addCommands(program: Command): void {
   addCommand(program, "log", "Print the team's events; with --json, a line each", ["crewline log --follow"])
     .option("-f, --follow", "keep printing new events")
     .option("--after <seq>", "start after this event")

@@ -83,7 +83,7 @@ function withMailOptions(command: Command): Command {
     .option("--key <key>", "a retry with this key stores nothing new");
 }
 
-export function addMailCommands(program: Command): void {
+export function addCommands(program: Command): void {
   withMailOptions(
     addCommand(program, "send <to> <text>", "Mail one member, or several with commas; - reads stdin", [
       'crewline send lead "The staging database is back"',

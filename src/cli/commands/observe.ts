@@ -10,7 +10,7 @@ async function trace({ session, json, options }: Context): Promise<void> {
   await show(json, { spans }, () => `Sent ${spans} spans.`);
 }
 
-export function addObservingCommands(program: Command): void {
+export function addCommands(program: Command): void {
   addCommand(program, "console", "Watch the team in this terminal, and talk to it", ["crewline console"]).action(
     inTeam(async ({ session }) => (await import("../console/console.ts")).runConsole(program, session, interruption())),
   );

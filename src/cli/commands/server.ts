@@ -48,7 +48,7 @@ async function serve({ session, json, options }: Context, onlyTeam: string | und
   await server.close();
 }
 
-export function addServerCommands(program: Command): void {
+export function addCommands(program: Command): void {
   addCommand(program, "mcp", "Serve the team's tools to one MCP client on stdio", [
     "claude mcp add crewline -- crewline mcp",
   ]).action(async () => {

@@ -42,7 +42,7 @@ async function demo({ board, open }: { board?: boolean; open: boolean }): Promis
   });
 }
 
-export function addSetupCommands(program: Command): void {
+export function addCommands(program: Command): void {
   addSettingsCommand(program, "install", "Register the server and the skills with coding CLIs", [
     "crewline install claude codex",
     "crewline install gemini --project --dry-run",

@@ -77,7 +77,7 @@ function withTaskFields(command: Command): Command {
     .option("--assignee <name>", "who is to do it (operators only)");
 }
 
-export function addTaskCommands(program: Command): void {
+export function addCommands(program: Command): void {
   const task = program.command("task").description("Create, list, claim, complete and review tasks");
 
   withTaskFields(

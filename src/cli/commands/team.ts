@@ -66,7 +66,7 @@ async function showStatus({ session, json }: Context): Promise<void> {
   });
 }
 
-export function addTeamCommands(program: Command): void {
+export function addCommands(program: Command): void {
   addCommand(program, "init", "Create the team, or change its settings", [
     "crewline init",
     "crewline init --set max_tasks=10000 --set dispatch_mode=scheduled",

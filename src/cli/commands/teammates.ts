@@ -45,7 +45,7 @@ async function reap(mark: string, born: string): Promise<void> {
   if (mark.length === UUID_LENGTH) await endProcessTree({ mark, born: Number(born) }, REAPING_GRACE_MS);
 }
 
-export function addTeammateCommands(program: Command): void {
+export function addCommands(program: Command): void {
   addCommand(program, "spawn <name>", "Launch a teammate", [
     'crewline spawn tester --cli codex --prompt "Write the tests for src/parser"',
     "crewline spawn alice --cli claude --model sonnet --isolation worktree",

@@ -22,7 +22,7 @@ async function bringUp({ session, json, options }: Context, path: string): Promi
   );
 }
 
-export function addUpCommand(program: Command): void {
+export function addCommands(program: Command): void {
   addCommand(program, "up", "Apply a team file: set its settings, launch its members and add its tasks", [
     "crewline up --dry-run",
     "crewline up examples/parallel-feature.yaml",

@@ -5,7 +5,7 @@ function withBudget(command: Command): Command {
   return command.option("--budget <tokens>", "stop at this many tokens; the team's budgets apply as well");
 }
 
-export function addWorkflowCommands(program: Command): void {
+export function addCommands(program: Command): void {
   withBudget(
     addCommand(program, "run <file> [args...]", "Run a workflow, and print what it returns as JSON", [
       "crewline run review.workflow.ts main",

@@ -23,7 +23,7 @@ const PLAIN_ACTIONS = [
   ["unlock", "<path>", "Release a lock; an operator can release anyone's", "reports/api.md"],
 ] as const;
 
-export function addWorkspaceCommands(program: Command): void {
+export function addCommands(program: Command): void {
   const parent = program.command("workspace").description("Share versioned files that are too long for mail");
 
   addCommand(parent, "read <path> [version]", "Print a file", [

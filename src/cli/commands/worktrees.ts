@@ -27,7 +27,7 @@ async function clean({ session, json, options }: Context): Promise<void> {
   await show(json, { worktrees }, () => lines.join("\n") || "No worktrees.");
 }
 
-export function addWorktreeCommands(program: Command): void {
+export function addCommands(program: Command): void {
   addCommand(program, "merge <names...>", "Merge teammates' branches into this checkout, in order", [
     "crewline merge alice bob",
   ]).action(inTeam(merge));

@@ -81,9 +81,29 @@ export function evolveTask(before: Task | undefined, event: TaskEvent): Task {
   const { task_id: id, actor, time } = event;
   if (event.type === "task.created") {
     const { title, content, depends_on, write_scopes, assignee, reviewers } = event;
-    const definition = { id, title, content, assignee, revision: 1, depends_on, write_scopes, reviewers };
-    const origin = { created_seq: event.seq, created_by: actor, created_at: time, updated_by: actor, updated_at: time };
-    return { ...definition, ...UNSTARTED, note: "", feedback: "", review_round: 0, ...origin };
+    // Every process folds every creation, and one literal is several times quicker than spreading parts.
+    return {
+      id,
+      title,
+      content,
+      status: "pending",
+      assignee,
+      revision: 1,
+      depends_on,
+      write_scopes,
+      reviewers,
+      plan: "",
+      note: "",
+      feedback: "",
+      review_round: 0,
+      votes: [],
+      escalated: false,
+      created_seq: event.seq,
+      created_by: actor,
+      created_at: time,
+      updated_by: actor,
+      updated_at: time,
+    };
   }
   const task = event.type === "task.reopened" ? event.task : before;
   if (!task) throw new Error(`"${id}" is not an open task`);
