@@ -38,3 +38,12 @@ test("a seat is never an invited member's, nor that of a lead connected by descr
   expect((await seated(project, "codex-mcp-client")).seat).toBe("codex-2");
   expect((await seated(project, "User")).seat).toBe("agent");
 });
+
+test("a client whose seat was revoked does not become whoever is invited under that name", async () => {
+  const project = createProject();
+  await seated(project, "claude-code");
+  const ousted = await seated(project, "codex-mcp-client");
+  await project.ok(["invite", "codex", "--revoke"]);
+  await project.invite("codex");
+  expect(await ousted.refused("list_members")).toContain("TEAM_NOT_MEMBER");
+});

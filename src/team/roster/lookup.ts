@@ -44,6 +44,10 @@ export function authenticate(state: TeamState, { name, scope, tokenHash }: Ident
   if (tokenHash !== undefined && tokenHash !== member.tokenHash) {
     throw new Refusal("NOT_MEMBER", `The token for ${name} is wrong, replaced or revoked.`, nextStep);
   }
+  if (tokenHash === undefined && isTeammate(member) && !member.human && (member.tokenHash || member.run)) {
+    const cause = `The seat ${name} now belongs to an invited or launched member.`;
+    throw new Refusal("NOT_MEMBER", cause, "Restart this server to get another.");
+  }
   if (scope !== member.scope) {
     throw new Refusal("NOT_MEMBER", `${name} was granted scope "${member.scope}", not "${scope}".`, nextStep);
   }

@@ -8,7 +8,7 @@ import { LEAD, type Member, type Scope, SYSTEM, USER } from "./state.ts";
 
 const RESERVED_NAMES = [USER, SYSTEM, "all", "none"];
 
-export function checkName(name: string): void {
+function checkName(name: string): void {
   if (RESERVED_NAMES.includes(name)) {
     throw new Refusal("INVALID_MEMBER_NAME", `${quote(name)} is a reserved name.`, "Choose another.");
   }
