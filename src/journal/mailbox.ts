@@ -75,7 +75,7 @@ export async function readUnread(team: Team, name: string, bytes: number, start?
   const from = start ?? member.mailbox.delivered;
   const packed: Packed = { mail: [], from, to: from, hasMore: true };
   // Pages start small and double, so that neither long nor many messages make it read far more than fits.
-  for (let limit = 4, room = bytes; packed.hasMore; limit *= 2) {
+  for (let limit = 4, room = bytes; packed.hasMore; limit = Math.min(limit * 2, 1_024)) {
     const events = (await team.history(subject.mailbox(name), packed.to.after, limit)).filter(isMail);
     const page = pack(events, packed.to, room, packed.mail.length === 0);
     packed.mail.push(...page.mail);

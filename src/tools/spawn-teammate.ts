@@ -22,7 +22,7 @@ const SPAWN_PATIENCE_MS = 150_000;
 export const modelName = text(200).regex(/^[\w@][\w@.:/[\]+=, -]*$/, "it is not the name of a model");
 export const effortName = text(20).regex(/^[a-z]+$/, "use a word such as low, medium or high");
 
-export const spawnInput = z.strictObject({
+const spawnInput = z.strictObject({
   name: text(LIMITS.name),
   cli: text(LIMITS.name),
   prompt: z.string().optional(),

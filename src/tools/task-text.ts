@@ -47,7 +47,7 @@ function reviewLines(task: Task): string[] {
   ];
 }
 
-export function detailText(task: TaskDetail): string {
+function detailText(task: TaskDetail): string {
   return [
     `${task.id} ${tagOf(task)} rev ${task.revision}: ${task.title}`,
     task.content,

@@ -7,26 +7,16 @@ import type { Member } from "../team/roster/state.ts";
 import { subject } from "../team/subjects.ts";
 import { knownTask, recallTasks } from "../team/tasks/lookup.ts";
 import { claimable } from "../team/tasks/start.ts";
-import { isOpen, isTaskEvent, reviews, type Task } from "../team/tasks/task.ts";
+import { isOpen, isTaskEvent, LISTED_STATUSES, reviews, type Task } from "../team/tasks/task.ts";
 import { unique } from "../team/text.ts";
 import { detailOf, detailPage, type TaskDetail, taskLine, tasksThatFit } from "./task-text.ts";
 import { type Call, defineTool } from "./tool.ts";
 import { changeUnderReview } from "./worktree-work.ts";
 
-export const taskStatus = z.enum([
-  "pending",
-  "blocked",
-  "planning",
-  "in_progress",
-  "in_review",
-  "completed",
-  "cancelled",
-]);
-
 const input = z.strictObject({
   action: z.enum(["list", "get", "claimable", "in_review"]).optional(),
   task_id: text(LIMITS.name).optional(),
-  status: taskStatus.optional(),
+  status: z.enum(LISTED_STATUSES).optional(),
   cursor: z.int().min(0).optional(),
 });
 

@@ -1,13 +1,13 @@
 import { type Command, Option } from "commander";
 import { parse } from "../../team/parse.ts";
-import type { Task } from "../../team/tasks/task.ts";
+import { LISTED_STATUSES, type Task } from "../../team/tasks/task.ts";
 import { claimTask } from "../../tools/claim-task.ts";
 import { createTask } from "../../tools/create-task.ts";
 import { submitPlan } from "../../tools/submit-plan.ts";
 import { callTool } from "../../tools/tool.ts";
 import { updateTask } from "../../tools/update-task.ts";
 import { verifyTask } from "../../tools/verify-task.ts";
-import { everyTask, taskStatus, viewTask } from "../../tools/view-task.ts";
+import { everyTask, viewTask } from "../../tools/view-task.ts";
 import { addCommand, type Context, inTeam, interruption, list, showTool } from "../command.ts";
 import { textOrStdin } from "../input.ts";
 import { show } from "../output.ts";
@@ -96,7 +96,7 @@ export function addCommands(program: Command): void {
   ]).action(inTeam(importTasks));
 
   addCommand(task, "list", "List every task, finished ones too", ["crewline task list --status in_progress"])
-    .addOption(new Option("--status <status>", "only these").choices(taskStatus.options))
+    .addOption(new Option("--status <status>", "only these").choices(LISTED_STATUSES))
     .action(inTeam(listTasks));
 
   addCommand(task, "claimable", "List the tasks that you could claim", ["crewline task claimable"]).action(

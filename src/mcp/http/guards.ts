@@ -30,7 +30,7 @@ export function tooMany(what: string): HTTPException {
   return turnAway(429, new Refusal("RATE_LIMITED", `That is over the limit of ${what}.`, "Wait, then try again."));
 }
 
-export function isLoopback(host: string): boolean {
+function isLoopback(host: string): boolean {
   return /^(localhost|::1|127(\.\d+){3})$/.test(host);
 }
 

@@ -1,7 +1,7 @@
 import { Refusal } from "../../team/refusal.ts";
 
 /** Clients read the token from here, so it is in no command line and no config file. */
-export const TOKEN_VARIABLE = "CREWLINE_TOKEN";
+const TOKEN_VARIABLE = "CREWLINE_TOKEN";
 
 export interface Registration {
   url: string;

@@ -25,7 +25,7 @@ const task = taskSpec.omit({ depended_by: true }).extend({
   task_id: text(LIMITS.name).describe("By this id, a second run of `crewline up` knows that the task exists"),
 });
 
-export const teamFileSchema = z.strictObject({
+const teamFileSchema = z.strictObject({
   $schema: z.string().optional(),
   settings: settingsSchema.omit({ clis: true, model_pool: true }).optional(),
   clis: settingsSchema.shape.clis,

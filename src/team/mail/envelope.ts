@@ -20,7 +20,7 @@ export function messageId(seq: number): string {
   return `msg-${seq}`;
 }
 
-export function mailOf(event: MailEvent): Mail {
+function mailOf(event: MailEvent): Mail {
   const { actor: from, to, time, content } = event;
   const common = { message_id: messageId(event.seq), from, to, time, content };
   if (event.type === "message.sent") return { ...common, type: event.broadcast ? "broadcast" : "direct" };
@@ -29,7 +29,7 @@ export function mailOf(event: MailEvent): Mail {
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
-export function escapeBody(text: string): string {
+function escapeBody(text: string): string {
   return text.replace(/[&<>]/g, (character) => ENTITIES[character] ?? "");
 }
 

@@ -8,7 +8,7 @@ const kindName = z.string().regex(/^[a-z][a-z0-9-]{0,63}$/, "use lower-case lett
 const sshHost = word.regex(/^(ssh:\/\/)?(\w[\w.-]*@)*[\w[][\w.:[\]-]*$/, "use HOST, USER@HOST or ssh://USER@HOST:PORT");
 
 /** How to run one coding CLI. A kind that has a preset's name, or names one in `extends`, only gives what differs. */
-export const cliKind = z.strictObject({
+const cliKind = z.strictObject({
   extends: kindName.optional().describe("A preset to start from, such as claude, codex or gemini"),
   driver: kindName.optional().describe("The protocol it speaks: claude, codex, acp or command"),
   command: word.optional().describe("The program"),

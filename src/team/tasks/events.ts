@@ -1,17 +1,9 @@
 import * as z from "zod";
+import { LISTED_STATUSES } from "./task.ts";
 
 const task_id = z.string();
 const ids = z.array(z.string());
-const status = z.enum([
-  "pending",
-  "blocked",
-  "planning",
-  "in_progress",
-  "in_review",
-  "completed",
-  "cancelled",
-  "deleted",
-]);
+const status = z.enum([...LISTED_STATUSES, "deleted"]);
 const started = z.enum(["planning", "in_progress"]);
 
 export const reviewer = z.strictObject({ name: z.string(), role: z.enum(["verifier", "challenger", "inspector"]) });

@@ -44,7 +44,7 @@ export function requestReview(draft: Draft, done: Task, note: string): Task {
 }
 
 /** Verifiers and challengers must all be in, and one fail among them decides; then the inspectors' mean counts. */
-export function verdictOf(task: Task): "pass" | "fail" | undefined {
+function verdictOf(task: Task): "pass" | "fail" | undefined {
   const silent = silentReviewers(task);
   if (silent.some(({ role }) => role !== "inspector")) return undefined;
   if (task.votes.some(({ decision }) => decision === "fail")) return "fail";

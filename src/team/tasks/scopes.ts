@@ -4,7 +4,7 @@ import type { Board } from "./board.ts";
 import { isOpen, type Task } from "./task.ts";
 
 /** A path inside the project in one spelling, or undefined if it leads anywhere else. */
-export function relativePath(typed: string): string | undefined {
+function relativePath(typed: string): string | undefined {
   const path = typed.replaceAll("\\", "/").replace(/^\.\//, "").replace(/\/+$/, "");
   const escapes = path.split("/").some((segment) => ["", ".", ".."].includes(segment));
   return escapes || /^[a-z]:|\p{Cc}/iu.test(path) ? undefined : path.normalize();

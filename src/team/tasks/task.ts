@@ -2,6 +2,17 @@ import type * as z from "zod";
 import type { TeamEvent } from "../events.ts";
 import type { reviewer, task, vote } from "./events.ts";
 
+/** Every status but that of a deleted task's tombstone. */
+export const LISTED_STATUSES = [
+  "pending",
+  "blocked",
+  "planning",
+  "in_progress",
+  "in_review",
+  "completed",
+  "cancelled",
+] as const;
+
 export type Task = Readonly<z.output<typeof task>>;
 export type TaskStatus = Task["status"];
 export type Reviewer = z.output<typeof reviewer>;
