@@ -61,7 +61,8 @@ async function footprint({ sandbox, floors, peers, samples }: Bench, crewline: C
   // A member spends its idle time inside a wait, which is the costlier way to idle.
   const [waiter, lead] = [await crewline.join("bob"), await crewline.join("lead")];
   const waiting = waiter.wait();
-  await sleep(1000);
+  // About 8 s after a start, V8 collects garbage once, for some 60 ms. That is no part of idling.
+  await sleep(samples(12_000));
   const idle = await cpuPercent(waiter.server.pid, samples(15_000));
   await Promise.all([waiting, lead.send("bob", MESSAGE)]);
 

@@ -52,7 +52,7 @@ async function running({ sandbox, floors, samples, quick }: Bench): Promise<Row[
       },
     });
     const { floor } = await interleave(samples(1000), { floor: await floors.durableCall() });
-    await sleep(quick ? 500 : 10_000);
+    await sleep(quick ? 500 : 30_000);
     const cpu = await cpuPercent(supervisor, quick ? 2_000 : 20_000);
     return [
       ...versus("Send until a running CLI has it", median(ms.push), "ms", [

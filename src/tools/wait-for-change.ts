@@ -86,7 +86,8 @@ async function listen(call: Call, seconds: number): Promise<News | undefined> {
   } finally {
     clearTimeout(timer);
     call.signal?.removeEventListener("abort", end);
-    await listening?.release();
+    // Not awaited: on PostgreSQL the news would be a round trip later.
+    void listening?.release().catch(() => {});
   }
 }
 
