@@ -11,6 +11,10 @@ export interface Request {
   readonly time: string;
 }
 
+export function isAsking({ requests }: TeamState, member: string): boolean {
+  return [...requests.values()].some((request) => request.member === member);
+}
+
 export function evolveRequests({ requests }: TeamState, event: TeamEvent): void {
   if (event.type === "request.opened") {
     const { request_id: id, kind, member, text, task_id, time } = event;

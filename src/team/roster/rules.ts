@@ -6,7 +6,7 @@ import { quote } from "../text.ts";
 import { findMember, isTeammate, presentMembers } from "./lookup.ts";
 import { LEAD, type Member, type Scope, SYSTEM, USER } from "./state.ts";
 
-const RESERVED_NAMES = [USER, SYSTEM, "all", "none"];
+export const RESERVED_NAMES = [USER, SYSTEM, "all", "none"];
 
 function checkName(name: string): void {
   if (RESERVED_NAMES.includes(name)) {

@@ -1,7 +1,7 @@
 import type { Draft } from "../draft.ts";
 import type { TeamState } from "../state.ts";
 import { findMember, presentMembers } from "./lookup.ts";
-import { join } from "./rules.ts";
+import { join, RESERVED_NAMES } from "./rules.ts";
 import { LEAD, type Member } from "./state.ts";
 
 export type Seat = NonNullable<Member["seat"]>;
@@ -14,7 +14,7 @@ function seatName(client: string): string {
     .replace(/^[^a-z]+/, "")
     .slice(0, 40)
     .replace(/(-(mcp|client|cli|code))*-?$/, "");
-  return ["", "lead", "user", "crewline", "all", "none"].includes(slug) ? "agent" : slug;
+  return ["", LEAD, ...RESERVED_NAMES].includes(slug) ? "agent" : slug;
 }
 
 /** A member that was invited or launched is someone already. Only the lead's seat is open all the same. */

@@ -1,4 +1,5 @@
 import { hasWakingMail } from "../mail/state.ts";
+import { isAsking } from "../requests/state.ts";
 import type { Member } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
 import { addUsage, type Launched, NO_USAGE, type Run, type Usage } from "./state.ts";
@@ -62,8 +63,7 @@ export function runStatus(state: TeamState, member: Member, run: Run, isSupervis
   if (run.trouble?.kind === "rate_limit" && isSupervised) return "rate_limited";
   if (!run.turn && (run.isHeldBack || limitReached(state, run))) return "paused";
   if (!isSupervised) return "stopped";
-  const isAsking = [...state.requests.values()].some((request) => request.member === member.name);
-  return isAsking ? "waiting_for_approval" : run.phase;
+  return isAsking(state, member.name) ? "waiting_for_approval" : run.phase;
 }
 
 /** What the roster shows of a launched member. */

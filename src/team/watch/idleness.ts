@@ -1,4 +1,5 @@
 import { hasWakingMail } from "../mail/state.ts";
+import { isAsking } from "../requests/state.ts";
 import { presentMembers } from "../roster/lookup.ts";
 import { type Held, hold, statusHolds, statusOf } from "../roster/presence.ts";
 import type { Member } from "../roster/state.ts";
@@ -9,10 +10,6 @@ import type { TeamState } from "../state.ts";
 /** The holds that the rules of this folder need to know about. */
 export function watchedHolds(state: TeamState): string[] {
   return presentMembers(state).flatMap((member) => [...statusHolds(member), hold.listening(member.name)]);
-}
-
-function isAsking({ requests }: TeamState, member: Member): boolean {
-  return [...requests.values()].some((request) => request.member === member.name);
 }
 
 /** A launched member that is between turns, and that mail would start. */
@@ -26,7 +23,7 @@ function isOnCall(state: TeamState, member: Member, held: Held): member is Launc
  * The turns of a member that joined by itself cannot be seen, and its silence proves nothing.
  */
 export function isIdle(state: TeamState, member: Member, held: Held): boolean {
-  if (member.human || hasWakingMail(member) || isAsking(state, member)) return false;
+  if (member.human || hasWakingMail(member) || isAsking(state, member.name)) return false;
   const status = statusOf(state, member, held);
   const isWaiting = (status === "online" || status === "working") && held.has(hold.listening(member.name));
   return isWaiting || isOnCall(state, member, held);
