@@ -19,6 +19,11 @@ export const isAlive = (pid: number) => /^[^Z]/.test(ps("stat", pid));
 /** A launched CLI's parent is its supervisor. */
 export const parentOf = (pid: number) => Number(ps("ppid", pid));
 
+/** Holds them all still first, so that none can notice another's death and be gone before its own turn. */
+export function killAtOnce(pids: number[]) {
+  for (const signal of ["SIGSTOP", "SIGKILL"]) for (const pid of pids) process.kill(pid, signal);
+}
+
 /** Ways to look at a project's launched teammates. They are stopped when the test ends. */
 export function withTeammates(project: Project) {
   project.onCleanup(() => project.run(["stop"]));

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { eventually } from "../support/project.ts";
-import { createCrew, isAlive, parentOf } from "./crew.ts";
+import { createCrew, isAlive, killAtOnce, parentOf } from "./crew.ts";
 
 test.for(["teammate", "supervisor", "both"])(
   "after a SIGKILL of %s, no mail is lost and nothing is left",
@@ -15,9 +15,7 @@ test.for(["teammate", "supervisor", "both"])(
     crew.fault("no-hanging");
 
     const supervisor = parentOf(pid);
-    for (const each of { teammate: [pid], supervisor: [supervisor], both: [supervisor, pid] }[victim]) {
-      process.kill(each, "SIGKILL");
-    }
+    killAtOnce({ teammate: [pid], supervisor: [supervisor], both: [pid, supervisor] }[victim]);
     await crew.ok(["send", "alice", "Afterwards"]);
 
     await eventually(() =>

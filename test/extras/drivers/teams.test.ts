@@ -3,7 +3,7 @@ import { appendFileSync, existsSync, readFileSync, rmSync, symlinkSync } from "n
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
-import { isAlive, parentOf, withTeammates } from "../../runtime/crew.ts";
+import { isAlive, killAtOnce, parentOf, withTeammates } from "../../runtime/crew.ts";
 import { BIN, createProject, eventually } from "../../support/project.ts";
 import { CliSandbox } from "../support/cli-sandbox.ts";
 import { TOKENS_PER_REPLY } from "../support/model-apis.ts";
@@ -206,9 +206,7 @@ describe.for(["claude", "codex", "gemini"] as const)("%s", (cli) => {
       await script.finished();
       await ok(["send", "alice", `Queued for ${victim}`]);
       // The minus takes the CLI's own helper processes along, as a crash of the machine would.
-      for (const each of { teammate: [pid], supervisor: [supervisor], both: [supervisor, -pid] }[victim]) {
-        process.kill(each, "SIGKILL");
-      }
+      killAtOnce({ teammate: [pid], supervisor: [supervisor], both: [-pid, supervisor] }[victim]);
       await ok(["send", "alice", `After ${victim}`]);
 
       const { text } = await script.request(`After ${victim}`);

@@ -29,14 +29,18 @@ async function supervisorAtWork(team: Crewline) {
 /** Kills teammates, and kills and pauses their supervisor, while `isOn`. Returns what it did to the supervisor. */
 export async function harassTeammates(team: Crewline, dice: Dice, isOn: () => boolean) {
   const [done, doom] = [{ kills: 0, pauses: 0 }, join(team.home, "doom")];
+  let lastKilled: number | undefined;
   while (isOn()) {
     const fault = dice.weighted({ teammate: 1, kill: 2, pause: 1 });
-    const supervisor = await supervisorAtWork(team);
+    const found = await supervisorAtWork(team);
+    // One that was killed can take a while to go. Any other that has gone by the signal fails the round.
+    const supervisor = found === lastKilled ? undefined : found;
     await sleep(dice.below(300));
     if (fault === "teammate") {
       writeFileSync(doom, "");
     } else if (supervisor && fault === "kill") {
       process.kill(supervisor, "SIGKILL");
+      lastKilled = supervisor;
       done.kills++;
     } else if (supervisor) {
       process.kill(supervisor, "SIGSTOP");

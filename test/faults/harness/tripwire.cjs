@@ -4,6 +4,8 @@ const { existsSync, readFileSync } = require("node:fs");
 const Database = require("better-sqlite3");
 
 const { TRIPWIRE } = process.env;
+// A supervisor that the lead's server starts would inherit this file, and die in the lead's place.
+delete process.env.NODE_OPTIONS;
 
 function dieIfArmed(object, method, moment, applies = () => true) {
   const original = object[method];
