@@ -42,8 +42,6 @@ export interface Store extends Reader {
   /** Takes the lock, or resolves to undefined if someone has it. */
   hold(name: string): Promise<Hold | undefined>;
   held(names: readonly string[]): Promise<Set<string>>;
-  /** Every team in this journal. */
-  teams(): Promise<string[]>;
   close(): Promise<void>;
 }
 

@@ -8,11 +8,25 @@ import { SqliteStore } from "./sqlite/store.ts";
 import { damaged, decode, type Reader, type Store } from "./store.ts";
 
 const EVENTS_PER_READ = 500;
+const NOTHING_RECALLED: Recalled = new Map();
 
 async function openStore(journal: string, team: string): Promise<Store> {
   if (!isPostgresUrl(journal)) return new SqliteStore(journal, team);
   const { openPostgresStore } = await import("./postgres/store.ts");
   return openPostgresStore(journal, team);
+}
+
+async function recall(reader: Reader, subjects: readonly string[]): Promise<Recalled> {
+  const recalled = new Map<string, TeamEvent[]>(subjects.map((subject) => [subject, []]));
+  for (const event of (await reader.about([...recalled.keys()])).map(decode)) {
+    for (const subject of subjectsOf(event)) recalled.get(subject)?.push(event);
+  }
+  return recalled;
+}
+
+interface Decision<T> {
+  result: T;
+  events: TeamEvent[];
 }
 
 /** One team in one journal: runs pure rules against its current state and stores what they decide. */
@@ -22,7 +36,8 @@ export class Team {
   readonly name: string;
   readonly store: Store;
   readonly #replica = new Replica();
-  #queue: Promise<unknown> = Promise.resolve();
+  /** While a call has its turn, those that wait for theirs. */
+  #queue: (() => void)[] | undefined;
 
   private constructor(journal: string, name: string, store: Store) {
     this.journal = journal;
@@ -42,21 +57,29 @@ export class Team {
 
   /** Like `read`, but content with the state as of this process's last call. */
   peek<T>(look: (view: View) => T): Promise<T> {
-    return this.#look(look, false);
+    const { state } = this.#replica;
+    if (this.#queue || state.seq === 0) return this.#look(look, false);
+    // Each call peeks several times, and nearly always with nothing to wait for.
+    try {
+      return Promise.resolve(look(new View(state, Date.now(), NOTHING_RECALLED)));
+    } catch (error) {
+      return error instanceof NotRecalled ? this.#look(look, false) : Promise.reject(error);
+    }
   }
 
   /** Checks and appends in one transaction. `decide` may run more than once, so it must have no other effect. */
   write<T>(actor: string, decide: (draft: Draft) => T): Promise<T> {
+    const replica = this.#replica;
+    const rule = (recalled: Recalled): Decision<T> => this.#decide(recalled, actor, decide);
     return this.#inTurn(async () => {
-      const replica = this.#replica;
       // Loading happens before the lock is taken, and a refusal in a new team creates no journal.
       if (replica.state.seq === 0) await replica.catchUp(this.store);
-      if (replica.state.seq === 0) await this.#decide(this.store, actor, decide).finally(() => replica.reset());
-      let decision: { result: T; events: TeamEvent[] } | undefined;
+      if (replica.state.seq === 0) await this.#apply(this.store, false, rule).finally(() => replica.reset());
+      let decision: Decision<T> | undefined;
       try {
         await this.store.transact(async (reader) => {
           if (decision) replica.reset();
-          decision = await this.#decide(reader, actor, decide);
+          decision = await this.#apply(reader, true, rule);
           return replica.commitOf(decision.events);
         });
       } catch (error) {
@@ -117,47 +140,47 @@ export class Team {
   }
 
   /** One call at a time touches the state, so none sees events that are not yet durable. */
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
-    return result;
+  async #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#queue) await new Promise<void>((begin) => this.#queue?.push(begin));
+    this.#queue ??= [];
+    try {
+      return await work();
+    } finally {
+      const beginNext = this.#queue.shift();
+      if (beginNext) beginNext();
+      else this.#queue = undefined;
+    }
   }
 
   #look<T>(look: (view: View) => T, mustBeFresh: boolean): Promise<T> {
-    return this.#inTurn(async () => {
-      if (mustBeFresh || this.#replica.state.seq === 0) await this.#replica.catchUp(this.store);
-      return this.#withHistory(this.store, (recalled) => look(new View(this.#replica.state, Date.now(), recalled)));
-    });
+    const rule = (recalled: Recalled): T => look(new View(this.#replica.state, Date.now(), recalled));
+    return this.#inTurn(() => this.#apply(this.store, mustBeFresh || this.#replica.state.seq === 0, rule));
   }
 
-  #decide<T>(reader: Reader, actor: string, decide: (draft: Draft) => T): Promise<{ result: T; events: TeamEvent[] }> {
-    return this.#withHistory(reader, async (recalled) => {
-      await this.#replica.catchUp(reader);
-      const draft = new Draft(this.#replica.state, Date.now(), recalled, actor);
-      try {
-        const result = decide(draft);
-        settle(draft);
-        return { result, events: draft.events };
-      } catch (error) {
-        if (draft.events.length > 0) this.#replica.reset();
-        throw error;
-      }
-    });
+  #decide<T>(recalled: Recalled, actor: string, decide: (draft: Draft) => T): Decision<T> {
+    const draft = new Draft(this.#replica.state, Date.now(), recalled, actor);
+    try {
+      const result = decide(draft);
+      settle(draft);
+      return { result, events: draft.events };
+    } catch (error) {
+      if (draft.events.length > 0) this.#replica.reset();
+      throw error;
+    }
   }
 
   /** Runs a rule, and runs it again with each piece of history that it turns out to need. */
-  async #withHistory<T>(reader: Reader, rule: (recalled: Recalled) => T | Promise<T>): Promise<T> {
-    const recalled = new Map<string, TeamEvent[]>();
-    for (;;) {
+  async #apply<T>(reader: Reader, mustCatchUp: boolean, rule: (recalled: Recalled) => T): Promise<T> {
+    if (mustCatchUp) await this.#replica.catchUp(reader);
+    for (let recalled = NOTHING_RECALLED; ; ) {
+      const { state } = this.#replica;
       try {
-        return await rule(recalled);
+        return rule(recalled);
       } catch (error) {
         if (!(error instanceof NotRecalled)) throw error;
-        const wanted = new Map<string, TeamEvent[]>(error.subjects.map((subject) => [subject, []]));
-        for (const event of (await reader.about([...wanted.keys()])).map(decode)) {
-          for (const subject of subjectsOf(event)) wanted.get(subject)?.push(event);
-        }
-        for (const [subject, events] of wanted) recalled.set(subject, events);
+        // A rule that had emitted something has cost the replica its state.
+        if (this.#replica.state !== state) await this.#replica.catchUp(reader);
+        recalled = new Map([...recalled, ...(await recall(reader, error.subjects))]);
       }
     }
   }

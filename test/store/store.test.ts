@@ -37,7 +37,6 @@ test("an empty journal reads as empty", async () => {
   expect(await store.count("a", 0)).toBe(0);
   expect(await store.snapshot()).toBeUndefined();
   expect(await store.held(["seat"])).toEqual(new Set());
-  expect(await store.teams()).toEqual([]);
 });
 
 test("reads agree with a plain list, whatever the subjects and the text", async () => {
@@ -104,7 +103,6 @@ test("teams share nothing", async () => {
   await append(blue, [["a"]]);
   expect([await red.count("a", 0), await blue.count("a", 0)]).toEqual([2, 1]);
   expect([await red.hold("seat"), await blue.hold("seat")]).not.toContain(undefined);
-  expect(await red.teams()).toEqual(["blue", "red"]);
 });
 
 test("a watcher hears of a commit once it can be read, until it stops", async () => {

@@ -11,7 +11,6 @@ const MIGRATIONS: readonly string[] = [
    CREATE TABLE crewline.events (
      team text COLLATE "C", seq bigint, commit uuid NOT NULL, event text NOT NULL, PRIMARY KEY (team, seq)
    );
-   CREATE INDEX teams ON crewline.events (team) WHERE seq = 1;
    CREATE TABLE crewline.subjects (team text COLLATE "C", subject uuid, seq bigint, PRIMARY KEY (team, subject, seq));
    CREATE TABLE crewline.snapshots (team text COLLATE "C" PRIMARY KEY, state bytea NOT NULL);`,
 ];

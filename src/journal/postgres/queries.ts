@@ -6,7 +6,6 @@ import { fail } from "./errors.ts";
 const SQL = {
   hasSchema: "SELECT to_regclass('crewline.format') IS NOT NULL",
   format: "SELECT version FROM crewline.format",
-  teams: 'SELECT team FROM crewline.events WHERE seq = 1 ORDER BY team COLLATE "C"',
   after: "SELECT event FROM crewline.events WHERE team = $1 AND seq > $2 ORDER BY seq LIMIT $3",
   aboutOne: `SELECT (SELECT event FROM crewline.events WHERE team = $1 AND seq = found.seq) FROM crewline.subjects found
              WHERE team = $1 AND subject = $2 AND seq > $3 ORDER BY seq LIMIT $4`,

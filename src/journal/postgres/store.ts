@@ -27,10 +27,6 @@ class PostgresStore implements Store {
     ({ after: this.after, about: this.about, count: this.count, snapshot: this.snapshot } = reader);
   }
 
-  teams(): Promise<string[]> {
-    return this.#read("teams");
-  }
-
   transact(work: (reader: Reader) => Promise<Commit>): Promise<void> {
     return new Transaction(this.#database, this.#team, work).run();
   }

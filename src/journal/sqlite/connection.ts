@@ -9,7 +9,6 @@ const SQL = {
   commit: "COMMIT",
   rollback: "ROLLBACK",
   format: "PRAGMA user_version",
-  teams: "SELECT name FROM teams ORDER BY name",
   findTeam: "SELECT id FROM teams WHERE name = ?",
   addTeam: "INSERT INTO teams (name) VALUES (?) RETURNING id",
   after: "SELECT event FROM events WHERE id > (? << 40 | ?) AND id < (? + 1 << 40) ORDER BY id LIMIT ? + 0",
@@ -65,10 +64,6 @@ export class Connection {
 
   snapshot(): Uint8Array | undefined {
     return this.#rows<Uint8Array>("snapshot", this.#team())[0];
-  }
-
-  teams(): string[] {
-    return this.#rows("teams");
   }
 
   begin(): void {

@@ -2,45 +2,63 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite, { type Database, type Statement } from "better-sqlite3";
 import type { Hold } from "../store.ts";
-import { patiently, unlessBusy, whenFree } from "./busy.ts";
+import { patiently, withoutStack } from "./busy.ts";
+import { isBusy } from "./errors.ts";
 import { ensureFile } from "./files.ts";
 
 /** An exclusive transaction on an empty database: the one portable way from Node to an operating system file lock. */
 class FileLock {
-  readonly #db: Database;
+  readonly #path: string;
   readonly #statements = new Map<string, Statement>();
+  #db: Database | undefined;
 
   constructor(path: string) {
-    this.#db = new Sqlite(path, { timeout: 0, fileMustExist: true });
+    this.#path = path;
   }
 
   isHeld(): boolean {
-    return this.#db.inTransaction || !unlessBusy(() => this.#run("PRAGMA schema_version"));
+    if (!this.#db && !existsSync(this.#path)) return false;
+    if (this.#db?.inTransaction) return true;
+    try {
+      this.#run("PRAGMA schema_version");
+      return false;
+    } catch (error) {
+      if (isBusy(error)) return true;
+      throw error;
+    }
   }
 
-  /** Undefined when only someone's probe was in the way. */
-  take(): boolean | undefined {
-    if (this.#db.inTransaction) return false;
-    const isTaken = unlessBusy(() => {
+  /** Throws as busy when only someone's probe was in the way. */
+  take(): boolean {
+    if (this.#db?.inTransaction) return false;
+    if (!this.#db) ensureFile(this.#path);
+    try {
       // Otherwise each lock would create and delete a journal file.
       if (!this.#statements.has("BEGIN EXCLUSIVE")) this.#run("PRAGMA journal_mode = MEMORY");
       this.#run("BEGIN EXCLUSIVE");
-    });
-    return isTaken || (this.isHeld() ? false : undefined);
+      return true;
+    } catch (error) {
+      if (isBusy(error) && this.isHeld()) return false;
+      throw error;
+    }
   }
 
   release(): void {
-    if (this.#db.inTransaction) this.#run("ROLLBACK");
+    if (this.#db?.inTransaction) this.#run("ROLLBACK");
   }
 
   close(): void {
-    this.#db.close();
+    this.#db?.close();
   }
 
   #run(sql: string): void {
-    const statement = this.#statements.get(sql) ?? this.#db.prepare(sql);
-    this.#statements.set(sql, statement);
-    statement.run();
+    this.#db ??= new Sqlite(this.#path, { timeout: 0, fileMustExist: true });
+    const db = this.#db;
+    withoutStack(() => {
+      const statement = this.#statements.get(sql) ?? db.prepare(sql);
+      this.#statements.set(sql, statement);
+      statement.run();
+    });
   }
 }
 
@@ -54,11 +72,8 @@ export class Holds {
   }
 
   async take(name: string): Promise<Hold | undefined> {
-    const lock = await patiently(this.#folder, () => {
-      if (!this.#locks.has(name)) ensureFile(this.#pathOf(name));
-      return this.#open(name);
-    });
-    let isMine = await whenFree(this.#folder, () => lock.take());
+    const lock = this.#lock(name);
+    let isMine = await patiently(this.#folder, () => lock.take());
     if (!isMine) return undefined;
     return {
       release: async () => {
@@ -69,8 +84,7 @@ export class Holds {
   }
 
   held(names: readonly string[]): Promise<Set<string>> {
-    const exists = (name: string): boolean => this.#locks.has(name) || existsSync(this.#pathOf(name));
-    return patiently(this.#folder, () => new Set(names.filter((name) => exists(name) && this.#open(name).isHeld())));
+    return patiently(this.#folder, () => new Set(names.filter((name) => this.#lock(name).isHeld())));
   }
 
   close(): void {
@@ -78,12 +92,8 @@ export class Holds {
     this.#locks.clear();
   }
 
-  #pathOf(name: string): string {
-    return join(this.#folder, `${encodeURIComponent(name)}.lock`);
-  }
-
-  #open(name: string): FileLock {
-    const lock = this.#locks.get(name) ?? new FileLock(this.#pathOf(name));
+  #lock(name: string): FileLock {
+    const lock = this.#locks.get(name) ?? new FileLock(join(this.#folder, `${encodeURIComponent(name)}.lock`));
     this.#locks.set(name, lock);
     return lock;
   }

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { Commit, Hold, Reader, Store } from "../store.ts";
 import { Bell } from "./bell.ts";
-import { patiently, unlessBusy, whenFree } from "./busy.ts";
+import { patiently, withoutStack } from "./busy.ts";
 import { Connection } from "./connection.ts";
 import { openDatabase } from "./database.ts";
 import { explain } from "./errors.ts";
@@ -14,7 +14,8 @@ export class SqliteStore implements Store {
   readonly #team: string;
   readonly #bell: Bell;
   readonly #holds: Holds;
-  #connection: Promise<Connection> | undefined;
+  #connecting: Promise<Connection> | undefined;
+  #connection: Connection | undefined;
 
   constructor(path: string, team: string) {
     // Processes that reach the file through a link must still share one bell and one set of locks.
@@ -41,14 +42,10 @@ export class SqliteStore implements Store {
     return this.#read(undefined, (connection) => connection.snapshot());
   }
 
-  teams(): Promise<string[]> {
-    return this.#read([], (connection) => connection.teams());
-  }
-
   async transact(work: (reader: Reader) => Promise<Commit>): Promise<void> {
-    const connection = await this.#connect();
+    const connection = this.#connection ?? (await this.#connect());
     connection.refuseIfDeleted();
-    await whenFree(this.#path, () => unlessBusy(() => connection.begin()) || undefined);
+    await patiently(this.#path, () => withoutStack(() => connection.begin()));
     try {
       const commit = await work(this);
       connection.commit(commit);
@@ -64,9 +61,8 @@ export class SqliteStore implements Store {
     return this.#bell.listen(onHint);
   }
 
-  async hold(name: string): Promise<Hold | undefined> {
-    await this.#connect();
-    return this.#holds.take(name);
+  hold(name: string): Promise<Hold | undefined> {
+    return this.#connection ? this.#holds.take(name) : this.#connect().then(() => this.hold(name));
   }
 
   held(names: readonly string[]): Promise<Set<string>> {
@@ -76,23 +72,27 @@ export class SqliteStore implements Store {
   async close(): Promise<void> {
     this.#bell.close();
     this.#holds.close();
-    (await this.#connection)?.close();
+    (await this.#connecting)?.close();
   }
 
   #connect(): Promise<Connection> {
-    this.#connection ??= openDatabase(this.#path).then(
-      (db) => new Connection(db, this.#team),
+    this.#connecting ??= openDatabase(this.#path).then(
+      (db) => {
+        this.#connection = new Connection(db, this.#team);
+        return this.#connection;
+      },
       (error: unknown) => {
-        this.#connection = undefined;
+        this.#connecting = undefined;
         throw error;
       },
     );
-    return this.#connection;
+    return this.#connecting;
   }
 
-  async #read<T>(withoutJournal: T, query: (connection: Connection) => T): Promise<T> {
-    if (!this.#connection && !existsSync(this.#path)) return withoutJournal;
-    const connection = await this.#connect();
-    return patiently(this.#path, () => query(connection));
+  #read<T>(withoutJournal: T, query: (connection: Connection) => T): Promise<T> {
+    const connection = this.#connection;
+    if (connection) return patiently(this.#path, () => query(connection));
+    if (!this.#connecting && !existsSync(this.#path)) return Promise.resolve(withoutJournal);
+    return this.#connect().then(() => this.#read(withoutJournal, query));
   }
 }

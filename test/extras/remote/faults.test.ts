@@ -160,7 +160,7 @@ test("one team's open transaction does not block another's", async () => {
     await blue.transact(async () => commit);
     return commit;
   });
-  expect([runs, await red.teams()]).toEqual([1, ["blue", "red"]]);
+  expect([runs, await red.after(0, 9), await blue.after(0, 9)]).toEqual([1, ["{}"], ["{}"]]);
 });
 
 test("a holder that is cut off gives up before its hold can go to another, and a doubtful commit says so", async () => {
