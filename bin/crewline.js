@@ -19,8 +19,12 @@ const caches = path.join(dist, "cache", [process.version, process.arch, built.mt
 const loaded = new Map();
 const uncached = new Map();
 
-/** `require`, except that the bundle's own files come through the cache. */
+/** Every start imports these, few use them, and together they take 4 ms to load. */
+const SELDOM_USED = ["node:child_process", "node:crypto", "node:os", "node:zlib"];
+
+/** `require`, except that the bundle's own files come through the cache, and some of Node's load on first use. */
 function load(id) {
+  if (SELDOM_USED.includes(id)) return Object.create(new Proxy({}, { get: (_, name) => require(id)[name] }));
   if (!id.startsWith("./")) return require(id);
   if (!loaded.has(id)) {
     const [filename, cache] = [path.join(dist, id), path.join(caches, id)];
