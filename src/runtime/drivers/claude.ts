@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../team/refusal.ts";
-import type { Child } from "../launcher.ts";
+import type { Child, Program } from "../launcher.ts";
 import { ClaudeOutput, describeCall } from "./claude-output.ts";
 import { briefOnce, type Conversation, type DriverOptions, type McpServer, notLoggedIn } from "./driver.ts";
-import { count, type Fields, fields, string } from "./fields.ts";
+import { count, type Fields, fields, records, string } from "./fields.ts";
 import { readLines, writeLine } from "./wire.ts";
 
+const SERVER_POLL_MS = 5;
 const STREAMING = ["--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json"];
 
 /** These would compete with the team's own mail, tasks and worktrees, or wait for a person who is not there. */
@@ -83,18 +85,43 @@ function connect(child: Child, output: ClaudeOutput, options: DriverOptions): Co
   };
 }
 
-/** The server is named over stdin, which keeps its token out of every command line and file. */
-async function addServer(control: Control, { name, timeoutSeconds, ...way }: McpServer): Promise<void> {
-  const server = { type: "url" in way ? "http" : "stdio", ...way, alwaysLoad: true, timeout: timeoutSeconds * 1_000 };
-  const { errors } = await control({ subtype: "mcp_set_servers", servers: { [name]: server } });
-  const error = fields(errors)[name];
-  if (error) throw new Error(`Claude Code could not start the ${name} server: ${string(error)}`);
+/** Named at launch, the server starts while the CLI does. Its secrets reach it by variables, not the command line. */
+function serverConfig({ name, timeoutSeconds, ...way }: McpServer): Pick<Program, "args" | "env"> {
+  const env: Record<string, string> = {};
+  function byVariable(values: Record<string, string>, prefix = ""): Record<string, string> {
+    for (const [key, value] of Object.entries(values)) env[prefix + key] = value;
+    return Object.fromEntries(Object.keys(values).map((key) => [key, `\${${prefix}${key}}`]));
+  }
+  const reach =
+    "url" in way
+      ? { type: "http", ...way, headers: byVariable(way.headers, "CREWLINE_HEADER_") }
+      : { type: "stdio", ...way, env: byVariable(way.env) };
+  // Each tool asks to be loaded up front. `alwaysLoad` here would also hold up the CLI's start for the server's.
+  const mcpServers = { [name]: { ...reach, timeout: timeoutSeconds * 1_000 } };
+  return { args: [`--mcp-config=${JSON.stringify({ mcpServers })}`], env };
+}
+
+async function awaitServer(control: Control, { name }: McpServer): Promise<void> {
+  for (;;) {
+    const { mcpServers } = await control({ subtype: "mcp_status" });
+    const { status, error } = records(mcpServers).find((each) => each.name === name) ?? {};
+    if (status === "connected") return;
+    if (status !== "pending") {
+      throw new Error(`Claude Code could not start the ${name} server: ${string(error ?? status) || "it is not listed"}`);
+    }
+    await sleep(SERVER_POLL_MS);
+  }
 }
 
 async function start(options: DriverOptions): Promise<Conversation> {
   const { program, server, brief, resume, fork } = options;
   const id = resume ?? randomUUID();
-  const child = await options.launcher.launch({ ...program, args: argumentsOf(options, id) });
+  const { args = [], env } = server ? serverConfig(server) : {};
+  const child = await options.launcher.launch({
+    ...program,
+    args: [...argumentsOf(options, id), ...args],
+    env: { ...program.env, ...env },
+  });
   const output = new ClaudeOutput((event) => {
     options.onEvent(event);
     if (event.type === "tool_ended") void meter();
@@ -108,7 +135,7 @@ async function start(options: DriverOptions): Promise<Conversation> {
   if (account.apiProvider === "firstParty" && account.tokenSource === "none" && !account.apiKeySource) {
     throw notLoggedIn(program);
   }
-  if (server) await addServer(control, server);
+  if (server) await awaitServer(control, server);
   await meter();
   // A fork keeps the system prompt of its origin.
   const briefed = briefOnce(fork && !resume ? brief : undefined);
