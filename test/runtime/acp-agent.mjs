@@ -1,6 +1,6 @@
 // A small ACP agent with no model, for tests that need only Node. It starts the MCP server that it is given, and
 // follows the lines of its prompt: `!call TOOL JSON`, `!ask COMMAND`, `!say TEXT`, `!hang`, `!crash`, `!fail CODE`,
-// `!orphan`. Whatever it is sent goes to NAME.jsonl in $TRANSCRIPTS.
+// `!orphan`, `!stop REASON`. Whatever it is sent goes to NAME.jsonl in $TRANSCRIPTS.
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, readdirSync } from "node:fs";
@@ -75,7 +75,10 @@ const ORDERS = {
 };
 
 async function obey(text) {
-  for (const [, order, rest] of text.matchAll(/^!(\w+) ?(.*)$/gm)) await ORDERS[order](rest);
+  for (const [, order, rest] of text.matchAll(/^!(\w+) ?(.*)$/gm)) {
+    if (order === "stop") return rest;
+    await ORDERS[order](rest);
+  }
   return "end_turn";
 }
 

@@ -58,6 +58,19 @@ test.for([
   expect(await crew.notices("member-trouble")).toHaveLength(1);
 });
 
+test.for([
+  ["max_tokens", "ran out of tokens"],
+  ["refusal", "refused"],
+])("an ACP turn that stops with %s is a failure, and its words no report", async ([reason, cause]) => {
+  const crew = await createCrew();
+  await crew.spawn("alice", `!say Half an ans\n!stop ${reason}`);
+
+  await crew.reaches("alice", "paused", { error: expect.stringContaining(cause) });
+
+  expect(await crew.notices("member-trouble")).toHaveLength(1);
+  expect((await crew.events("message.sent")).filter(({ actor }) => actor === "alice")).toEqual([]);
+});
+
 test("a login that is lost between turns is a state too", async () => {
   const crew = await createCrew();
   await crew.spawn("alice");

@@ -15,6 +15,13 @@ import { connectPeer, type Peer } from "./wire.ts";
 
 const AUTH_REQUIRED = -32_000;
 
+/** Stop reasons after which what the model wrote is no answer. */
+const CUT_SHORT = new Map<unknown, string>([
+  ["max_tokens", "The model ran out of tokens"],
+  ["max_turn_requests", "The agent reached its limit of model requests for one turn"],
+  ["refusal", "The model refused to go on"],
+]);
+
 /** Turns one prompt's `session/update` notifications into events. */
 export class AcpOutput {
   readonly #emit: (event: AgentEvent) => void;
@@ -122,7 +129,10 @@ export async function driver(options: DriverOptions): Promise<Conversation> {
       const { inputTokens, outputTokens } = fields(usage);
       const spent = { input_tokens: count(inputTokens), output_tokens: count(outputTokens), cost_usd: 0 };
       onEvent({ type: "usage", usage: spent });
-      return { outcome: stopReason === "cancelled" ? "interrupted" : "completed", text: turn.flush() };
+      const text = turn.flush();
+      const cutShort = CUT_SHORT.get(stopReason);
+      if (cutShort) return { outcome: "failed", text, trouble: { kind: "error", detail: cutShort } };
+      return { outcome: stopReason === "cancelled" ? "interrupted" : "completed", text };
     } catch (error) {
       // A crash is reported by `exited`, and not as a turn that failed.
       if (peer.isGone()) return new Promise(() => {});
