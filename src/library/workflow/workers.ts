@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { journalFiles } from "../../journal/location.ts";
+import type { AgentOptions } from "../../runtime/agent.ts";
 import { awaitDecision } from "../../runtime/approvals.ts";
 import type { AgentEvent, Decision, PermissionRequest } from "../../runtime/drivers/driver.ts";
 import { removePlaceholders } from "../../runtime/placeholders.ts";
@@ -106,11 +107,13 @@ export class Workers {
       run.progress.step(job, "started", cli);
       if (!worktreeName) return this.#work(job, { cwd });
       const { inWorktree } = await import("./isolation.ts");
-      return inWorktree(cwd, { team: team.name, name: worktreeName }, label, (place) => this.#work(job, place));
+      return inWorktree(cwd, { team: team.name, name: worktreeName }, label, (place) =>
+        this.#work(job, { cwd: place.cwd, project: cwd, writableRoots: place.writableRoots }),
+      );
     });
   }
 
-  async #work(job: Job, { cwd, writableRoots }: { cwd: string; writableRoots?: string[] }): Promise<Result> {
+  async #work(job: Job, place: Pick<AgentOptions, "cwd" | "project" | "writableRoots">): Promise<Result> {
     const { session, signal } = this.#run;
     const { cli, memory } = job;
     const { withWorker } = await import("./worker.ts");
@@ -124,10 +127,10 @@ export class Workers {
     memory.saved = undefined;
     const asked = new Set<string>();
     const options = {
-      ...{ settings, cli, ...choice, cwd, writableRoots, resume, signal, brief: words.workerBrief },
+      ...{ settings, cli, ...choice, ...place, resume, signal, brief: words.workerBrief },
       protectedRoots: journalFiles(session.team.journal),
       onEvent: (event: AgentEvent) => this.#notice(job, settings, event),
-      onKilled: () => this.#untidy.add(cwd),
+      onKilled: () => this.#untidy.add(place.cwd),
       askPermission: (request: PermissionRequest) => this.#askPermission(job, request, asked),
     };
     this.#working++;

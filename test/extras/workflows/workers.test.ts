@@ -43,6 +43,16 @@ test.for(VENDORS)("%s remembers a conversation between its prompts", async (vend
   expect(script.requests[1].text).toMatch(/Think of a city.*Valparaíso.*Which was it/s);
 });
 
+test("a worker's worktree is trusted as its project is", async () => {
+  const { sandbox, model, json } = await createSandbox();
+  sandbox.write("project/CLAUDE.md", "Indent with three spaces.\n");
+  sandbox.git("add", ".");
+  sandbox.git("commit", "--message=Add rules");
+  const script = model.script({ vendor: "claude" });
+  await json("run", sandbox.write("flow.ts", workflow(`return agent("Go", { isolation: "worktree" });`)));
+  expect(script.requests[0].text).toContain("Indent with three spaces.");
+});
+
 test.for(VENDORS)("ask gets an answer that fits a schema from %s", async (vendor) => {
   const { sandbox, model, json } = await createSandbox();
   const schema = sandbox.write("schema.json", { type: "object", required: ["safe"] });
