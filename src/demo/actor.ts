@@ -2,7 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { crewlineCommand } from "../installation.ts";
-import { type Descriptor, JOIN_VARIABLE } from "../journal/descriptor.ts";
+import type { Descriptor } from "../journal/descriptor.ts";
+import { JOIN_VARIABLE } from "../journal/variables.ts";
 import { connectTo } from "../setup/mcp-client.ts";
 
 export interface Stage {

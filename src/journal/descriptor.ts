@@ -5,8 +5,8 @@ import { parse, text } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
 import type { Identity } from "../team/roster/lookup.ts";
 import type { Member } from "../team/roster/state.ts";
+import { JOIN_VARIABLE } from "./variables.ts";
 
-export const JOIN_VARIABLE = "CREWLINE_TEAM_JOIN";
 const MAX_BYTES = 16_384;
 
 const descriptorSchema = z.strictObject({

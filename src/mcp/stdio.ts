@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { restoreFromCopies } from "../journal/variables.ts";
 import { messageOf } from "../team/refusal.ts";
 import { toolsHold } from "../team/runs/status.ts";
 import { type JoinOptions, openSession } from "../tools/session.ts";
@@ -12,6 +13,7 @@ const FAREWELL_MS = 400;
 
 /** Serves one client on stdin and stdout, and ends the process when that client goes or a signal asks. */
 export async function serveOverStdio(options: JoinOptions = {}): Promise<never> {
+  restoreFromCopies(process.env);
   const session = await openSession(options);
   const { name, tokenHash } = session.identity;
   if (tokenHash && (await session.peek((_view, me) => me.run))) await session.team.store.hold(toolsHold(name));

@@ -1,4 +1,4 @@
-import { JOIN_VARIABLE } from "../journal/descriptor.ts";
+import { JOIN_VARIABLE } from "../journal/variables.ts";
 import { messageOf, Refusal } from "../team/refusal.ts";
 import { asSentence } from "../team/runs/lifecycle.ts";
 import type { ModelChoice } from "../team/runs/state.ts";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { JOIN_VARIABLE } from "../journal/descriptor.ts";
+import { TEAM_VARIABLES } from "../journal/variables.ts";
 import { messageOf, Refusal } from "../team/refusal.ts";
 import type { Check } from "../team/tasks/check.ts";
 import { excerpt } from "../team/text.ts";
@@ -12,11 +12,10 @@ import { endProcessTree, newProcessTree, TREE_VARIABLE } from "./process-tree.ts
 /** Test runners sum up at the end, so that is the part to keep. At three bytes each, this fits in a result. */
 const OUTPUT_CHARACTERS = 2_500;
 const GRACE_MS = 1_000;
-/** The check runs the author's code, which gets no way to act in the team. */
-const WITHHELD = [JOIN_VARIABLE, "CREWLINE_JOURNAL", "CREWLINE_TEAM"];
 
+/** The check runs the author's code, which gets no way to act in the team. */
 function environment(mark: string): NodeJS.ProcessEnv {
-  const inherited = Object.entries(process.env).filter(([name]) => !WITHHELD.includes(name));
+  const inherited = Object.entries(process.env).filter(([name]) => !TEAM_VARIABLES.includes(name));
   return { ...Object.fromEntries(inherited), [TREE_VARIABLE]: mark };
 }
 

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { crewlineCommand } from "../installation.ts";
-import { describeMember, JOIN_VARIABLE } from "../journal/descriptor.ts";
+import { describeMember } from "../journal/descriptor.ts";
 import { isPostgresUrl, journalFiles } from "../journal/location.ts";
 import type { Team } from "../journal/team.ts";
+import { JOIN_VARIABLE } from "../journal/variables.ts";
 import type { View } from "../team/draft.ts";
 import { LIMITS } from "../team/limits.ts";
 import { Refusal } from "../team/refusal.ts";

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { copyOf, TEAM_VARIABLES } from "../journal/variables.ts";
 import { LIMITS } from "../team/limits.ts";
 import { TOOLS } from "../tools/index.ts";
 import type { ClientName } from "./client-names.ts";
@@ -83,10 +84,15 @@ function codex({ env, project }: Place, approved: readonly string[]): Layout {
 function gemini({ env, project }: Place, approved: readonly string[]): Layout {
   const root = project ?? resolve(env.GEMINI_CLI_HOME || homeOf(env));
   const file = join(root, ".gemini", "settings.json");
+  const copies = Object.fromEntries(TEAM_VARIABLES.map((variable) => [copyOf(variable), `$${variable}`]));
   return {
     title: "Gemini CLI",
     root,
-    server: { file, key: ["mcpServers", SERVER_NAME], options: () => ({ timeout: CALL_TIMEOUT_S * 1_000 }) },
+    server: {
+      file,
+      key: ["mcpServers", SERVER_NAME],
+      options: () => ({ timeout: CALL_TIMEOUT_S * 1_000, env: copies }),
+    },
     // The entry's own `trust` would approve every tool.
     lists: [{ file, key: ["tools", "allowed"], items: approved.map((tool) => `mcp_${SERVER_NAME}_${tool}`) }],
     skills: join(root, ".gemini", "skills"),

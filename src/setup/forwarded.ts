@@ -1,9 +1,7 @@
-import { JOIN_VARIABLE } from "../journal/descriptor.ts";
+import { TEAM_VARIABLES } from "../journal/variables.ts";
 import { isRecord } from "../team/parse.ts";
 import { splitList, unique } from "../team/text.ts";
 import { SettingsFile } from "./settings/file.ts";
-
-const TEAM = [JOIN_VARIABLE, "CREWLINE_JOURNAL", "CREWLINE_TEAM"];
 
 const POSTGRES = splitList(`PGHOST, PGPORT, PGDATABASE, PGUSER, PGPASSWORD, PGPASSFILE, PGOPTIONS, PGCONNECT_TIMEOUT,
   PGSSLMODE, PGSSLROOTCERT, PGSSLCERT, PGSSLKEY`);
@@ -24,5 +22,5 @@ export function forwardedBy(codexConfig: string): string[] {
   const keys = Object.values(isRecord(providers) ? providers : {}).flatMap((provider) =>
     isRecord(provider) && typeof provider.env_key === "string" ? provider.env_key : [],
   );
-  return unique([...TEAM, ...POSTGRES, ...TEAMMATES, ...OPT_OUTS, ...keys]);
+  return unique([...TEAM_VARIABLES, ...POSTGRES, ...TEAMMATES, ...OPT_OUTS, ...keys]);
 }

@@ -1,6 +1,7 @@
-import { type Descriptor, identityOf, JOIN_VARIABLE, readDescriptor } from "../journal/descriptor.ts";
+import { type Descriptor, identityOf, readDescriptor } from "../journal/descriptor.ts";
 import { DEFAULT_TEAM, locateJournal } from "../journal/location.ts";
 import { Team } from "../journal/team.ts";
+import { JOIN_VARIABLE } from "../journal/variables.ts";
 import { ensureSupervisor } from "../runtime/on-demand.ts";
 import type { Draft, View } from "../team/draft.ts";
 import { Refusal } from "../team/refusal.ts";

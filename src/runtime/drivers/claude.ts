@@ -107,7 +107,9 @@ async function awaitServer(control: Control, { name }: McpServer): Promise<void>
     const { status, error } = records(mcpServers).find((each) => each.name === name) ?? {};
     if (status === "connected") return;
     if (status !== "pending") {
-      throw new Error(`Claude Code could not start the ${name} server: ${string(error ?? status) || "it is not listed"}`);
+      throw new Error(
+        `Claude Code could not start the ${name} server: ${string(error ?? status) || "it is not listed"}`,
+      );
     }
     await sleep(SERVER_POLL_MS);
   }

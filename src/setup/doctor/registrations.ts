@@ -1,7 +1,8 @@
-import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { crewlineCommand } from "../../installation.ts";
+import { copyOf, TEAM_VARIABLES } from "../../journal/variables.ts";
+import { foldersUpFrom } from "../../runtime/trust.ts";
 import { parse } from "../../team/parse.ts";
 import { VERSION } from "../../version.ts";
 import type { ClientName } from "../client-names.ts";
@@ -26,10 +27,6 @@ interface Registration {
   scope: "user" | "project" | "local";
   /** The command that puts it right. */
   install: string;
-}
-
-function foldersUpFrom(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
 }
 
 function placesOf(client: ClientName): Registration[] {
@@ -79,6 +76,8 @@ async function checkRegistration({ layout, scope, install }: Registration, regis
   const { file } = layout.server;
   const warning = (detail: string, fix = `Run \`${install}\`.`): Verdict => ({ status: "warn", detail, fix });
   const entry = parse(entrySchema, registered, { code: "INVALID_CONFIG", noun: "field", source: file, secret: true });
+  // The handshake passes on the variables themselves, and expands no copy.
+  for (const variable of TEAM_VARIABLES) delete entry.env[copyOf(variable)];
   if (!entry.enabled) return warning(`It is switched off in ${file}`, "Remove `enabled = false` there.");
   if (!entry.command) return `${file} gives a URL, which was not tried`;
   // A cloned repository can put any command in its settings.

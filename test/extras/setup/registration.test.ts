@@ -48,6 +48,16 @@ test.for(VENDORS)("%s passes a descriptor on, and has nothing of Crewline after 
   expect(script.requests[2]?.text).not.toMatch(/wait_for_change|crewline-lead-a-team/);
 });
 
+test("Gemini CLI under GitHub Actions, where it drops most variables, still joins as its descriptor says", async () => {
+  const { sandbox, crewline, prompt } = await createMachine();
+  await crewline("install", "gemini");
+  const script = sandbox.model.script({ vendor: "gemini" }, callTool("list_members"), say("Done"));
+
+  await prompt("gemini", "Go", { GITHUB_SHA: "1", CREWLINE_TEAM_JOIN: (await crewline("invite", "alice")).trim() });
+
+  expect(script.requests[1]?.news).toContain("You are alice");
+});
+
 test.for([
   ["claude", "CLAUDE_CONFIG_DIR", ".claude.json"],
   ["codex", "CODEX_HOME", "config.toml"],
