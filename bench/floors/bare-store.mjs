@@ -2,26 +2,11 @@
 import { once } from "node:events";
 import { openSync, watch, writeSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { setTimeout as sleep } from "node:timers/promises";
-import Database from "better-sqlite3";
+import { commit, db } from "./bare-commit.mjs";
 
-const db = new Database("bare.db", { timeout: 0 });
-db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE IF NOT EXISTS events (body TEXT)");
-const insert = db.prepare("INSERT INTO events VALUES (?)");
 const newest = db.prepare("SELECT body FROM events ORDER BY rowid DESC LIMIT 1");
 const bell = openSync("bell", "w");
 let watcher;
-
-async function commit() {
-  for (;;) {
-    try {
-      return insert.run("x".repeat(200));
-    } catch (error) {
-      if (!error.code.startsWith("SQLITE_BUSY")) throw error;
-      await sleep(Math.random() * 3);
-    }
-  }
-}
 
 const methods = {
   /** Returns how long the commits took, in milliseconds. */

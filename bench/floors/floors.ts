@@ -73,10 +73,13 @@ export class Floors {
     return async () => (await writesPerSecond(writers, 1)) * count;
   }
 
-  /** Echo calls a second, from several servers that each answer `count`: what the SDK leaves of the cores. */
-  async contendedEchoes(processes: number, count: number): Promise<Probe> {
-    const echoes = await Promise.all(Array.from({ length: processes }, () => this.echoCall()));
-    return () => writesPerSecond(echoes, count);
+  /** Calls a second, from several SDK servers that each answer `count` and do nothing but commit. */
+  async contendedDurableCalls(processes: number, count: number): Promise<Probe> {
+    const command = this.#node(script("durable-server.mjs"));
+    const servers: Server[] = [];
+    while (servers.length < processes) servers.push(await this.#sandbox.connect(command));
+    const writers = servers.map((server) => () => server.call("store", { text: MESSAGE }));
+    return () => writesPerSecond(writers, count);
   }
 
   #node(...args: string[]): Command {

@@ -43,13 +43,13 @@ export default async function contention({ sandbox, floors, peers, samples }: Be
     creates: await crowd(await Crewline.open(sandbox, { max_tasks: 10_000 }), create, tally),
     busSends: await crowd(agentBus(sandbox, peers), send),
     tasksCreates: await crowd(agentTasks(sandbox, peers), create),
-    echoes: await floors.contendedEchoes(PROCESSES, count),
+    durable: await floors.contendedDurableCalls(PROCESSES, count),
     floor: await floors.contendedCommits(PROCESSES, count),
   });
   return [
     ...versus("8 processes, sends", median(rate.sends), "/s", [
       { name: "agent-bus", value: median(rate.busSends), atLeast: 2 },
-      { name: "echo calls", value: median(rate.echoes) },
+      { name: "servers that only commit", value: median(rate.durable) },
       { name: "bare commits", value: median(rate.floor) },
     ]),
     ...versus("8 processes, creates", median(rate.creates), "/s", [
