@@ -3,21 +3,21 @@
 //   crewline run examples/fix.workflow.ts test/*.test.js
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import type { WorkflowContext } from "crewline";
+import { openTeam, type WorkflowContext } from "crewline";
 
 const run = promisify(execFile);
 
-/** What the test printed, if it fails in that folder. Put your own test command here. */
-function failureOf(test: string, cwd = "."): Promise<string | undefined> {
+/** Put your own test command here. */
+function passes(test: string, cwd = "."): Promise<boolean> {
   return run("node", ["--test", test], { cwd }).then(
-    () => undefined,
-    (error) => `${error.stdout}${error.stderr}`,
+    () => true,
+    () => false,
   );
 }
 
 export default async function ({ conversation, human, pipeline, phase, log, args }: WorkflowContext) {
   const failing: string[] = [];
-  for (const test of args) if (await failureOf(test)) failing.push(test);
+  for (const test of args) if (!(await passes(test))) failing.push(test);
   log(`${failing.length} of ${args.length} test files fail`);
 
   phase("Fix");
@@ -29,7 +29,7 @@ export default async function ({ conversation, human, pipeline, phase, log, args
       const summary = await fixer.send(prompt, { label: test });
       const { worktree } = fixer;
       // This runs the worker's code with your rights, as running the tests on its branch would.
-      if (worktree && !(await failureOf(test, worktree.path))) return [{ test, summary, branch: worktree.branch }];
+      if (worktree && (await passes(test, worktree.path))) return [{ test, summary, ...worktree }];
     }
     return [];
   });
@@ -38,6 +38,9 @@ export default async function ({ conversation, human, pipeline, phase, log, args
   phase("Merge");
   if (fixed.length > 0)
     await human(`Merge these?\n${fixed.map(({ test, branch }) => `${branch} fixes ${test}`).join("\n")}`);
-  for (const { branch } of fixed) await run("git", ["merge", "--no-edit", branch]);
+  const team = await openTeam();
+  // Unlike `git merge`, this runs no hook that a worker may have written, and a conflict changes nothing.
+  for (const { name } of fixed) await team.mergeWork({ name });
+  await team.close();
   return { fixed, unfixed: failing.filter((test) => !fixed.some((fix) => fix.test === test)) };
 }

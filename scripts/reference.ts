@@ -59,15 +59,17 @@ function toolSection(tool: Tool): string[] {
 
 function commandSections(command: Command, path: string): string[] {
   const name = `${path} ${command.name()}`;
-  if (command.commands.length > 0) return command.commands.flatMap((each) => commandSections(each, name));
-  // The commands that Crewline starts for itself have no description.
-  if (!command.description()) return [];
+  const subcommands = command.commands.flatMap((each) => commandSections(each, name));
+  // A mere group has no example, and nor has a command that Crewline starts for itself.
+  const examples = EXAMPLES.get(command);
+  if (!examples) return subcommands;
   const options = command.options.map(({ flags, description }) => [`\`${flags}\``, description]);
   return [
     `## ${name.slice("crewline ".length)}`,
     `\`${name} ${command.usage().replace("[options]", "").trim()}`.trim().concat(`\`: ${command.description()}.`),
     ...(options.length > 0 ? [table(["Option", "Meaning"], options)] : []),
-    ["```sh", ...(EXAMPLES.get(command) ?? []), "```"].join("\n"),
+    ["```sh", ...examples, "```"].join("\n"),
+    ...subcommands,
   ];
 }
 
@@ -87,7 +89,7 @@ export async function referencePages(): Promise<Record<string, string>> {
     "docs/reference/tools.md": page(
       "# MCP tools",
       "Results are text of under 10 KB, followed by unread mail. A refusal sets `isError`, reads " +
-        "`TEAM_CODE: cause. Next step.` and has changed nothing. Text limits count characters.",
+        "`TEAM_CODE: cause. Next step.` and has stored nothing, unless it says otherwise. Text limits count characters.",
       ...TOOLS.flatMap(toolSection),
     ),
     "docs/reference/cli.md": page(

@@ -12,6 +12,8 @@ export class Crewline implements Team<MailSeat> {
   name = "main";
   /** The copy of Crewline to run. */
   launcher = LAUNCHER;
+  /** Further variables for each of its processes. */
+  env: Record<string, string> = {};
   readonly #sandbox: Sandbox;
   readonly #descriptors = new Map<string, Promise<string>>();
 
@@ -35,6 +37,7 @@ export class Crewline implements Team<MailSeat> {
   /** `crewline ARGS` as the person, or as the member whose descriptor is given. */
   command(args: string[], descriptor?: string): Command {
     const env = {
+      ...this.env,
       CREWLINE_JOURNAL: this.journal,
       CREWLINE_TEAM: this.name,
       ...(descriptor && { CREWLINE_TEAM_JOIN: descriptor }),

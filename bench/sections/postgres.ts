@@ -3,7 +3,7 @@ import pg from "pg";
 import { invite } from "../../src/tools/admin.ts";
 import { openSession } from "../../src/tools/session.ts";
 import { callTool } from "../../src/tools/tool.ts";
-import { type Postgres, startPostgres } from "../../test/extras/remote/postgres.ts";
+import { hasPostgres, type Postgres, startPostgres } from "../../test/extras/remote/postgres.ts";
 import { Crewline } from "../products/crewline.ts";
 import { callOverHttp, serve } from "../products/http.ts";
 import { interleave, median, percentile, time, timed } from "../sampling.ts";
@@ -16,6 +16,7 @@ const TEAM_SIZE = 10;
 
 /** The PostgreSQL store and `serve`, against a server of its own on loopback. */
 export default async function postgres(bench: Bench): Promise<Row[]> {
+  if (!hasPostgres()) return [{ measure: "PostgreSQL, which is not installed", value: Number.NaN, unit: "ms" }];
   const server = await startPostgres({ parent: process.env.TMPDIR ?? "/var/tmp" });
   try {
     return [...(await oneAtATime(bench, server)), ...(await crowd(bench, await server.newDatabase()))];

@@ -72,12 +72,13 @@ async function resuming({ sandbox, samples }: Bench, cli: "claude" | "codex"): P
   const { kind } = await standIns();
   const clis = await CliSandbox.create();
   const script = clis.model.script({});
-  const kinds = { idle: kind, [cli]: { env: clis.env, cwd: clis.project } };
+  const kinds = { idle: kind, [cli]: { cwd: clis.project } };
   const team = await Crewline.open(sandbox, {
     clis: JSON.stringify(kinds),
     idle_timeout_s: 1,
     max_turns_without_progress: 9999,
   });
+  team.env = clis.env;
   let count = 0;
   const untilAsked = (act: (text: string) => unknown): Promise<number> => {
     const text = `Question ${count++}.`;

@@ -64,16 +64,17 @@ async function specimen({ sandbox }: Bench, size: number): Promise<Specimen> {
 /** Git's side should not cost more on a larger board. `up` reads a file of every task, so it may. */
 export default async function worktrees(bench: Bench): Promise<Row[]> {
   const [small, large] = [await specimen(bench, 256), await specimen(bench, 2_560)];
+  const count = bench.samples(20);
   try {
-    await interleave(bench.samples(20), { small: small.cycle, large: large.cycle });
+    await interleave(count, { small: small.cycle, large: large.cycle });
   } finally {
     await Promise.all([small.stop(), large.stop()]);
   }
   return [...large.times].map(([name, samples]) => ({
     measure: `${name}, 2,560 open tasks`,
-    value: median(samples),
+    value: median(samples.slice(-count)),
     unit: "ms",
-    against: { name: "256 open tasks", value: median(small.times.get(name) ?? []) },
+    against: { name: "256 open tasks", value: median(small.times.get(name)?.slice(-count) ?? []) },
     atMost: name === UP ? 10 : 1.5,
   }));
 }

@@ -49,6 +49,8 @@ export async function runFile(context: Context, path: string, args: string[]): P
   // The loader would take any bytes for UTF-8, and so change a prompt without a word.
   await readText(resolve(path));
   const file = await realpath(path);
+  // A script that opens a team, or runs `crewline`, means the one that it runs in.
+  process.env.CREWLINE_TEAM = context.session.team.name;
   // Standard output is the result's alone.
   globalThis.console = new Console(process.stderr);
   const workflow = await (await import("../library/workflow/load.ts")).loadWorkflow(file);

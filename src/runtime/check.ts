@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { TEAM_VARIABLES } from "../journal/variables.ts";
+import { JOIN_VARIABLE, TEAM_VARIABLES } from "../journal/variables.ts";
 import { messageOf, Refusal } from "../team/refusal.ts";
 import type { Check } from "../team/tasks/check.ts";
 import { excerpt } from "../team/text.ts";
@@ -16,7 +16,8 @@ const GRACE_MS = 1_000;
 /** The check runs the author's code, which gets no way to act in the team. */
 function environment(mark: string): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !TEAM_VARIABLES.includes(name));
-  return { ...Object.fromEntries(inherited), [TREE_VARIABLE]: mark };
+  // With no descriptor at all, a `crewline` command would act as the person. An empty one is refused.
+  return { ...Object.fromEntries(inherited), [JOIN_VARIABLE]: "", [TREE_VARIABLE]: mark };
 }
 
 /** Runs the command to its end or its timeout, and leaves none of its processes behind. */

@@ -56,6 +56,18 @@ function kindNames({ clis }: Settings): string[] {
   return unique([...PRESETS.keys(), ...Object.keys(clis)]);
 }
 
+/** Drivers whose CLIs say how many tokens they use, but not what those cost. */
+const WITHOUT_COST = ["codex", "acp"];
+
+/** Refuses a kind that would spend without bound while the person believes that a budget holds. */
+export function requireBudgetHolds(settings: Settings, name: string): void {
+  const inDollars = (["team_budget_usd", "member_budget_usd"] as const).find((budget) => settings[budget] > 0);
+  const hasTokenBudget = settings.team_budget_tokens > 0 || settings.member_budget_tokens > 0;
+  if (!inDollars || hasTokenBudget || !WITHOUT_COST.includes(resolveKind(settings, name).driver)) return;
+  const nextStep = `The person can add a budget that does: crewline init --set ${inDollars.replace("usd", "tokens")}=N`;
+  throw new Refusal("INVALID_CONFIG", `${name} reports no cost, so ${inDollars} would not bind it.`, nextStep);
+}
+
 /** A model only ever names a kind. What runs is up to the presets and the person's settings. */
 export function resolveKind(settings: Settings, name: string): Kind {
   const declared = Object.hasOwn(settings.clis, name) ? settings.clis[name] : undefined;

@@ -4,7 +4,7 @@ import { splitList, unique } from "../team/text.ts";
 import { SettingsFile } from "./settings/file.ts";
 
 const POSTGRES = splitList(`PGHOST, PGPORT, PGDATABASE, PGUSER, PGPASSWORD, PGPASSFILE, PGOPTIONS, PGCONNECT_TIMEOUT,
-  PGSSLMODE, PGSSLROOTCERT, PGSSLCERT, PGSSLKEY`);
+  PGSSLMODE, PGSSLROOTCERT, PGSSLCERT, PGSSLKEY, PGCHANNELBINDING`);
 
 /** A lead's server launches its teammates, who need the user's settings, logins and way to the network. */
 const TEAMMATES = splitList(`CODEX_HOME, CODEX_API_KEY, OPENAI_API_KEY, OPENAI_BASE_URL,

@@ -41,7 +41,9 @@ export async function planSpawn(
   { name, cli, prompt, description, plan_first, context, ...choices }: z.output<typeof spawnInput>,
   caller?: Caller,
 ): Promise<Spawn> {
-  const kind = (await import("../runtime/kinds.ts")).resolveKind(settings, cli);
+  const { resolveKind, requireBudgetHolds } = await import("../runtime/kinds.ts");
+  const kind = resolveKind(settings, cli);
+  requireBudgetHolds(settings, cli);
   const ssh = remoteOf(cli, kind, { context, ...choices });
   const fork =
     context === "fork" ? (await import("../runtime/fork.ts")).conversationToFork(caller, kind.driver) : undefined;

@@ -10,10 +10,11 @@ import type { Member } from "../team/roster/state.ts";
 import { quote } from "../team/text.ts";
 import type { Session } from "../tools/session.ts";
 import { callTool, type Tool } from "../tools/tool.ts";
+import { changeUnderReview } from "../tools/worktree-work.ts";
 import { ACTIONS } from "./actions.ts";
 import { Chronicle } from "./chronicle.ts";
 import { feedQuery, searchFeed } from "./feed.ts";
-import { pastFrame, taskFile } from "./frame.ts";
+import { pastFrame, type TaskFile, taskFile } from "./frame.ts";
 import { liveFrames } from "./live.ts";
 
 /** Room for the longest message that a team can allow, however it is escaped. */
@@ -65,7 +66,9 @@ export function createApi(session: Session): Hono {
       })
       .get("/task", async (c) => {
         const { id, at } = parse(z.object({ id: z.string(), at: position.optional() }), c.req.query());
-        return c.json(await look(at, (view, me) => taskFile(view, me, id)));
+        const { task, history } = await look(at, (view, me) => taskFile(view, me, id));
+        const change = at === undefined ? await changeUnderReview(session, task) : undefined;
+        return c.json({ task: { ...task, change }, history } satisfies TaskFile);
       })
       .get("/feed", async (c) => c.json(await searchFeed(session, parse(feedQuery, c.req.query()))))
       .get("/timeline", async (c) => {

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join as pathOf } from "node:path";
 import { expect, test } from "vitest";
 import { connect, join } from "../support/mcp.ts";
-import { createProject, eventually } from "../support/project.ts";
+import { BIN, createProject, eventually } from "../support/project.ts";
 
 /** Alice holds `api` in a folder of her own, where the team's check runs `script`. */
 async function checkedTeam(script: string, ...settings: string[]) {
@@ -66,6 +66,12 @@ test("the check gets no descriptor and no input, and only the end of a flood com
   expect(text).toMatch(/界\n0 \{.*"HOME"/);
   expect(text).not.toContain(JSON.parse(member.env.CREWLINE_TEAM_JOIN).token);
   expect(Buffer.byteLength(text)).toBeLessThan(9_000);
+});
+
+test("a check cannot act in the team, as its author or as the person", async () => {
+  const args = JSON.stringify([BIN, "init", "--set", "max_tasks=1"]);
+  const { alice } = await checkedTeam(`require("child_process").execFileSync(process.execPath, ${args});`);
+  expect(await alice.refused(...COMPLETE)).toContain("CREWLINE_TEAM_JOIN is set but empty");
 });
 
 test("the team goes on during a check, and a pass does not count for a task that changed meanwhile", async () => {

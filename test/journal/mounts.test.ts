@@ -18,6 +18,18 @@ test.each([
   expect(sharedTypeOf(path, mounts)).toBe(type);
 });
 
+const mountsOfMacOs = `/dev/disk3s1s1 on / (apfs, sealed, local, read-only, journaled)
+//pat@nas._smb._tcp.local/Team%20Files on /Volumes/Team Files (smbfs, nodev, nosuid, mounted by pat)
+/dev/disk5s1 on /Volumes/Backup (old) (apfs, local, nodev, nosuid, journaled)
+`;
+
+test.each([
+  ["/Volumes/Team Files/project", "smbfs"],
+  ["/Volumes/Backup (old)/project", undefined],
+])("on macOS, %s is on the shared file system %s", (path, type) => {
+  expect(sharedTypeOf(path, mountsOfMacOs)).toBe(type);
+});
+
 test("a SQLite that can corrupt under several writers is refused", () => {
   expect(() => refuseOldSqlite("3.51.2")).toThrow("TEAM_JOURNAL_UNSAFE");
   expect(() => refuseOldSqlite("3.9.9")).toThrow("TEAM_JOURNAL_UNSAFE");

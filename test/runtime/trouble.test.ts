@@ -97,6 +97,22 @@ test.for(["member_budget_tokens", "team_budget_tokens"])("work pauses at %s unti
   expect((await crew.entry("alice", "prompt", 1)).prompt).toContain("More");
 });
 
+test("a CLI that reports no cost is not launched under a budget in dollars alone", async () => {
+  const crew = await createCrew({ team_budget_usd: 5 });
+  expect((await crew.run(["spawn", "alice", "--cli=agent"])).stderr).toContain("team_budget_usd would not bind it");
+  expect((await crew.run(["ask", "--cli=agent", "Hello"])).stderr).toContain("team_budget_usd would not bind it");
+
+  await crew.ok(["init", "--set=team_budget_tokens=1000"]);
+  expect(await crew.spawn("alice")).toMatchObject({ name: "alice" });
+});
+
+test("a secret in a kind's variables is refused, and never stored", async () => {
+  const crew = await createCrew();
+  const { stderr } = await crew.run(["init", '--set=clis={"claude": {"env": {"ANTHROPIC_API_KEY": "sk-private"}}}']);
+  expect(stderr).toContain("clis.claude.env.ANTHROPIC_API_KEY would store a secret");
+  expect(stderr + (await crew.ok(["export"]))).not.toContain("sk-private");
+});
+
 test("turns that move no task are capped, and the lead's mail does not lift the cap", async () => {
   const crew = await createCrew({ max_turns_without_progress: 2 });
   const lead = await crew.invite("lead");

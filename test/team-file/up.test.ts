@@ -39,14 +39,14 @@ function withTeamFile() {
 
 test("up launches the team, and a second run changes nothing", async () => {
   const { ok, json, log, member } = withTeamFile();
-  await ok(["init", "--set", "team_budget_usd=5"]);
+  await ok(["init", "--set", "team_budget_tokens=5000"]);
   expect(await ok(["up"])).toMatch(/max_tasks to 10.*Launched alice.*Launched bob.*Created first, second/s);
   expect((await json(["task", "list"])).tasks).toMatchObject([{ title: "1.10" }, { title: "no", status: "blocked" }]);
   const { pid } = await member("alice");
   await ok(["task", "update", "first", "--cancel"]);
   const byPerson = async () => (await log()).filter(({ actor }) => actor === "user");
   const before = await byPerson();
-  expect(await ok(["up"])).toBe("Nothing to add.\nAlso set, but not by this file: team_budget_usd\n");
+  expect(await ok(["up"])).toBe("Nothing to add.\nAlso set, but not by this file: team_budget_tokens\n");
   expect(await byPerson()).toEqual(before);
   expect(await member("alice")).toMatchObject({ pid });
 });

@@ -144,6 +144,32 @@ test("a reviewer sees all that is new and nothing else, and only passed work mer
   expect(await lead.call("merge_work", { name: "alice" })).toContain("early.txt, given.txt, long.txt");
 });
 
+test("work that failed its review stays out of a merge, until a later review has covered it", async () => {
+  const { dir, alice, addTasks, ok, run } = await pair();
+  await addTasks(
+    { task_id: "bad", reviewers: ["user"] },
+    { task_id: "plain" },
+    { task_id: "mend", reviewers: ["user"] },
+  );
+  async function work(id: string) {
+    await alice.task("claim", id);
+    writeFiles(alice.cwd, { [`${id}.txt`]: id });
+    await alice.task("complete");
+  }
+  await work("bad");
+  await ok(["task", "verify", "bad", "fail", "Wrong"]);
+  await ok(["task", "update", "bad", "--cancel"]);
+  await work("plain");
+
+  expect((await run(["merge", "alice"])).stderr).toContain("alice's work on bad never passed its review");
+  expect(existsSync(join(dir, "bad.txt"))).toBe(false);
+
+  await work("mend");
+  expect(await ok(["task", "get", "mend"])).toContain("+++ b/bad.txt");
+  await ok(["task", "verify", "mend", "pass"]);
+  expect(await ok(["merge", "alice"])).toContain("bad.txt, mend.txt, plain.txt");
+});
+
 test("whoever takes over a task gets what was handed in for it", async () => {
   const { alice, bob, addTasks, ok } = await pair();
   await addTasks({ task_id: "a", reviewers: ["user"] });

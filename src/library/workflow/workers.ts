@@ -4,6 +4,7 @@ import { journalFiles } from "../../journal/location.ts";
 import type { AgentOptions } from "../../runtime/agent.ts";
 import { awaitDecision } from "../../runtime/approvals.ts";
 import type { AgentEvent, Decision, PermissionRequest } from "../../runtime/drivers/driver.ts";
+import { requireBudgetHolds } from "../../runtime/kinds.ts";
 import { removePlaceholders } from "../../runtime/placeholders.ts";
 import type { Catalogue } from "../../team/language/index.ts";
 import { Refusal } from "../../team/refusal.ts";
@@ -101,6 +102,7 @@ export class Workers {
     return this.#inSlot(async () => {
       const { settings } = await run.look();
       const cwd = resolve(run.session.cwd, settings.clis[cli]?.cwd ?? ".");
+      requireBudgetHolds(settings, cli);
       this.#keepBudget(settings);
       run.signal.throwIfAborted();
       await run.write((draft) => draft.emit({ type: "step.started", workflow_id: run.id, step, label, phase, cli }));

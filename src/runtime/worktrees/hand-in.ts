@@ -3,6 +3,7 @@ import { messageOf, Refusal } from "../../team/refusal.ts";
 import type { Member } from "../../team/roster/state.ts";
 import type { Task } from "../../team/tasks/task.ts";
 import { excerpt, listOf } from "../../team/text.ts";
+import { lastCleanCommit } from "../../team/work/lookup.ts";
 import type { Handover } from "../../team/work/state.ts";
 import { exclusively } from "./checkout.ts";
 import { adopt, combine, diffOf, snapshot, unresolvedFiles } from "./commits.ts";
@@ -26,7 +27,7 @@ async function baseOf(cwd: string, commit: string, settled: readonly string[]): 
 export async function handIn(team: Team, author: Member, task: Task, note: string): Promise<Handover> {
   const { project, worktree, branch } = await placesOf(team.name, author);
   const { handovers } = await prerequisitesOf(team, task);
-  const earlier = await team.peek(({ state }) => state.work.accepted.filter(({ member }) => member === author.name));
+  const earlier = await team.peek(({ state }) => lastCleanCommit(state, author.name) ?? []);
   const trunk = await trunkOf(project, branch);
   const message = [excerpt(task.title, 200), note, `Crewline-Task: ${task.id}\nCrewline-Member: ${author.name}`];
   return exclusively(project, async () => {
@@ -37,7 +38,7 @@ export async function handIn(team: Team, author: Member, task: Task, note: strin
       throw new Refusal("MERGE_CONFLICT", cause, "Resolve them, then complete the task again.");
     }
     await adopt(worktree, commit);
-    const base = await baseOf(project.root, commit, [trunk, ...[...handovers, ...earlier].map((each) => each.commit)]);
+    const base = await baseOf(project.root, commit, [trunk, ...handovers.map((each) => each.commit)].concat(earlier));
     return { task_id: task.id, member: author.name, branch, base, commit };
   });
 }

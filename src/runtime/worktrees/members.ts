@@ -5,8 +5,10 @@ import { isLaunched } from "../../team/runs/state.ts";
 import type { TeamState } from "../../team/state.ts";
 import { listOf } from "../../team/text.ts";
 import { isIsolated } from "../../team/work/lookup.ts";
+import type { Unpassed } from "../../team/work/state.ts";
 import { exclusively, openCheckout } from "./checkout.ts";
 import { type CleanedUp, type CleanUpOptions, doubtsAbout, removeIfSafe } from "./clean-up.ts";
+import { contains } from "./git.ts";
 import { type Merged, type MergeOptions, mergeWorktree } from "./merge.ts";
 import { listWorktrees, type Worktree } from "./worktree.ts";
 
@@ -20,6 +22,8 @@ export interface MergedWork extends Merged {
   removed: boolean;
 }
 
+type Mergeable = MergeOptions & Pick<MergedWork, "withheld">;
+
 /** Why someone may be working in this worktree. */
 function usersOf(state: TeamState, name: string): string[] {
   const member = state.members.get(name);
@@ -28,7 +32,7 @@ function usersOf(state: TeamState, name: string): string[] {
 }
 
 /** How much of a member's work is fit to merge: nothing that waits at a gate, and no edits that may be half done. */
-function mergeable(state: TeamState, name: string): MergeOptions & { withheld: string[] } {
+function mergeable(state: TeamState, name: string): Mergeable {
   const member = state.members.get(name);
   const held = state.board.activeOf(name);
   const withheld = held
@@ -78,12 +82,28 @@ export async function cleanUpTeam(
   });
 }
 
+/** A member's first work that failed or left its review, and that has not reached the checkout by another way. */
+async function firstUnpassed(team: Team, cwd: string, name: string): Promise<Unpassed | undefined> {
+  for (const work of await team.peek(({ state }) => state.work.unpassed)) {
+    if (work.member === name && !(await contains(cwd, "HEAD", work.commit))) return work;
+  }
+  return undefined;
+}
+
+function mergeableBefore({ task_id, member, branch, after }: Unpassed): Mergeable {
+  if (after) return { withheld: [task_id], upTo: after };
+  const cause = `${member}'s work on ${task_id} never passed its review.`;
+  const nextStep = `Give ${member} a reviewed task to finish or revert it, or run: git merge ${branch}`;
+  throw new Refusal("TASK_INVALID_TRANSITION", cause, nextStep);
+}
+
 export async function mergeWork(team: Team, cwd: string, typed: string): Promise<MergedWork> {
   const hasWorktree = (await worktreesOf(team, cwd)).some(({ name }) => name === typed);
-  const { member, withheld, ...options } = await team.read(({ state }) => {
-    const name = hasWorktree ? typed : findMember(state, typed).name;
-    return { member: name, ...mergeable(state, name) };
-  });
+  const member = await team.read(({ state }) => (hasWorktree ? typed : findMember(state, typed).name));
+  const unpassed = await firstUnpassed(team, cwd, member);
+  const { withheld, ...options } = unpassed
+    ? mergeableBefore(unpassed)
+    : await team.peek(({ state }) => mergeable(state, member));
   const merged = await mergeWorktree(cwd, { team: team.name, name: member }, options);
   const [cleaned] = await cleanUpTeam(team, cwd, {}, member);
   return { member, ...merged, withheld, removed: cleaned?.kept.length === 0 };

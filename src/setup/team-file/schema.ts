@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { invalidAt } from "../../team/configure.ts";
 import { LIMITS } from "../../team/limits.ts";
 import { isRecord, parse, text } from "../../team/parse.ts";
 import { Refusal } from "../../team/refusal.ts";
@@ -7,8 +8,6 @@ import { taskSpec } from "../../tools/create-task.ts";
 import { effortName, modelName } from "../../tools/spawn-teammate.ts";
 
 const MAX_MEMBERS = 1_000;
-const SECRET_NAME = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$/i;
-const URL_WITH_PASSWORD = /:\/\/[^/:@]*:[^/@]+@/;
 
 const member = z.strictObject({
   name: text(LIMITS.name).describe("Lower-case letters, digits and hyphens"),
@@ -43,31 +42,10 @@ export interface TeamFile {
   tasks: DeclaredTask[];
 }
 
-function invalid(path: PropertyKey[], cause: string, nextStep: string): Refusal {
-  return new Refusal("INVALID_CONFIG", `${z.core.toDotPath(path)} ${cause}`, nextStep).within(path);
-}
-
-/** What the file says goes into the journal, so a credential must be named and not given. */
-function refuseSecrets({ clis, model_pool }: z.output<typeof teamFileSchema>): void {
-  for (const [kind, { env = {} }] of Object.entries(clis)) {
-    for (const [name, value] of Object.entries(env)) {
-      const path = ["clis", kind, "env", name];
-      const nextStep = `Name the variable that holds the value instead: env_from: { ${name}: VARIABLE }`;
-      if (/^\$(\w+|\{\w+\})$/.test(value)) throw invalid(path, "would not be expanded.", nextStep);
-      if (SECRET_NAME.test(name) || URL_WITH_PASSWORD.test(value))
-        throw invalid(path, "would store a secret.", nextStep);
-    }
-  }
-  for (const [index, { base_url = "" }] of model_pool.models.entries()) {
-    if (!URL_WITH_PASSWORD.test(base_url)) continue;
-    throw invalid(["model_pool", "models", index, "base_url"], "would store a password.", "Use api_key_env.");
-  }
-}
-
 function refuseRepeats(list: string, field: string, names: readonly string[]): void {
   const seen = new Set<string>();
   for (const [index, name] of names.entries()) {
-    if (seen.has(name)) throw invalid([list, index, field], `repeats "${name}".`, "Give each its own.");
+    if (seen.has(name)) throw invalidAt([list, index, field], `repeats "${name}".`, "Give each its own.");
     seen.add(name);
   }
 }
@@ -75,7 +53,6 @@ function refuseRepeats(list: string, field: string, names: readonly string[]): v
 export function parseTeamFile(data: unknown): TeamFile {
   const file = parse(teamFileSchema, data, { code: "INVALID_CONFIG", noun: "field" });
   const { members, tasks } = file;
-  refuseSecrets(file);
   refuseRepeats(
     "members",
     "name",

@@ -9,11 +9,9 @@ import { finish, type Outcome } from "./finish.ts";
 import { superiorOf } from "./guards.ts";
 import { changeTask, undeletedTask, wrongState } from "./lookup.ts";
 import { releaseTasksOf } from "./release.ts";
-import { type Reviewer, silentReviewers, type Task, type Vote } from "./task.ts";
+import { PASS_MARK, type Reviewer, silentReviewers, type Task, type Vote } from "./task.ts";
 
 const ROLES = ["verifier", "challenger", "inspector"] as const;
-/** Inspectors' mean score must reach this. It is in hundredths, so that exactly 0.85 passes. */
-const PASS_MARK = 85;
 
 /** Reads `name` or `name:role`. */
 export function parseReviewers(state: TeamState, entries: readonly string[]): Reviewer[] {

@@ -13,6 +13,9 @@ export const LISTED_STATUSES = [
   "cancelled",
 ] as const;
 
+/** Inspectors' mean score must reach this. It is in hundredths, so that exactly 0.85 passes. */
+export const PASS_MARK = 85;
+
 export type Task = Readonly<z.output<typeof task>>;
 export type TaskStatus = Task["status"];
 export type Reviewer = z.output<typeof reviewer>;

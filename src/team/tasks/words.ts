@@ -1,5 +1,5 @@
 import { excerpt } from "../text.ts";
-import type { Reviewer, Task } from "./task.ts";
+import { PASS_MARK, type Reviewer, type Task } from "./task.ts";
 
 /** A task as notices name it. */
 export const named = (task: Task): string => `${task.id} "${excerpt(task.title)}"`;
@@ -12,7 +12,7 @@ const REVIEW_BRIEFS: Record<Reviewer["role"], string> = {
   challenger: "Hunt for one or two serious blind spots, then call verify_task with pass or fail and your reasons.",
   inspector:
     "Weigh correctness 0.3, completeness 0.2, consistency 0.2, clarity 0.1, security 0.1 and performance 0.1, " +
-    "then call verify_task with a score from 0 to 1 and your reasons. A mean of 0.85 passes.",
+    `then call verify_task with a score from 0 to 1 and your reasons. A mean of ${PASS_MARK / 100} passes.`,
 };
 
 export const taskWords = {

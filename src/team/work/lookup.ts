@@ -16,6 +16,13 @@ export function unstartedTasks({ board, work }: TeamState, member: Member): Task
   return board.activeOf(member.name).filter((task) => needsWork(task) && !work.started.includes(task.id));
 }
 
+/** How far a member's branch holds nothing but work that has passed its gates. */
+export function lastCleanCommit({ work }: TeamState, member: string): string | undefined {
+  const isOwn = (handover: Handover): boolean => handover.member === member;
+  const unpassed = work.unpassed.find(isOwn);
+  return unpassed ? unpassed.after : work.accepted.find(isOwn)?.commit;
+}
+
 /** The last that was handed in for a task since it was claimed, by its holder or by one before. */
 export function lastHandover(view: View, id: string): Handover | undefined {
   const last = view

@@ -10,7 +10,7 @@ import { type Scene, SceneContext } from "./scene.ts";
 import { TaskDrawer } from "./tasks/drawer.tsx";
 import { Attention } from "./team/attention.tsx";
 import { Roster } from "./team/roster.tsx";
-import { Empty } from "./ui/parts.tsx";
+import { Empty, Problem } from "./ui/parts.tsx";
 import { Toast } from "./ui/toast.tsx";
 import { Views } from "./views.tsx";
 
@@ -42,7 +42,7 @@ function Board({ live, isConnected, route }: { live: Frame; isConnected: boolean
   const [message, setMessage] = useState<{ text: string }>();
   const tell = (text: string): void => setMessage({ text });
 
-  const past = useQuery<Frame>("replay", wanted === undefined ? undefined : { at: wanted }).data;
+  const { data: past, error } = useQuery<Frame>("replay", wanted === undefined ? undefined : { at: wanted });
   const isOperator = live.me.scope === "operator";
   const canAct = wanted === undefined;
   const scene: Scene = { ...(past ?? live), route, at: past?.seq, isOperator, canAct, ask, tell, replay };
@@ -52,6 +52,7 @@ function Board({ live, isConnected, route }: { live: Frame; isConnected: boolean
       <div class="app">
         <Header isConnected={isConnected} />
         <main>
+          <Problem error={error} />
           <Attention />
           <Views />
         </main>

@@ -6,10 +6,12 @@ import { currentRoute, queryOf } from "./route.ts";
 /** The server's "no". Any other error means that it was not reached. */
 export class Refused extends Error {
   readonly code: string;
+  readonly status: number;
 
-  constructor({ code, message }: Failure) {
+  constructor({ code, message }: Failure, status: number) {
     super(message.replace(`${code}: `, ""));
     this.code = code;
+    this.status = status;
   }
 }
 
@@ -20,7 +22,7 @@ export function explain(error: unknown): string {
 export async function request(path: string, init?: RequestInit): Promise<Response> {
   const headers = { Authorization: `Bearer ${encodeURIComponent(currentRoute().token ?? "")}` };
   const response = await fetch(`/api/${path}`, { ...init, headers });
-  if (!response.ok) throw new Refused(await response.json());
+  if (!response.ok) throw new Refused(await response.json(), response.status);
   return response;
 }
 

@@ -39,7 +39,8 @@ async function follow(show: (live: Live) => void, signal: AbortSignal): Promise<
         show({ frame, isConnected: true });
       }
     } catch (error) {
-      if (error instanceof Refused) refusal = error;
+      // Trouble with the journal may pass, and must not take away a board with a form half filled in.
+      if (error instanceof Refused && (!frame || error.status === 401 || error.status === 403)) refusal = error;
     }
     if (!signal.aborted) show({ frame, isConnected: false, refusal });
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));

@@ -1,4 +1,4 @@
-import { execFile, execFileSync } from "node:child_process";
+import { execFile, execFileSync, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { appendFileSync, chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
@@ -14,6 +14,8 @@ function program(name: string): string {
   const newest = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort((a, b) => Number(b) - Number(a))[0] : undefined;
   return newest ? join(DEBIAN, newest, "bin", name) : name;
 }
+
+export const hasPostgres = (): boolean => !spawnSync(program("initdb"), ["--version"]).error;
 
 /** PostgreSQL will not run as root. */
 function unprivileged(): { uid: number; gid: number } | undefined {

@@ -1,4 +1,4 @@
-import { type Reviewer, silentReviewers, type Task } from "../../tasks/task.ts";
+import { PASS_MARK, type Reviewer, silentReviewers, type Task } from "../../tasks/task.ts";
 import { type taskWords as enTasks, lines, named } from "../../tasks/words.ts";
 import { excerpt } from "../../text.ts";
 import type { Warning } from "../../watch/detector.ts";
@@ -9,7 +9,7 @@ const REVIEW_BRIEFS: Record<Reviewer["role"], string> = {
   challenger: "找出一两个严重的盲点，然后调用 verify_task，给出 pass 或 fail 及理由。",
   inspector:
     "按正确性 0.3、完整性 0.2、一致性 0.2、清晰度 0.1、安全性 0.1、性能 0.1 加权，" +
-    "然后调用 verify_task，给出 0 到 1 的分数及理由。平均分达到 0.85 即通过。",
+    `然后调用 verify_task，给出 0 到 1 的分数及理由。平均分达到 ${PASS_MARK / 100} 即通过。`,
 };
 
 export const taskWords: typeof enTasks = {

@@ -17,7 +17,10 @@ type Row = FunctionComponent<{ event: TeamEvent }>;
 function Results({ filter, Row, nothing }: { filter: Filter; Row: Row; nothing: VNode }): VNode {
   const { seq, at } = useScene();
   const [anchor] = useState(seq);
-  const [pageEnd, setPageEnd] = useState<number>();
+  const [turned, setTurned] = useState<{ end?: number; search: string }>();
+  // Another search begins at the newest again.
+  const pageEnd = turned?.search === filter.search ? turned.end : undefined;
+  const setPageEnd = (end?: number): void => setTurned({ end, search: filter.search });
   const end = Math.min(at ?? Infinity, pageEnd ?? Infinity);
   const isLive = end === Infinity;
   const earlier = useQuery<FeedPage>("feed", { ...filter, through: isLive ? anchor : end });
@@ -30,7 +33,7 @@ function Results({ filter, Row, nothing }: { filter: Filter; Row: Row; nothing: 
   if (!oldest && pageEnd === undefined) return nothing;
   return (
     <div class="feed" key={pageEnd}>
-      {pageEnd !== undefined && <Button onClick={() => setPageEnd(undefined)}>Back to the newest</Button>}
+      {pageEnd !== undefined && <Button onClick={() => setPageEnd()}>Back to the newest</Button>}
       <ol>
         {events.map((event) => (
           <Row key={event.seq} event={event} />

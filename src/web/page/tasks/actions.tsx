@@ -4,8 +4,8 @@ import type { Card, TaskFile } from "../../frame.ts";
 import { act, useQuery } from "../client.ts";
 import { type Scene, useScene } from "../scene.ts";
 import { Does, Opens } from "../ui/controls.tsx";
-import { Field, Form } from "../ui/dialog.tsx";
-import { Prose } from "../ui/parts.tsx";
+import { Dialog, Field, Form } from "../ui/dialog.tsx";
+import { Problem, Prose } from "../ui/parts.tsx";
 import { Votes } from "./votes.tsx";
 
 // These only decide what to offer. The rules decide what is allowed.
@@ -19,14 +19,22 @@ export function isMineToJudge(scene: Scene, card: Card): boolean {
 }
 
 const VERDICTS = [
+  ["", "Choose one"],
   ["pass", "Pass"],
   ["fail", "Send back"],
 ] as const;
 
 function Review({ card }: { card: Card }): VNode | null {
   const scene = useScene();
-  const task = useQuery<TaskFile>("task", { id: card.id }).data?.task;
-  if (!task) return null;
+  const { data, error } = useQuery<TaskFile>("task", { id: card.id });
+  if (!data) {
+    return error ? (
+      <Dialog title={`Review ${card.id}`} onClose={() => scene.ask()}>
+        <Problem error={error} />
+      </Dialog>
+    ) : null;
+  }
+  const { task } = data;
   const isInspector = task.reviewers.some(({ name, role }) => name === scene.me.name && role === "inspector");
   return (
     <Form
@@ -38,11 +46,12 @@ function Review({ card }: { card: Card }): VNode | null {
       }}
     >
       {task.note && <Prose text={`${task.assignee} reports: ${task.note}`} />}
+      {task.change && <Prose text={task.change} isCode />}
       {task.votes.length > 0 && <Votes task={task} />}
       {isInspector && !rulesOn(scene, card) ? (
         <Field name="decision" title="Score" hint="From 0 to 1" required />
       ) : (
-        <Field name="decision" title="Verdict" options={VERDICTS} />
+        <Field name="decision" title="Verdict" options={VERDICTS} required />
       )}
       <Field name="feedback" title="Feedback" rows={4} />
     </Form>

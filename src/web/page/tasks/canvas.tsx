@@ -16,7 +16,7 @@ interface CanvasProps {
   cards: ReadonlyMap<string, Card>;
   /** Tasks to pick out. */
   marked: ReadonlySet<string>;
-  /** The task to scroll to . */
+  /** The task to scroll to. */
   centre: string | undefined;
 }
 

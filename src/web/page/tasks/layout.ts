@@ -30,7 +30,9 @@ export function neighboursOf(cards: readonly Card[]): Map<string, string[]> {
 /** The tasks to start drawing from: work under way first, then what comes next, then what ended last. */
 export function byInterest(cards: readonly Card[]): Card[] {
   const rank = ({ status }: Card): number => (BY_INTEREST.includes(status) ? BY_INTEREST.indexOf(status) : Infinity);
-  return cards.toSorted((a, b) => rank(a) - rank(b) || a.created_seq - b.created_seq);
+  const endedLater = (a: Card, b: Card): number =>
+    rank(a) === Infinity ? b.updated_at.localeCompare(a.updated_at) : 0;
+  return cards.toSorted((a, b) => rank(a) - rank(b) || endedLater(a, b) || a.created_seq - b.created_seq);
 }
 
 /** Grows outwards from the first few starts together and then from each other one, nearest tasks first, until the drawing is full. */
