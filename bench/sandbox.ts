@@ -1,7 +1,8 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
+import { removeFolder } from "../test/support/folders.ts";
 import { Server } from "./server.ts";
 
 export interface Command {
@@ -43,7 +44,7 @@ export class Sandbox {
 
   async close(): Promise<void> {
     await Promise.all(this.#cleanups.map((cleanup) => cleanup()));
-    rmSync(this.#root, { recursive: true, force: true });
+    await removeFolder(this.#root);
   }
 }
 

@@ -131,7 +131,7 @@ async function resuming({ sandbox, samples }: Bench, cli: "claude" | "codex"): P
     return { ...cold, ...(await interleave(samples(10), { own, resume })) };
   } finally {
     await team.cli("stop");
-    clis.dispose();
+    await clis.dispose();
   }
 }
 

@@ -185,7 +185,11 @@ test("a changed export is refused and stores nothing, or gives a team that works
         }
         await session.read(everyTask);
         for (const tool of [listMembers, readInbox]) await callTool(session, tool, {});
-        for await (const chunk of exportTeam(team)) expect(chunk).toMatch(/\n$/);
+        let exported = "";
+        for await (const chunk of exportTeam(team)) exported += chunk;
+        const eventsIn = (all: string[]) =>
+          all.flatMap((line) => (line.trim() ? [JSON.parse(line.trim())] : [])).slice(1);
+        expect(eventsIn(exported.split("\n"))).toEqual(eventsIn(lines));
       } finally {
         await team.close();
       }

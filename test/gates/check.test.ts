@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join as pathOf } from "node:path";
 import { expect, test } from "vitest";
+import { isAlive } from "../runtime/crew.ts";
 import { connect, join } from "../support/mcp.ts";
 import { BIN, createProject, eventually } from "../support/project.ts";
 
@@ -26,9 +27,7 @@ fs.writeFileSync("pid.tmp", String(pid)); fs.renameSync("pid.tmp", "pid");`;
 
 async function expectEnded(pidFile: string) {
   const pid = Number(readFileSync(pidFile, "utf8"));
-  // An orphan that nobody has reaped yet is dead all the same.
-  const stat = () => (existsSync(`/proc/${pid}/stat`) ? readFileSync(`/proc/${pid}/stat`, "utf8") : "");
-  await eventually(() => stat().includes(") Z ") || expect(() => process.kill(pid, 0)).toThrow());
+  await eventually(() => expect(isAlive(pid)).toBe(false));
 }
 
 test("a failing check sends its output back by every route, until the work passes in the author's folder", async () => {

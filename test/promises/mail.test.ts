@@ -97,6 +97,9 @@ test.each([
   await project.ok(["send", "alice", "END"]);
 
   const results = [await first.call("wait_for_change")];
+  await eventually(async () =>
+    expect(await project.log()).toContainEqual(expect.objectContaining({ type: "mail.delivered" })),
+  );
   await first.close();
   const second = await connect(project, first);
   while (results.at(-1).includes("More mail is waiting")) results.push(await second.call("wait_for_change"));

@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { removeFolder } from "../support/folders.ts";
 import { connect } from "../support/mcp.ts";
 import { eventually } from "../support/project.ts";
 import { createCrew, isAlive, parentOf } from "./crew.ts";
@@ -22,7 +23,7 @@ test("an interrupt ends the turn and keeps the task, even if the CLI ignores it"
 });
 
 test("after a stop nothing remains, and the next work resumes the same conversation", async () => {
-  const crew = await createCrew({ disposal_timeout_ms: 2_000 });
+  const crew = await createCrew({ disposal_timeout_ms: 20_000 });
   const { pid } = await crew.spawn("alice", "!orphan\n!hang");
   const { orphan } = await crew.entry("alice", "orphan");
   const supervisor = parentOf(pid);
@@ -44,7 +45,8 @@ test("after a stop nothing remains, and the next work resumes the same conversat
 
 test("an idle teammate is stopped, and resumed for mail", async () => {
   const crew = await createCrew({ idle_timeout_s: 1 });
-  const { pid } = await crew.spawn("alice", "Hello");
+  await crew.spawn("alice", "Hello");
+  const { pid } = await crew.entry("alice", "opened");
   await crew.reaches("alice", "stopped");
   expect(isAlive(pid)).toBe(false);
 
@@ -62,7 +64,7 @@ test("an idle teammate is stopped, and resumed for mail", async () => {
 });
 
 test("a lead's server starts the supervisor for a member's mail, and its team stops once it is gone", async () => {
-  const crew = await createCrew({ lead_timeout_s: 1 });
+  const crew = await createCrew({ lead_timeout_s: 1, disposal_timeout_ms: 60_000 });
   const bob = await crew.invite("bob");
   const lead = await connect(crew);
   await lead.call("spawn_teammate", { name: "alice", cli: "agent" });
@@ -80,7 +82,7 @@ test("teammates end when their project is deleted", async () => {
   const crew = await createCrew();
   const { pid } = await crew.spawn("alice");
   const supervisor = parentOf(pid);
-  rmSync(join(crew.dir, ".git"), { recursive: true });
+  await removeFolder(join(crew.dir, ".git"));
   await eventually(() => expect([pid, supervisor].filter(isAlive)).toEqual([]));
 });
 

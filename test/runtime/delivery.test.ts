@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { eventually } from "../support/project.ts";
+import { eventually, untilMemberWaits } from "../support/project.ts";
 import { createCrew } from "./crew.ts";
 
 const timesShown = (crew, name, text) =>
@@ -28,7 +28,7 @@ test("a wait that an interrupted turn left open swallows no mail", async () => {
   // The spent budget holds the supervisor back, so the forgotten wait is sure to be the first to see the mail.
   const crew = await createCrew({ member_budget_tokens: 1 });
   await crew.spawn("alice", '!call wait_for_change {"timeout_s":100}');
-  await crew.reaches("alice", "working", { activity: expect.stringContaining("wait_for_change") });
+  await untilMemberWaits(crew, "alice");
 
   await crew.ok(["interrupt", "alice", "Do this next"]);
 

@@ -120,7 +120,8 @@ test("requests are bounded in size, form, number and rate, each member's apart",
     return response.status;
   };
   const huge = toolCall(1, "send_message", { to: "lead", content: "x".repeat(4 * 1024 * 1024) });
-  expect(await status(url, bob, huge)).toBe(413);
+  // A slow upload can meet the closed socket before it reads the refusal.
+  await eventually(async () => expect(await status(url, bob, huge)).toBe(413));
   expect(await status(url, bob, "{")).toBe(400);
   expect(await status(url, bob, JSON.stringify([{ jsonrpc: "2.0", ...PING }]))).toBe(400);
 

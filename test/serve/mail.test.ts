@@ -1,8 +1,6 @@
 import { expect, test } from "vitest";
-import { Team } from "../../src/journal/team.ts";
-import { hold } from "../../src/team/roster/presence.ts";
 import { ERAS } from "../support/mcp.ts";
-import { createProject, eventually } from "../support/project.ts";
+import { createProject, untilMemberWaits } from "../support/project.ts";
 import { eventuallyShown, memberOf, post, serve, textOf, tokenFor, toolCall, visit } from "./support.ts";
 
 const wait = (id: number, timeout_s = 600) => toolCall(id, "wait_for_change", { timeout_s });
@@ -12,10 +10,7 @@ async function twoServers() {
   const project = createProject();
   const token = await tokenFor(project, "alice");
   const [here, there] = await Promise.all([serve(project), serve(project)]);
-  const team = await Team.open(project.journal, "main");
-  project.onCleanup(() => team.close());
-  const isWaiting = async () => (await team.store.held([hold.listening("alice")])).size > 0;
-  const untilWaiting = (expected = true) => eventually(async () => expect(await isWaiting()).toBe(expected));
+  const untilWaiting = (expected = true) => untilMemberWaits(project, "alice", expected);
   return { project, token, servers: { here, there }, here: here.url, there: there.url, untilWaiting };
 }
 

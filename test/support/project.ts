@@ -1,10 +1,13 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, inject, onTestFinished, vi } from "vitest";
+import { Team } from "../../src/journal/team.ts";
+import { hold } from "../../src/team/roster/presence.ts";
+import { removeFolder } from "./folders.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BIN = join(ROOT, "bin", "crewline.js");
@@ -42,7 +45,7 @@ export function createProject({ git = true } = {}) {
   const cleanups: (() => unknown)[] = [];
   onTestFinished(async () => {
     for (const cleanup of cleanups.reverse()) await cleanup();
-    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    await removeFolder(root);
   });
 
   /** Starts `crewline ARGS` and collects what it prints. */
@@ -91,6 +94,13 @@ export function createProject({ git = true } = {}) {
     /** Runs before the project's folder is removed, last added first. */
     onCleanup: (cleanup: () => unknown) => cleanups.push(cleanup),
   };
+}
+
+/** Resolves once the member's wait is under way or, with false, is not. */
+export async function untilMemberWaits({ journal }: { journal: string }, member: string, expected = true) {
+  const team = await Team.open(journal, "main");
+  const isWaiting = async () => (await team.store.held([hold.listening(member)])).size > 0;
+  await eventually(async () => expect(await isWaiting()).toBe(expected)).finally(() => team.close());
 }
 
 export type Project = ReturnType<typeof createProject>;

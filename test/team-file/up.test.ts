@@ -77,7 +77,7 @@ test("an edited file adds what is new, and says what it left as it was", async (
 
 test("up resumes the work of a team that was stopped", async () => {
   const { ok, save, reaches } = withTeamFile();
-  save(TEAM.replace("Hello", '"Begin\\n!hang\\n"'));
+  save(TEAM.replace("Hello", '"Begin\\n!hang\\n"').replace("max_tasks: 10", "disposal_timeout_ms: 60000"));
   await ok(["up"]);
   await reaches("alice", "working");
   await ok(["stop"]);

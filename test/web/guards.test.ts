@@ -89,7 +89,8 @@ test("bad requests are refused with their cause", async () => {
   const board = await serveBoard(createProject());
   const post = async (body: string) => (await board.request("actions/create_task", { method: "POST", body })).json();
   expect((await post("{")).message).toContain("must be of type object");
-  expect((await post(" ".repeat(9 * 1024 * 1024))).code).toBe("TEAM_INPUT_TOO_LARGE");
+  // A slow upload can meet the closed socket before it reads the refusal.
+  await eventually(async () => expect((await post(" ".repeat(9 * 1024 * 1024))).code).toBe("TEAM_INPUT_TOO_LARGE"));
   for (const name of ["invite", "constructor"]) expect((await board.act(name, {})).message).toContain("no action");
   expect((await board.get("replay?at=-1")).code).toBe("TEAM_INVALID_ARGUMENT");
   expect((await board.get("task?id=nothing")).code).toBe("TEAM_TASK_NOT_FOUND");

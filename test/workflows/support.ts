@@ -1,16 +1,8 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { isAlive } from "../runtime/crew.ts";
 import { createProject, eventually } from "../support/project.ts";
-
-export function isAlive(pid: number) {
-  try {
-    return !execFileSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).includes("Z");
-  } catch {
-    return false;
-  }
-}
 
 /** A project outside any npm package, whose `claude` is the stand-in program. */
 export async function createWorkflowProject() {
@@ -30,7 +22,6 @@ export async function createWorkflowProject() {
   const write = (file: string, content: string | Buffer) => writeFileSync(join(project.dir, file), content);
   return {
     ...project,
-    calls,
     prompts,
     write,
     /** Writes flow.ts around the body of its function. */

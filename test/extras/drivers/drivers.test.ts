@@ -217,7 +217,7 @@ describe.for(["claude", "codex", "gemini"] as const)("%s", (cli) => {
 describe.for(["claude", "codex"] as const)("%s", (cli) => {
   test("takes text in mid-turn into its next request, once", async () => {
     const { script, start } = await setUp(cli);
-    const step = gate(shell("true"));
+    const step = gate(shell("sleep 2"));
     script.add(step, say("Done"));
     const { events, push, ending } = await start();
     push("Begin");

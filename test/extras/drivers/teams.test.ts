@@ -112,7 +112,9 @@ describe.for(["claude", "codex"] as const)("%s", (cli) => {
     await ok(["send", "alice", "Stop waiting"]);
     await reaches("alice", "idle");
 
-    const counts = (word: string) => script.requests.map(({ text }) => text.split(word).length - 1);
+    // If the wait ends before the CLI has the push, the mail takes one request more.
+    const requests = [...script.requests.slice(0, 2), ...script.requests.slice(-1)];
+    const counts = (word: string) => requests.map(({ text }) => text.split(word).length - 1);
     expect(counts("\n/clear\n")).toEqual([0, 1, 1]);
     expect(counts(`Read @${secret}`)).toEqual([0, 1, 1]);
     expect(counts("Stop waiting")).toEqual([0, 0, 1]);
@@ -186,6 +188,7 @@ describe.for(["claude", "codex"] as const)("%s", (cli) => {
     await ok(["spawn", "alice", `--cli=${cli}`, "--prompt=Try"]);
 
     await script.finished();
+    for (const { news } of script.requests.slice(1, 3)) expect(news).toMatch(/TEAM_[A-Z_]+: /);
     expect((await json(["members"])).members.map(({ name }) => name)).toEqual(["lead", "user", "alice"]);
   });
 });

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { Team } from "../../../src/journal/team.ts";
+import { sentIn } from "../../faults/support.ts";
 import { serve, tokenFor, visit } from "../../serve/support.ts";
 import { connect, join } from "../../support/mcp.ts";
 import { eventually, type Project } from "../../support/project.ts";
@@ -18,10 +19,6 @@ async function storeAt(journal: string, name = "main") {
 async function joinThrough(project: Project, journal: string, name: string) {
   const descriptor = JSON.parse(await project.ok(["invite", name]));
   return connect(project, { env: { CREWLINE_TEAM_JOIN: JSON.stringify({ ...descriptor, journal }) } });
-}
-
-async function messages(project: Project): Promise<string[]> {
-  return (await project.log()).filter(({ type }) => type === "message.sent").map(({ content }) => content);
 }
 
 type Caller = (tool: string, args: object) => Promise<string>;
@@ -56,7 +53,7 @@ async function load(project: Project, members: Record<string, Caller>) {
       await failed;
       const log = await project.log();
       expect(log.map(({ seq }) => seq)).toEqual(log.map((_, index) => index + 1));
-      expect((await messages(project)).sort()).toEqual(acknowledged.sort());
+      expect((await sentIn(project)).sort()).toEqual(acknowledged.sort());
       const stored = log.filter(({ type, actor }) => type === "task.claimed" && actor in members);
       expect(stored.map(({ task_id, actor }) => `${task_id} ${actor}`).sort()).toEqual(claims.sort());
       expect(new Set(stored.map(({ task_id }) => task_id)).size).toBe(claims.length);
@@ -124,7 +121,7 @@ test.each(["lose the commit", "lose the answer"] as const)("a call is stored onc
     struck.then(() => project.ok(["send", "lead", "Meanwhile"])),
   ]);
   await alice.call("send_message", { to: "lead", content: "Then" });
-  expect((await messages(project)).sort()).toEqual(["Meanwhile", "Once", "Then"]);
+  expect((await sentIn(project)).sort()).toEqual(["Meanwhile", "Once", "Then"]);
 });
 
 test("a writer that stalls in mid-message holds up no other team, and its own only for a while", async () => {
@@ -140,7 +137,7 @@ test("a writer that stalls in mid-message holds up no other team, and its own on
   await project.ok(["send", "lead", "Overtook"]);
   stalled.child.kill("SIGCONT");
   expect(await stalled.done).toMatchObject({ code: 0 });
-  expect(await messages(project)).toEqual(["Overtook", "Stalled"]);
+  expect(await sentIn(project)).toEqual(["Overtook", "Stalled"]);
 });
 
 test("a server without TLS is refused when TLS is required", async () => {

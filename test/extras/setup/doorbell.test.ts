@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { eventually } from "../../support/project.ts";
 import { callTool, gate, say } from "../support/steps.ts";
@@ -46,6 +47,8 @@ test.for(["claude", "codex"] as const)("%s is not rung for mail that its own wai
   script.add(callTool("wait_for_change", { timeout_s: 100 }), say("Resting now"), fetchMail, say("Read the second"));
   const terminal = open();
   await script.request("You are lead");
+  // Nothing shows when the CLI has begun its wait.
+  await sleep(3_000);
 
   await crewline("send", "lead", "First");
   await terminal.shows("Resting now");

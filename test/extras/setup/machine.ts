@@ -16,9 +16,9 @@ const HEADLESS = { claude: ["-p"], codex: ["exec"], gemini: ["-p"] };
 export async function createMachine() {
   const sandbox = await CliSandbox.create();
   const stopped = new AbortController();
-  onTestFinished(() => {
+  onTestFinished(async () => {
     stopped.abort();
-    sandbox.dispose();
+    await sandbox.dispose();
   });
   symlinkSync(BIN, join(sandbox.bin, "crewline"));
 

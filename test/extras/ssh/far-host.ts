@@ -13,7 +13,7 @@ const run = (command: string, ...args: string[]) => execFileSync(command, args, 
 let hosts = 0;
 
 /** A process can end between the listing and the read. */
-function orNothing(read: () => string) {
+export function orNothing(read: () => string) {
   try {
     return read();
   } catch {
@@ -122,7 +122,7 @@ Host *
   onTestFinished(async () => {
     host.kill("SIGKILL");
     await closed;
-    sandbox.dispose();
+    await sandbox.dispose();
   });
   await eventually(() => expect(log).toContain("made"));
   run("ip", "link", "add", "name", device, "type", "veth", "peer", "name", "eth0", "netns", String(pid));

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { eventually } from "../../support/project.ts";
 import { withPostgres } from "../remote/support.ts";
 import { callTool, gate, say, shell, writeFile } from "../support/steps.ts";
-import { processesBeside } from "./far-host.ts";
+import { orNothing, processesBeside } from "./far-host.ts";
 import { createRemoteCrew, LEAVE_ORPHAN } from "./support.ts";
 
 const onPostgres = withPostgres();
@@ -34,7 +34,7 @@ test.for([
   const lines = [...far.processes(), ...processesBeside(process.pid)].map(({ line }) => line).join("\n");
   expect(lines).toMatch(/^\/usr\/bin\/ssh .* far node -e/m);
   expect(lines).not.toMatch(/crew_[\w-]{32}|key-that/);
-  const farVariables = far.processes().map(({ pid }) => readFileSync(`/proc/${pid}/environ`, "utf8"));
+  const farVariables = far.processes().map(({ pid }) => orNothing(() => readFileSync(`/proc/${pid}/environ`, "utf8")));
   expect(farVariables.join()).toContain("FAR_KEY=key-that-travels");
   expect(farVariables.join()).not.toMatch(/key-that-stays|postgres:|journal\.db/);
 

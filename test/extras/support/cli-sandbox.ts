@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { removeFolder } from "../../support/folders.ts";
 import { ScriptedModel } from "./scripted-model.ts";
 import type { Vendor } from "./steps.ts";
 
@@ -105,9 +106,9 @@ export class CliSandbox {
     return execFileSync("git", args, { cwd: this.project, env: this.env, encoding: "utf8" }).trim();
   }
 
-  dispose(): void {
+  dispose(): Promise<void> {
     this.model.close();
-    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    return removeFolder(this.root);
   }
 
   #configure(trusted: boolean): void {

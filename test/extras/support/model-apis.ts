@@ -30,8 +30,6 @@ function claudeCall(action: Exclude<Action, { kind: "say" }>): { name: string; i
       return { name: "Bash", input: { command: action.command, dangerouslyDisableSandbox: action.outsideSandbox } };
     case "write":
       return { name: "Write", input: { file_path: action.path, content: action.content } };
-    case "native":
-      return action;
   }
 }
 
@@ -92,8 +90,6 @@ function codexItem(action: Action): Json {
       const patch = `*** Begin Patch\n*** Add File: ${action.path}\n${lines}\n*** End Patch`;
       return call("exec_command", { cmd: `apply_patch <<'PATCH'\n${patch}\nPATCH`, login: false });
     }
-    case "native":
-      return call(action.name, action.input);
   }
 }
 
@@ -128,8 +124,6 @@ function geminiPart(action: Action): Json {
       return call("run_shell_command", { command: action.command });
     case "write":
       return call("write_file", { file_path: action.path, content: action.content });
-    case "native":
-      return call(action.name, action.input);
   }
 }
 

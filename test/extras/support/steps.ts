@@ -3,8 +3,7 @@ export type Action =
   | { kind: "say"; text: string }
   | { kind: "tool"; server: string; name: string; input: object }
   | { kind: "shell"; command: string; outsideSandbox: boolean }
-  | { kind: "write"; path: string; content: string }
-  | { kind: "native"; name: string; input: object };
+  | { kind: "write"; path: string; content: string };
 
 export type Reply = Action | { kind: "fail"; status: number; message: string };
 
@@ -44,9 +43,6 @@ export const shell = (command: string, { outsideSandbox = false } = {}): Reply =
 
 /** Creates a file with the CLI's own editing tool. The content ends in a newline. */
 export const writeFile = (path: string, content: string): Reply => ({ kind: "write", path, content });
-
-/** Calls one of the CLI's built-in tools by the vendor's own name. */
-export const callBuiltIn = (name: string, input: object): Reply => ({ kind: "native", name, input });
 
 /** Answers with an HTTP error, such as 401 or 429. */
 export const fail = (status: number, message = "Scripted failure"): Reply => ({ kind: "fail", status, message });

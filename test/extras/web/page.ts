@@ -1,8 +1,9 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Browser, BrowserContextOptions, Locator } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { removeFolder } from "../../support/folders.ts";
 import { eventually } from "../../support/project.ts";
 import { launchChromium } from "./chromium.ts";
 
@@ -15,7 +16,7 @@ export function useBrowser() {
   });
   afterAll(async () => {
     await browser.close();
-    rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+    await removeFolder(home);
   });
 
   return async (url: URL | string, options?: BrowserContextOptions) => {

@@ -12,7 +12,7 @@ export async function createSandbox() {
   onTestFinished(async () => {
     for (const { child } of runs) child.kill("SIGTERM");
     await Promise.all(runs.map(({ done }) => done));
-    sandbox.dispose();
+    await sandbox.dispose();
   });
 
   function start(...args: string[]) {

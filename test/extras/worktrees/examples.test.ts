@@ -20,7 +20,7 @@ async function exampleProject(name: string, extraEnv = {}) {
   const crewline = (...args: string[]) => node(BIN, ...args);
   onTestFinished(async () => {
     await crewline("stop");
-    sandbox.dispose();
+    await sandbox.dispose();
   });
   const events = async () =>
     (await crewline("log", "--json"))

@@ -20,6 +20,8 @@ export interface RoundOptions {
 }
 
 function randomFault(dice: Dice, member: Member): Fault | undefined {
+  // However the dice fall, a round has a pause in it.
+  if (member.name === "m1" && member.calls.length === 0) return "pause";
   const fault = dice.weighted({ none: 88, kill: 5, cancel: 6, pause: 1 });
   // A client that throws an answer away and kills the server before that can hear of it has lost the mail itself.
   const isUnheard = fault === "kill" && member.calls.at(-1)?.fault === "cancel";
