@@ -139,7 +139,14 @@ test("after a broken link the page catches up from the last event it saw", async
   await shows(page.getByRole("banner"), "Reconnecting");
   await board.act("update_task", { task_id: "task-2", action: "cancel" });
   await board.act("update_task", { task_id: "task-3", action: "delete" });
-  const asked = page.waitForResponse(/api\/live/);
+  // Nor does trouble with the journal take the board away.
+  await page.route(/api\/live/, (route) =>
+    route.fulfill({ status: 500, json: { code: "TEAM_INTERNAL", message: "Down" } }),
+  );
+  for (const _ of ["one", "handled"]) await page.waitForResponse(/api\/live/);
+  expect(await region("Ready").count()).toBe(1);
+  await page.unroute(/api\/live/);
+  const asked = page.waitForResponse((response) => response.url().includes("api/live") && response.ok());
   isUp = true;
 
   expect((await asked).url()).toMatch(new RegExp(`after=${lastSeen}$`));
