@@ -64,6 +64,16 @@ export class Floors {
     );
   }
 
+  /** The same between two SDK servers. */
+  async wakeThroughSdk(): Promise<Probe> {
+    const command = this.#node(script("durable-server.mjs"));
+    const [reader, writer] = [await this.#sandbox.connect(command), await this.#sandbox.connect(command)];
+    return waking(
+      () => reader.call("wait"),
+      () => writer.call("send"),
+    );
+  }
+
   /** Commits a second, from several processes that each make `count`. */
   async contendedCommits(processes: number, count: number): Promise<Probe> {
     const folder = this.#sandbox.folder();
@@ -78,7 +88,7 @@ export class Floors {
     const command = this.#node(script("durable-server.mjs"));
     const servers: Server[] = [];
     while (servers.length < processes) servers.push(await this.#sandbox.connect(command));
-    const writers = servers.map((server) => () => server.call("store", { text: MESSAGE }));
+    const writers = servers.map((server) => () => server.call("commit", { count: 1 }));
     return () => writesPerSecond(writers, count);
   }
 

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { Crewline } from "../products/crewline.ts";
 import { agentBus, agentTasks } from "../products/peers.ts";
 import type { MailSeat, Seat, Team } from "../products/product.ts";
@@ -67,19 +66,18 @@ async function wake({ sandbox, floors, peers, samples }: Bench): Promise<Row[]> 
     return waking(bob.wait, () => alice.send("bob", MESSAGE));
   }
   const bus = agentBus(sandbox, peers);
-  const durableCall = await floors.durableCall();
-  const ms = await interleave(samples(100), {
+  const ms = await interleave(samples(200), {
     crewline: await on(await Crewline.open(sandbox)),
     bus: bus && (await on(bus)),
     bell: await floors.wake(),
-    // The first call after a pause finds the processor and the disk asleep, as the send does.
-    rested: () => sleep(20 + Math.random() * 50).then(durableCall),
+    sdk: await floors.wakeThroughSdk(),
   });
-  const { floor } = await interleave(samples(1000), { floor: durableCall });
+  // Apart from the others, whose pauses would let the processor and the disk fall asleep before each sample.
+  const { floor } = await interleave(samples(1000), { floor: await floors.durableCall() });
   return versus("Send until another process's wait returns", median(ms.crewline), "ms", [
     { name: "agent-bus", value: median(ms.bus), atMost: 0.1 },
     { name: "durable call", value: median(floor), atMost: 4 },
-    { name: "durable call after the same pause", value: median(ms.rested) },
+    { name: "servers that only commit and wake", value: median(ms.sdk) },
     { name: "bare commit and wake", value: median(ms.bell) },
   ]);
 }

@@ -19,7 +19,7 @@ function refuseSecrets({ clis, model_pool }: Settings): void {
       const path = ["clis", kind, "env", name];
       const nextStep = `Name the variable that holds the value instead: env_from: { ${name}: VARIABLE }`;
       if (/^\$(\w+|\{\w+\})$/.test(value)) throw invalidAt(path, "would not be expanded.", nextStep);
-      if (SECRET_NAME.test(name) || URL_WITH_PASSWORD.test(value))
+      if ((SECRET_NAME.test(name) && value !== "") || URL_WITH_PASSWORD.test(value))
         throw invalidAt(path, "would store a secret.", nextStep);
     }
   }

@@ -72,7 +72,7 @@ export function createProject({ git = true } = {}) {
   /** Runs a command that must succeed, and returns its output. */
   async function ok(args: string[], options?: RunOptions) {
     const { code, stdout, stderr } = await run(args, options);
-    expect({ args, code, stderr }).toMatchObject({ code: 0 });
+    expect(code, `crewline ${args.join(" ")}\n${stderr}`).toBe(0);
     return stdout;
   }
 
