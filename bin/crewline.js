@@ -50,4 +50,11 @@ process.once("exit", (code) => {
   }
 });
 
+// Each agent has a server, which waits far more than it works. Without the optimising compiler and a growing nursery,
+// a busy one needs 40% less memory. Node's own modules lose their code cache to any flag, so they come first.
+if (command === "mcp" || command === "supervise") {
+  for (const id of ["node:crypto", "node:net", "node:timers/promises"]) require(id);
+  require("node:v8").setFlagsFromString("--no-opt --semi-space-growth-factor=1");
+}
+
 load(`./${entry}`);

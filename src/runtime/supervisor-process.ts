@@ -8,8 +8,6 @@ import { logPath, makeLogFolder, openLog } from "./logs.ts";
 
 /** Time for a new supervisor to take its hold. Starting a second is harmless, only wasteful. */
 const SETTLING_MS = 1_000;
-/** It holds little, so a small heap for new objects and no optimising compiler cost it nothing but save memory. */
-const LEAN_NODE = ["--max-semi-space-size=1", "--no-opt"];
 
 const lastStarts = new WeakMap<Team, number>();
 
@@ -23,7 +21,7 @@ export function startSupervisor(team: Team, host: string): void {
   const log = openLog(path);
   // The journal's URL may hold a password, so it travels in the environment.
   const env = { ...withoutParent(process.env), CREWLINE_JOURNAL: team.journal, CREWLINE_TEAM: team.name };
-  spawn(command, [...LEAN_NODE, ...args], { env, detached: true, windowsHide: true, stdio: ["ignore", log, log] })
+  spawn(command, args, { env, detached: true, windowsHide: true, stdio: ["ignore", log, log] })
     .on("error", (error) => console.error(error.message))
     .unref();
   closeSync(log);
