@@ -150,7 +150,7 @@ function checkState({ board, members, requests, settings, watch }) {
     const held = board.all().filter((task) => isActive(task) && task.assignee === name);
     expect(held.length).toBeLessThanOrEqual(1);
     const isHandedWork = settings.dispatch_mode === "scheduled" || (human && name !== "user");
-    if (isHandedWork && held.length === 0) expect(board.reservedFor(name)).toEqual([]);
+    if (isHandedWork && held.length === 0) expect([...board.reservedFor(name)]).toEqual([]);
   }
 }
 

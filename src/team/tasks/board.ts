@@ -32,6 +32,8 @@ class Index {
 const ACTIVE = "active";
 const readyFor = (assignee: string | null): string => `ready:${assignee ?? ""}`;
 
+const byAge = (a: Task, b: Task): number => a.created_seq - b.created_seq;
+
 function groupOf(task: Task): string {
   if (isActive(task)) return ACTIVE;
   return task.status === "pending" ? readyFor(task.assignee) : task.status;
@@ -76,9 +78,12 @@ export class Board {
     return this.active().filter((task) => task.assignee === member);
   }
 
-  /** Ready tasks that are reserved for this member. */
-  reservedFor(member: string): Task[] {
-    return this.#oldestFirst(this.#groups.get(readyFor(member)));
+  /** Ready tasks that are reserved for this member, oldest first. Most callers stop at that one, and need no sort. */
+  *reservedFor(member: string): Generator<Task, void> {
+    const tasks = this.#withIds(this.#groups.get(readyFor(member)));
+    if (tasks.length === 0) return;
+    yield tasks.reduce((oldest, task) => (byAge(task, oldest) < 0 ? task : oldest));
+    yield* tasks.sort(byAge).slice(1);
   }
 
   /** Ready tasks that are nobody's yet, oldest first. */
@@ -159,7 +164,11 @@ export class Board {
   }
 
   #oldestFirst(ids: Iterable<string>): Task[] {
-    return [...ids].flatMap((id) => this.#tasks.get(id) ?? []).sort((a, b) => a.created_seq - b.created_seq);
+    return this.#withIds(ids).sort(byAge);
+  }
+
+  #withIds(ids: Iterable<string>): Task[] {
+    return [...ids].map((id) => this.#tasks.get(id)).filter((task) => task !== undefined);
   }
 }
 

@@ -75,10 +75,10 @@ export function dispatch(draft: Draft): void {
   for (const member of presentMembers(state)) {
     if (!isHandedWork(state, member) || !isFree(state, member.name)) continue;
     for (const ready of state.board.reservedFor(member.name)) {
-      if (!isFree(state, member.name)) break;
       const task = start(draft, member, ready);
       const content = draft.words.taskStarted(task);
       notify(draft, [member.name], { kind: "task-assigned", task_id: task.id, content, toActor: true });
+      if (!isFree(state, member.name)) break;
     }
   }
 }

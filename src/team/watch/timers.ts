@@ -73,9 +73,8 @@ function nudgeTimer(
 /** The task that this member would be nudged about: one that it holds, or else the next that is reserved for it. */
 function taskToNudge(state: TeamState, member: Member): Task | undefined {
   if (member.human) return undefined;
-  const task =
-    state.board.activeOf(member.name).find(awaitsAuthor) ??
-    (isFree(state, member.name) ? state.board.reservedFor(member.name)[0] : undefined);
+  const [reserved] = isFree(state, member.name) ? state.board.reservedFor(member.name) : [];
+  const task = state.board.activeOf(member.name).find(awaitsAuthor) ?? reserved;
   return task && nudgesLeft(state, "claim", task, member) > 0 ? task : undefined;
 }
 
