@@ -27,7 +27,7 @@ async function baseOf(cwd: string, commit: string, settled: readonly string[]): 
 export async function handIn(team: Team, author: Member, task: Task, note: string): Promise<Handover> {
   const { project, worktree, branch } = await placesOf(team.name, author);
   const { handovers } = await prerequisitesOf(team, task);
-  const earlier = await team.peek(({ state }) => lastCleanCommit(state, author.name) ?? []);
+  const earlier = await team.peek(({ state }) => lastCleanCommit(state, author.name));
   const trunk = await trunkOf(project, branch);
   const message = [excerpt(task.title, 200), note, `Crewline-Task: ${task.id}\nCrewline-Member: ${author.name}`];
   return exclusively(project, async () => {
@@ -38,7 +38,8 @@ export async function handIn(team: Team, author: Member, task: Task, note: strin
       throw new Refusal("MERGE_CONFLICT", cause, "Resolve them, then complete the task again.");
     }
     await adopt(worktree, commit);
-    const base = await baseOf(project.root, commit, [trunk, ...handovers.map((each) => each.commit)].concat(earlier));
+    const settled = [trunk, ...handovers.map((each) => each.commit), ...(earlier ? [earlier] : [])];
+    const base = await baseOf(project.root, commit, settled);
     return { task_id: task.id, member: author.name, branch, base, commit };
   });
 }

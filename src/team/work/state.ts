@@ -26,7 +26,8 @@ export function initialWork(): Work {
 function fateOf({ accepted, unpassed }: Work, handover: Handover, { type, actor }: TeamEvent): Partial<Work> {
   const isOthers = ({ member }: Handover): boolean => member !== handover.member;
   if (type !== "task.completed") {
-    return { unpassed: [...unpassed, { ...handover, after: accepted.find((each) => !isOthers(each))?.commit }] };
+    const after = accepted.find(({ member }) => member === handover.member)?.commit;
+    return { unpassed: [...unpassed, { ...handover, after }] };
   }
   // A reviewer sees all that is on the branch and has not been accepted.
   const wasReviewed = actor !== handover.member;
