@@ -32,7 +32,15 @@ test("registers absolute paths, and approves ahead no tool that acts", async () 
   const gemini = read(home, ".gemini/settings.json");
   expect(read(home, ".claude.json").mcpServers.crewline).toMatchObject({ ...SERVER, alwaysLoad: true });
   expect(codex).toMatchObject({ ...SERVER, default_tools_approval_mode: "prompt" });
-  expect(gemini.mcpServers.crewline).toEqual({ ...SERVER, timeout: 3_660_000, env: expect.any(Object) });
+  expect(gemini.mcpServers.crewline).toEqual({
+    ...SERVER,
+    timeout: 3_660_000,
+    env: {
+      CREWLINE_TEAM_JOIN_COPY: "$CREWLINE_TEAM_JOIN",
+      CREWLINE_JOURNAL_COPY: "$CREWLINE_JOURNAL",
+      CREWLINE_TEAM_COPY: "$CREWLINE_TEAM",
+    },
+  });
   const approved = Object.keys(codex.tools);
   expect(read(home, ".claude/settings.json").permissions.allow).toEqual(
     approved.map((name) => `mcp__crewline__${name}`),
