@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 /** What the address says after `#`. It is all that the page remembers, so reloading and going back just work. */
 export type Route = Partial<Record<"token" | "view" | "task" | "focus" | "theme", string>>;
@@ -23,7 +23,8 @@ export function goTo(change: Route): void {
 
 export function useRoute(): Route {
   const [route, setRoute] = useState(currentRoute);
-  useEffect(() => {
+  // Listening starts in the same task as the first reading, so no change falls between them.
+  useLayoutEffect(() => {
     const follow = (): void => setRoute(currentRoute());
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);

@@ -39,6 +39,26 @@ test("a task is created, opened and mail is sent by keyboard alone", async () =>
   expect((await project.log()).at(-1)).toMatchObject({ actor: "user", to: ["lead"], content: "Start now" });
 });
 
+test("a key or a change of address counts from the moment the page is drawn", async () => {
+  const { page, region, form } = await open("about:blank");
+  await page.addInitScript(() => {
+    const whenDrawn = new MutationObserver(() => {
+      if (!document.querySelector("[aria-keyshortcuts=n]")) return;
+      whenDrawn.disconnect();
+      dispatchEvent(new KeyboardEvent("keydown", { key: "n" }));
+    });
+    whenDrawn.observe(document, { childList: true, subtree: true });
+    addEventListener("DOMContentLoaded", () => {
+      location.hash += "&view=mail";
+    });
+  });
+  await page.goto((await serveBoard(createProject())).url.href);
+
+  await shows(form, "Create task");
+  await press(form, "Cancel");
+  await region("Mail").waitFor();
+});
+
 test("a stale edit is refused and explained, keeps what was typed, and overwrites nothing else", async () => {
   const project = createProject();
   const [lead] = [await join(project, "lead"), await project.invite("alice")];

@@ -1,5 +1,5 @@
 import type { ComponentChild, ComponentChildren, RefObject, VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { explain } from "../client.ts";
 import { useScene } from "../scene.ts";
 import { Icon, type IconName } from "./icon.tsx";
@@ -7,7 +7,8 @@ import { Icon, type IconName } from "./icon.tsx";
 /** Lets one key stand for an element, except while typing or in a dialog. */
 function useShortcut<Target extends HTMLElement>(key: string | undefined): RefObject<Target | null> {
   const target = useRef<Target>(null);
-  useEffect(() => {
+  // A plain effect runs after the element is drawn, and would miss a key pressed in between.
+  useLayoutEffect(() => {
     if (!key) return undefined;
     function onKey(event: KeyboardEvent): void {
       const isBusy = document.querySelector("dialog[open], :is(input[type=search], select):focus");
