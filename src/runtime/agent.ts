@@ -114,7 +114,7 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
     return options.askPermission(request).catch(() => ({ approved: false }));
   };
   const start = async (): Promise<Conversation> =>
-    (await driverNamed(kind.driver)()).driver({
+    (await driverNamed(kind.driver).load()).driver({
       ...options,
       launcher: { ...launcher, launch },
       program,

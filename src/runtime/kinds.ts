@@ -2,8 +2,7 @@ import { Refusal } from "../team/refusal.ts";
 import type { CliKind } from "../team/runs/settings.ts";
 import type { Settings } from "../team/settings.ts";
 import { didYouMean, listOf, quote, unique } from "../team/text.ts";
-import type { Driver } from "./drivers/driver.ts";
-import { DRIVERS } from "./drivers/index.ts";
+import { DRIVERS, type DriverEntry } from "./drivers/index.ts";
 import { claudeTrusts, geminiTrusts } from "./trust.ts";
 
 /** A kind of CLI with everything filled in. */
@@ -46,24 +45,21 @@ function unknown(what: string, name: string, known: readonly string[]): Refusal 
   return new Refusal("INVALID_ARGUMENT", `There is no ${what} ${quote(name)}.`, nextStep);
 }
 
-export function driverNamed(name: string): () => Promise<{ driver: Driver }> {
-  const load = DRIVERS.get(name);
-  if (!load) throw unknown("driver", name, [...DRIVERS.keys()]);
-  return load;
+export function driverNamed(name: string): DriverEntry {
+  const entry = DRIVERS.get(name);
+  if (!entry) throw unknown("driver", name, [...DRIVERS.keys()]);
+  return entry;
 }
 
 function kindNames({ clis }: Settings): string[] {
   return unique([...PRESETS.keys(), ...Object.keys(clis)]);
 }
 
-/** Drivers whose CLIs say how many tokens they use, but not what those cost. */
-const WITHOUT_COST = ["codex", "acp"];
-
 /** Refuses a kind that would spend without bound while the person believes that a budget holds. */
 export function requireBudgetHolds(settings: Settings, name: string): void {
   const inDollars = (["team_budget_usd", "member_budget_usd"] as const).find((budget) => settings[budget] > 0);
   const hasTokenBudget = settings.team_budget_tokens > 0 || settings.member_budget_tokens > 0;
-  if (!inDollars || hasTokenBudget || !WITHOUT_COST.includes(resolveKind(settings, name).driver)) return;
+  if (!inDollars || hasTokenBudget || !driverNamed(resolveKind(settings, name).driver).omitsCost) return;
   const nextStep = `The person can add a budget that does: crewline init --set ${inDollars.replace("usd", "tokens")}=N`;
   throw new Refusal("INVALID_CONFIG", `${name} reports no cost, so ${inDollars} would not bind it.`, nextStep);
 }

@@ -1,9 +1,15 @@
 import type { Driver } from "./driver.ts";
 
+export interface DriverEntry {
+  load(): Promise<{ driver: Driver }>;
+  /** Its CLIs say how many tokens they use, but not what those cost. */
+  omitsCost?: boolean;
+}
+
 /** Each protocol by the name that a kind of CLI gives it. */
-export const DRIVERS = new Map<string, () => Promise<{ driver: Driver }>>([
-  ["claude", () => import("./claude.ts")],
-  ["codex", () => import("./codex.ts")],
-  ["acp", () => import("./acp.ts")],
-  ["command", () => import("./command.ts")],
+export const DRIVERS = new Map<string, DriverEntry>([
+  ["claude", { load: () => import("./claude.ts") }],
+  ["codex", { load: () => import("./codex.ts"), omitsCost: true }],
+  ["acp", { load: () => import("./acp.ts"), omitsCost: true }],
+  ["command", { load: () => import("./command.ts") }],
 ]);
