@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { Draft, NotRecalled, type Recalled, View } from "../team/draft.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { settle } from "../team/settle.ts";
@@ -36,8 +37,8 @@ export class Team {
   readonly name: string;
   readonly store: Store;
   readonly #replica = new Replica();
-  /** While a call has its turn, those that wait for theirs. */
-  #queue: (() => void)[] | undefined;
+  /** One call at a time touches the state, so none sees events that are not yet durable. */
+  readonly #inTurn = pLimit(1);
 
   private constructor(journal: string, name: string, store: Store) {
     this.journal = journal;
@@ -58,7 +59,7 @@ export class Team {
   /** Like `read`, but content with the state as of this process's last call. */
   peek<T>(look: (view: View) => T): Promise<T> {
     const { state } = this.#replica;
-    if (this.#queue || state.seq === 0) return this.#look(look, false);
+    if (this.#inTurn.activeCount > 0 || state.seq === 0) return this.#look(look, false);
     // Each call peeks several times, and nearly always with nothing to wait for.
     try {
       return Promise.resolve(look(new View(state, Date.now(), NOTHING_RECALLED)));
@@ -137,19 +138,6 @@ export class Team {
   /** Lets calls under way finish, then closes. */
   close(): Promise<void> {
     return this.#inTurn(() => this.store.close());
-  }
-
-  /** One call at a time touches the state, so none sees events that are not yet durable. */
-  async #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    if (this.#queue) await new Promise<void>((begin) => this.#queue?.push(begin));
-    this.#queue ??= [];
-    try {
-      return await work();
-    } finally {
-      const beginNext = this.#queue.shift();
-      if (beginNext) beginNext();
-      else this.#queue = undefined;
-    }
   }
 
   #look<T>(look: (view: View) => T, mustBeFresh: boolean): Promise<T> {
