@@ -1,12 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { finished } from "node:stream/promises";
-import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { JOIN_VARIABLE, TEAM_VARIABLES } from "../journal/variables.ts";
 import { messageOf, Refusal } from "../team/refusal.ts";
 import type { Check } from "../team/tasks/check.ts";
 import { excerpt } from "../team/text.ts";
+import { drained } from "./drain.ts";
 import { endProcessTree, newProcessTree, TREE_VARIABLE } from "./process-tree.ts";
 
 /** Test runners sum up at the end, so that is the part to keep. At three bytes each, this fits in a result. */
@@ -49,11 +48,7 @@ async function execute(
   const livePid = child.exitCode === null && child.signalCode === null ? child.pid : undefined;
   // A caller that cancels may be about to exit, and would then never get to the kill.
   await endProcessTree(tree, signal?.aborted ? 0 : GRACE_MS, livePid);
-  // A process that got away could keep the pipes open for ever.
-  await Promise.race([
-    Promise.allSettled(streams.map((stream) => finished(stream))),
-    sleep(GRACE_MS, null, { ref: false }),
-  ]);
+  await drained(streams);
   for (const stream of streams) stream.destroy();
   return { failure, output: stripVTControlCharacters(output).trim() };
 }

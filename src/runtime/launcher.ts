@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import type { Readable, Writable } from "node:stream";
-import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { Refusal } from "../team/refusal.ts";
 import { quote } from "../team/text.ts";
+import { drained } from "./drain.ts";
 import { endProcessTree, hasSurvivors, type ProcessTree, TREE_VARIABLE } from "./process-tree.ts";
 
 export interface Program {
@@ -41,8 +41,6 @@ export interface Launcher {
 }
 
 const STDERR_KEPT = 2_000;
-/** Output can trail an exit, but a grandchild can also keep the pipes open for ever. */
-const DRAIN_MS = 250;
 
 function isExecutable(path: string): boolean {
   try {
@@ -97,12 +95,11 @@ export function localLauncher(env: NodeJS.ProcessEnv, tree: ProcessTree): Launch
     });
     // Writing to a program that has gone is reported by its exit.
     child.stdin.on("error", () => {});
-    const closed = new Promise((done) => child.once("close", done));
     const exited = new Promise<Exit>((done) => {
       child.once("exit", async (code, signal) => {
         if (livePid === child.pid) livePid = undefined;
         if (child.pid) groups = [...groups, child.pid].filter(hasSurvivors);
-        await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
+        await drained([child.stdout, child.stderr]);
         const lastLines = stripVTControlCharacters(stderr).trim().split("\n").slice(-3).join(" ");
         const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
         done({ code, cause: `${program.command} ${how}${lastLines && `: ${lastLines}`}` });

@@ -26,6 +26,29 @@ test("a workflow's result is all that it prints on stdout, and its workers take 
   await project.recorded({ type: "workflow.ended", outcome: "completed" });
 });
 
+test("an answer is whole even if the run is too busy to read it when its worker exits", async () => {
+  const project = await createWorkflowProject();
+  // The answer enters the pipe just after the exit has been seen.
+  const script = `(while kill -0 $$; do sleep 0.01; done; seq 10000; touch written) & echo $$ >next; mv next pid`;
+  await project.ok(["init", "--set", `clis=${JSON.stringify({ late: { command: "sh", args: ["-c", script] } })}`]);
+  project.workflow(`
+    const { existsSync, readFileSync } = await import("node:fs");
+    function stallAtExit() {
+      try {
+        if (existsSync("pid")) process.kill(Number(readFileSync("pid", "utf8")), 0);
+        setImmediate(stallAtExit);
+      } catch {
+        for (const until = Date.now() + 1500; Date.now() < until || !existsSync("written"); );
+      }
+    }
+    stallAtExit();
+    return agent("Count", { cli: "late" });`);
+
+  const answer = await project.json(["run", "flow.ts"]);
+
+  expect(answer.split("\n")).toHaveLength(10_000);
+});
+
 test.for(["flow.js", "flow.mjs", "flow.mts"])(
   "%s can import zod and crewline outside any npm project",
   async (file) => {
