@@ -110,7 +110,7 @@ test("it listens on loopback and answers only to its own names", async () => {
   expect(await (await fetch(new URL("/health", url))).text()).toBe("ok");
 });
 
-test("requests are bounded in size, form, number and rate, each member's apart", async () => {
+test("requests are bounded in size, form and number", async () => {
   const project = createProject();
   const { url } = await serve(project);
   const [alice, bob] = [await tokenFor(project, "alice"), await tokenFor(project, "bob")];
@@ -129,18 +129,30 @@ test("requests are bounded in size, form, number and rate, each member's apart",
   const open = () => post(url, alice, {}, { method: "GET", body: null, signal: hangUp.signal });
   const streams = await Promise.all(Array.from({ length: 33 }, open));
   expect(streams.map((stream) => stream.status).sort()).toEqual([...Array(32).fill(200), 429]);
+  expect(await status(url, bob, PING)).toBe(200);
   hangUp.abort();
+});
 
-  for (const [token, limit] of [
-    [alice, "1000 requests"],
-    ["nonsense", "100 bad tokens"],
-  ]) {
-    await eventually(async () => {
-      const burst = Array.from({ length: 200 }, async () => (await post(url, token, "{")).text());
-      expect((await Promise.all(burst)).join()).toContain(`TEAM_RATE_LIMITED: That is over the limit of ${limit}`);
-    });
-    expect(await status(url, bob, PING)).toBe(200);
-  }
+test.for([
+  { limit: 1000, of: "requests" },
+  { limit: 100, of: "bad tokens" },
+])("past $limit $of in ten seconds a caller is refused, and no other member is", async ({ limit, of }) => {
+  const project = createProject();
+  const preload = `${import.meta.dirname}/stopped-clock.cjs`;
+  const { url, child } = await serve(project, [], { NODE_OPTIONS: `--require "${preload}"` });
+  const [alice, bob] = [await tokenFor(project, "alice"), await tokenFor(project, "bob")];
+  const ask = async (token: string) => (await post(url, token, PING)).text();
+  for (const member of [alice, bob]) await visit(project, url, member);
+  const caller = of === "requests" ? alice : "nonsense";
+  const burst = async () => (await Promise.all(Array.from({ length: 10 }, () => ask(caller)))).join();
+
+  for (let sent = 0; sent < limit - 10; sent += 10) expect(await burst()).not.toContain("TEAM_RATE_LIMITED");
+  await burst();
+
+  expect(await ask(caller)).toContain(`TEAM_RATE_LIMITED: That is over the limit of ${limit} ${of}`);
+  expect(await ask(bob)).toContain('"result"');
+  child.kill("SIGUSR2");
+  await eventually(async () => expect(await ask(caller)).not.toContain("TEAM_RATE_LIMITED"));
 });
 
 test("only the person can serve", async () => {
