@@ -141,7 +141,8 @@ test.for([
   const preload = `${import.meta.dirname}/stopped-clock.cjs`;
   const { url, child } = await serve(project, [], { NODE_OPTIONS: `--require "${preload}"` });
   const [alice, bob] = [await tokenFor(project, "alice"), await tokenFor(project, "bob")];
-  const ask = async (token: string) => (await post(url, token, PING)).text();
+  // Even a request that is not JSON counts.
+  const ask = async (token: string, message: object | string = "{") => (await post(url, token, message)).text();
   for (const member of [alice, bob]) await visit(project, url, member);
   const caller = of === "requests" ? alice : "nonsense";
   const burst = async () => (await Promise.all(Array.from({ length: 10 }, () => ask(caller)))).join();
@@ -150,7 +151,7 @@ test.for([
   await burst();
 
   expect(await ask(caller)).toContain(`TEAM_RATE_LIMITED: That is over the limit of ${limit} ${of}`);
-  expect(await ask(bob)).toContain('"result"');
+  expect(await ask(bob, PING)).toContain('"result"');
   child.kill("SIGUSR2");
   await eventually(async () => expect(await ask(caller)).not.toContain("TEAM_RATE_LIMITED"));
 });
