@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { WorkerOptions } from "./api.ts";
 import { digest } from "./replay.ts";
 import type { Result, Run } from "./run.ts";
@@ -23,7 +24,7 @@ export class Conversation {
   #first: string | undefined;
   /** Stands for all that has been said. */
   #past: string | undefined;
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(run: Run, workers: Workers, { cli = workers.defaultCli, ...options }: WorkerOptions) {
     this.#run = run;
@@ -32,10 +33,7 @@ export class Conversation {
   }
 
   send(prompt: Prompt): Promise<unknown> {
-    const answered = this.#turn.then(() => this.#step(prompt));
-    this.#turn = answered.catch(() => {});
-    // A promise of its own, so that a failure which the script ignores is still an unhandled one.
-    return answered.then((value) => value);
+    return this.#inTurn(() => this.#step(prompt));
   }
 
   async #step({ prompt, schema, retries, label, phase }: Prompt): Promise<unknown> {
