@@ -39,7 +39,7 @@ function buildProgram(name: string): Promise<RolldownOutput> {
 /** What runs on a teammate's SSH host. It is sent there as text, so it can load nothing but Node's own modules. */
 function buildFarEnd(): Promise<RolldownOutput> {
   return build({
-    input: "src/runtime/ssh/main.ts",
+    input: "src/agents/ssh/main.ts",
     platform: "node",
     transform: { target: "node20" },
     output: {

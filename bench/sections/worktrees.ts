@@ -6,7 +6,7 @@ import { interleave, median, time } from "../sampling.ts";
 import { type Command, run } from "../sandbox.ts";
 import type { Bench, Row } from "../section.ts";
 
-const AGENT = join(import.meta.dirname, "../../test/runtime/acp-agent.mjs");
+const AGENT = join(import.meta.dirname, "../../test/teammates/acp-agent.mjs");
 const UP = "crewline up, run again";
 
 interface Specimen {

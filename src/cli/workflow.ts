@@ -2,13 +2,13 @@ import { Console } from "node:console";
 import { realpath } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import * as z from "zod";
-import type { Workflow } from "../library/workflow/api.ts";
-import { INTERRUPTED } from "../library/workflow/run.ts";
-import { type RunOptions, runWorkflow } from "../library/workflow/runner.ts";
 import { LIMITS } from "../team/limits.ts";
 import { isRecord, parse, text } from "../team/parse.ts";
 import { messageOf, Refusal } from "../team/refusal.ts";
 import { requireOperator } from "../team/roster/lookup.ts";
+import type { Workflow } from "../workflows/api.ts";
+import { INTERRUPTED } from "../workflows/attempt.ts";
+import { type RunOptions, runWorkflow } from "../workflows/runner.ts";
 import { type Context, interruption } from "./command.ts";
 import { nameOf, readText, textOrStdin } from "./input.ts";
 import { jsonLine, printable, show, write } from "./output.ts";
@@ -53,7 +53,7 @@ export async function runFile(context: Context, path: string, args: string[]): P
   process.env.CREWLINE_TEAM = context.session.team.name;
   // Standard output is the result's alone.
   globalThis.console = new Console(process.stderr);
-  const workflow = await (await import("../library/workflow/load.ts")).loadWorkflow(file);
+  const workflow = await (await import("../workflows/load.ts")).loadWorkflow(file);
   const particulars = { name: basename(file), file, args, resume: context.options.resume === true, say };
   let hasBegun = false;
   const asJson: Workflow = async (given) => {

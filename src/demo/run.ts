@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { packageRoot } from "../installation.ts";
-import { Team } from "../journal/team.ts";
+import { TeamJournal } from "../journal/team-journal.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { invite } from "../tools/admin.ts";
 import { PERSON, Session } from "../tools/session.ts";
@@ -64,12 +64,12 @@ function narrate(event: TeamEvent): string | undefined {
 
 /** Tells what the journal holds, so the audience sees what was stored and not what the script meant. */
 class Narrator {
-  readonly #team: Team;
+  readonly #team: TeamJournal;
   readonly #print: DemoOptions["print"];
   #told: Promise<void> = Promise.resolve();
   seq = 0;
 
-  constructor(team: Team, print: DemoOptions["print"]) {
+  constructor(team: TeamJournal, print: DemoOptions["print"]) {
     this.#team = team;
     this.#print = print;
   }
@@ -122,7 +122,7 @@ export async function runDemo(options: DemoOptions): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "crewline-demo-"));
   // On exit, because a closed pipe ends the process from outside this function.
   process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
-  const team = await Team.open(join(folder, "journal.db"), "demo");
+  const team = await TeamJournal.open(join(folder, "journal.db"), "demo");
   const person = new Session(team, PERSON, folder);
   let board: RunningBoard | undefined;
   try {

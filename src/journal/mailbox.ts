@@ -2,10 +2,10 @@ import { type Mail, pack } from "../team/mail/envelope.ts";
 import { markDelivered, markUnread } from "../team/mail/rules.ts";
 import { type Cursor, hasUnread, isMail } from "../team/mail/state.ts";
 import { findMember } from "../team/roster/lookup.ts";
-import { hold } from "../team/roster/presence.ts";
+import { lockName } from "../team/roster/presence.ts";
 import { subject } from "../team/subjects.ts";
-import type { Hold } from "./store.ts";
-import type { Team } from "./team.ts";
+import type { ProcessLock } from "./store.ts";
+import type { TeamJournal } from "./team-journal.ts";
 
 /**
  * Mail on its way to a member. Until it is confirmed or dropped, no other route shows that member anything,
@@ -17,20 +17,20 @@ export class Delivery {
   readonly hasMore: boolean;
   readonly from: Cursor;
   readonly #to: Cursor;
-  readonly #team: Team;
+  readonly #team: TeamJournal;
   readonly #member: string;
-  readonly #hold: Hold;
+  readonly #lock: ProcessLock;
 
-  private constructor(team: Team, member: string, taken: Hold, packed: Packed) {
+  private constructor(team: TeamJournal, member: string, taken: ProcessLock, packed: Packed) {
     this.#team = team;
     this.#member = member;
-    this.#hold = taken;
+    this.#lock = taken;
     ({ mail: this.mail, hasMore: this.hasMore, from: this.from, to: this.#to } = packed);
   }
 
   /** The member's next unread mail, up to `bytes` of envelopes. Undefined if there is none or another route has it. */
-  static async take(team: Team, member: string, bytes: number): Promise<Delivery | undefined> {
-    const taken = await team.store.hold(hold.mail(member));
+  static async take(team: TeamJournal, member: string, bytes: number): Promise<Delivery | undefined> {
+    const taken = await team.store.tryLock(lockName.mail(member));
     if (!taken) return undefined;
     let packed: Packed | undefined;
     try {
@@ -46,13 +46,13 @@ export class Delivery {
     try {
       await this.#team.write(this.#member, (draft) => markDelivered(draft, this.#member, this.#to));
     } finally {
-      await this.#hold.release();
+      await this.#lock.release();
     }
   }
 
   /** Leaves the mail unread. */
   drop(): Promise<void> {
-    return this.#hold.release();
+    return this.#lock.release();
   }
 
   /** Takes a confirmation back, when the client turns out to have thrown the mail away. */
@@ -69,7 +69,12 @@ export interface Packed {
 }
 
 /** The caller holds the mailbox. `start` skips mail that it already has under way. */
-export async function readUnread(team: Team, name: string, bytes: number, start?: Cursor): Promise<Packed | undefined> {
+export async function readUnread(
+  team: TeamJournal,
+  name: string,
+  bytes: number,
+  start?: Cursor,
+): Promise<Packed | undefined> {
   const member = await team.read(({ state }) => findMember(state, name));
   if (!hasUnread(member)) return undefined;
   const from = start ?? member.mailbox.delivered;
@@ -87,6 +92,9 @@ export async function readUnread(team: Team, name: string, bytes: number, start?
   return packed;
 }
 
-export function countUnread(team: Team, member: { name: string; mailbox: { delivered: Cursor } }): Promise<number> {
+export function countUnread(
+  team: TeamJournal,
+  member: { name: string; mailbox: { delivered: Cursor } },
+): Promise<number> {
   return team.store.count(subject.mailbox(member.name), member.mailbox.delivered.after);
 }

@@ -24,7 +24,7 @@ export interface Reader {
 }
 
 /** A named lock that ends with the process that has it. */
-export interface Hold {
+export interface ProcessLock {
   release(): Promise<void>;
   /** Fires if the store takes the lock away, as it may when the holder's link is down. */
   readonly lost?: AbortSignal;
@@ -40,7 +40,7 @@ export interface Store extends Reader {
   /** Calls back after each commit, and every second or so in case a hint was lost. Returns the way to stop. */
   watch(onHint: () => void): () => void;
   /** Takes the lock, or resolves to undefined if someone has it. */
-  hold(name: string): Promise<Hold | undefined>;
+  tryLock(name: string): Promise<ProcessLock | undefined>;
   held(names: readonly string[]): Promise<Set<string>>;
   close(): Promise<void>;
 }

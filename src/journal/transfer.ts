@@ -6,7 +6,7 @@ import { settingsSchema } from "../team/settings-schema.ts";
 import { evolve } from "../team/state.ts";
 import { Replica } from "./replica.ts";
 import { damaged } from "./store.ts";
-import type { Team } from "./team.ts";
+import type { TeamJournal } from "./team-journal.ts";
 
 const FORMAT = "crewline-team";
 const VERSION = 1;
@@ -15,7 +15,7 @@ const VERSION = 1;
 const headerSchema = z.object({ format: z.literal(FORMAT), version: z.int(), events: z.int().min(0) });
 
 /** A whole team as JSON Lines, in chunks: a header, then every event up to now. */
-export async function* exportTeam(team: Team): AsyncGenerator<string> {
+export async function* exportTeam(team: TeamJournal): AsyncGenerator<string> {
   const events = await team.read(({ state }) => state.seq);
   yield `${JSON.stringify({ format: FORMAT, version: VERSION, team: team.name, events })}\n`;
   let left = events;
@@ -57,7 +57,7 @@ function causeOf(error: unknown): string {
 }
 
 /** Checks every line, then stores them all in one transaction, into a team that has no events. Returns their number. */
-export async function importTeam(team: Team, lines: AsyncIterable<string> | Iterable<string>): Promise<number> {
+export async function importTeam(team: TeamJournal, lines: AsyncIterable<string> | Iterable<string>): Promise<number> {
   const replica = new Replica();
   const events: TeamEvent[] = [];
   let expected: number | undefined;

@@ -1,6 +1,6 @@
-import type { Hold } from "../journal/store.ts";
+import type { ProcessLock } from "../journal/store.ts";
 import { Refusal } from "../team/refusal.ts";
-import { hold } from "../team/roster/presence.ts";
+import { lockName } from "../team/roster/presence.ts";
 import { type Seat, seatCandidates, takeSeat } from "../team/roster/seats.ts";
 import { Session } from "../tools/session.ts";
 import type { Client } from "./clients.ts";
@@ -12,10 +12,13 @@ function seatOf(client: Client): Seat {
 }
 
 /** Finds a client without a descriptor a seat of its own. The seat is a hold, so it ends with this process. */
-export async function findSeat({ team, cwd }: Session, client: Client): Promise<{ session: Session; held: Hold }> {
+export async function findSeat(
+  { team, cwd }: Session,
+  client: Client,
+): Promise<{ session: Session; held: ProcessLock }> {
   const seat = seatOf(client);
   for (const name of await team.read(({ state }) => seatCandidates(state, seat))) {
-    const held = await team.store.hold(hold.seat(name));
+    const held = await team.store.tryLock(lockName.seat(name));
     if (!held) continue;
     try {
       const member = await team.write(name, (draft) => takeSeat(draft, name, seat));
@@ -30,8 +33,8 @@ export async function findSeat({ team, cwd }: Session, client: Client): Promise<
 }
 
 /** Shows a descriptor's member as connected. Undefined while another server with that descriptor already does. */
-export async function occupySeat(session: Session, client: Client): Promise<Hold | undefined> {
-  const held = await session.team.store.hold(hold.seat(session.identity.name));
+export async function occupySeat(session: Session, client: Client): Promise<ProcessLock | undefined> {
+  const held = await session.team.store.tryLock(lockName.seat(session.identity.name));
   if (!held) return undefined;
   try {
     const isNew = await session.peek((_view, me) => !me.seat && !me.run);

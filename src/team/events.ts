@@ -1,11 +1,11 @@
 import * as z from "zod";
+import { workEvents } from "./landing/events.ts";
 import { mailEvents } from "./mail/events.ts";
 import { requestEvents } from "./requests/events.ts";
 import { rosterEvents } from "./roster/events.ts";
 import { runEvents } from "./runs/events.ts";
+import { stallEvents } from "./stalls/events.ts";
 import { taskEvents } from "./tasks/events.ts";
-import { watchEvents } from "./watch/events.ts";
-import { workEvents } from "./work/events.ts";
 import { workflowEvents } from "./workflows/events.ts";
 import { workspaceEvents } from "./workspace/events.ts";
 
@@ -17,7 +17,7 @@ export const eventBody = z.discriminatedUnion("type", [
   ...taskEvents,
   ...requestEvents,
   ...runEvents,
-  ...watchEvents,
+  ...stallEvents,
   ...workEvents,
   ...workspaceEvents,
   ...workflowEvents,

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { runSettings } from "./runs/settings.ts";
 import { DEFAULT_SETTINGS } from "./settings.ts";
+import { stallSettings } from "./stalls/settings.ts";
 import { taskSettings } from "./tasks/settings.ts";
-import { watchSettings } from "./watch/settings.ts";
 import { workspaceSettings } from "./workspace/settings.ts";
 
 const fields = {
@@ -11,7 +11,7 @@ const fields = {
   language: z.enum(["en", "zh"]).describe("Language of briefs, notices and tool descriptions"),
   ...taskSettings,
   ...runSettings,
-  ...watchSettings,
+  ...stallSettings,
   ...workspaceSettings,
 };
 

@@ -1,9 +1,9 @@
 import type { Draft } from "./draft.ts";
 import { settleRuns } from "./runs/settle.ts";
+import { settleStalls } from "./stalls/settle.ts";
 import { withdrawStalePlans } from "./tasks/plans.ts";
 import { settleOrphanedReviews } from "./tasks/reviews.ts";
 import { dispatch } from "./tasks/start.ts";
-import { settleWatch } from "./watch/settle.ts";
 
 /** Consequences that follow from the state, whichever command led to it. They share that command's transaction. */
 export function settle(draft: Draft): void {
@@ -12,5 +12,5 @@ export function settle(draft: Draft): void {
   settleOrphanedReviews(draft);
   dispatch(draft);
   settleRuns(draft);
-  settleWatch(draft);
+  settleStalls(draft);
 }

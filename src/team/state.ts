@@ -1,12 +1,12 @@
 import type { TeamEvent } from "./events.ts";
+import { evolveWork, initialWork, type Work } from "./landing/state.ts";
 import { evolveMail } from "./mail/state.ts";
 import { evolveRequests, type Request } from "./requests/state.ts";
 import { evolveRoster, founders, type Member } from "./roster/state.ts";
 import { evolveRuns, initialRuntime, type Runtime } from "./runs/state.ts";
 import { DEFAULT_SETTINGS, type Settings } from "./settings.ts";
+import { evolveStalls, initialStalls, type StallState } from "./stalls/state.ts";
 import { Board, type SavedBoard } from "./tasks/board.ts";
-import { evolveWatch, initialWatch, type Watch } from "./watch/state.ts";
-import { evolveWork, initialWork, type Work } from "./work/state.ts";
 import { evolveWorkflows, initialWorkflows, type Workflows } from "./workflows/state.ts";
 import { evolveWorkspace, initialWorkspace, type Workspace } from "./workspace/state.ts";
 
@@ -21,7 +21,7 @@ export interface TeamState {
   board: Board;
   requests: Map<string, Request>;
   runtime: Runtime;
-  watch: Watch;
+  watch: StallState;
   work: Work;
   workspace: Workspace;
   workflows: Workflows;
@@ -35,7 +35,7 @@ export function initialState(): TeamState {
     board: new Board(),
     requests: new Map(),
     runtime: initialRuntime(),
-    watch: initialWatch(),
+    watch: initialStalls(),
     work: initialWork(),
     workspace: initialWorkspace(),
     workflows: initialWorkflows(),
@@ -48,7 +48,7 @@ export function evolve(state: TeamState, event: TeamEvent): void {
   state.board.evolve(event);
   evolveRequests(state, event);
   evolveRuns(state, event);
-  evolveWatch(state, event);
+  evolveStalls(state, event);
   evolveWork(state, event);
   evolveWorkspace(state, event);
   evolveWorkflows(state, event);

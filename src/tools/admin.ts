@@ -17,7 +17,7 @@ export const configure = defineTool({
   scope: "operator",
   effect: "acts",
   async run({ session }, args) {
-    const [rules, { resolveKind }] = await Promise.all([import("../team/configure.ts"), import("../runtime/kinds.ts")]);
+    const [rules, { resolveKind }] = await Promise.all([import("../team/configure.ts"), import("../agents/kinds.ts")]);
     return session.write((draft, me) => {
       // Settings name commands that get run, and hold the budgets that bind the lead.
       if (Object.keys(args.settings).length > 0) requirePerson(me, "change settings");

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { whoIsThere } from "../runtime/clock.ts";
-import { ensureSupervisor } from "../runtime/on-demand.ts";
+import { ensureSupervisor } from "../supervisor/on-demand.ts";
+import { whoIsThere } from "../supervisor/timers.ts";
 import { Refusal } from "../team/refusal.ts";
 import { SYSTEM } from "../team/roster/state.ts";
-import { announceCompletion, isComplete, whyStuck } from "../team/watch/ending.ts";
+import { announceCompletion, isComplete, whyStuck } from "../team/stalls/ending.ts";
 import type { Session } from "./session.ts";
 import { defineTool } from "./tool.ts";
 

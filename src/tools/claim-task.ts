@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { catchUp } from "../runtime/worktrees/mail.ts";
 import type { Draft } from "../team/draft.ts";
 import { LIMITS } from "../team/limits.ts";
 import { text } from "../team/parse.ts";
@@ -11,6 +10,7 @@ import { completable, completeTask } from "../team/tasks/complete.ts";
 import type { Outcome } from "../team/tasks/finish.ts";
 import { claimTask as claim, claimNext } from "../team/tasks/start.ts";
 import type { Task } from "../team/tasks/task.ts";
+import { prepareFolder } from "../worktrees/mail.ts";
 import { detailOf, detailPage, outcomeText, type TaskDetail } from "./task-text.ts";
 import { type Call, defineTool } from "./tool.ts";
 import { commitWork } from "./worktree-work.ts";
@@ -45,12 +45,12 @@ async function passCheck({ session, signal }: Call, id: string | undefined): Pro
   if (!check) return undefined;
   if (ssh) {
     // That is the member's own host, where it runs commands anyway.
-    await (await import("../runtime/ssh/near-end.ts")).runRemoteCheck(check, ssh, signal);
+    await (await import("../agents/ssh/near-end.ts")).runRemoteCheck(check, ssh, signal);
     return check;
   }
   session.requireHost("run the team's check command");
-  const { runCheck } = await import("../runtime/check.ts");
-  (await import("../runtime/reaper.ts")).leaveReaper();
+  const { runCheck } = await import("../process/check.ts");
+  (await import("../process/reaper.ts")).leaveReaper();
   await runCheck(check, cwd, signal);
   return check;
 }
@@ -79,7 +79,7 @@ export const claimTask = defineTool({
       const next = claim_next ? claimNext(draft, me) : undefined;
       return { completed: { ...outcome, unblocked: outcome.unblocked.filter((id) => id !== next?.id) }, task: next };
     });
-    if (task) await catchUp(session.team, session.identity.name, session.cwd);
+    if (task) await prepareFolder(session.team, session.identity.name, session.cwd);
     // The commit stands from here on, so this read must not be one that can refuse the caller.
     return session.team.peek((view) => {
       const claimed = task && detailOf(view, task);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { isThisHost, supervisedUntil } from "../runtime/on-demand.ts";
+import { isThisHost, supervisedUntil } from "../supervisor/on-demand.ts";
 import type { Draft } from "../team/draft.ts";
 import { LIMITS } from "../team/limits.ts";
 import { checkMessageSize, sendMessage } from "../team/mail/rules.ts";
@@ -11,10 +11,10 @@ import { revoke } from "../team/roster/rules.ts";
 import type { Member } from "../team/roster/state.ts";
 import { order, setModel, stopTeam } from "../team/runs/orders.ts";
 import { isLaunched, launchedMembers } from "../team/runs/state.ts";
-import { supervisorHold } from "../team/runs/status.ts";
+import { supervisorLock } from "../team/runs/status.ts";
 import type { TeamState } from "../team/state.ts";
 import { listOf } from "../team/text.ts";
-import { workflowHold } from "../team/workflows/state.ts";
+import { workflowLock } from "../team/workflows/state.ts";
 import type { Session } from "./session.ts";
 import { effortName, modelName } from "./spawn-teammate.ts";
 import { defineTool } from "./tool.ts";
@@ -92,7 +92,7 @@ export const shutdownMember = defineTool({
       return false;
     });
     if (!run.isolation || !session.mayAct || !isThisHost(session.team, run.host)) return { name, released };
-    const { cleanUpTeam } = await import("../runtime/worktrees/members.ts");
+    const { cleanUpTeam } = await import("../worktrees/members.ts");
     const [worktree] = await cleanUpTeam(session.team, run.project, {}, name);
     return { name, released, worktree };
   },
@@ -126,15 +126,15 @@ export const setMemberModel = defineTool({
 async function stopRuns(session: Session): Promise<string[]> {
   const { team } = session;
   const running = await session.read(({ state }) => state.workflows.filter(({ status }) => status === "running"));
-  const held = await team.store.held(running.map(({ id }) => workflowHold(id)));
-  const live = running.filter(({ id }) => held.has(workflowHold(id)));
+  const held = await team.store.held(running.map(({ id }) => workflowLock(id)));
+  const live = running.filter(({ id }) => held.has(workflowLock(id)));
   if (live.length === 0) return [];
   await session.write((draft) => draft.emit({ type: "team.stopped" }));
   const patience = AbortSignal.timeout(SUPERVISOR_PATIENCE_MS);
   for (const { id, name } of live) {
     const isTold = (): Promise<boolean> =>
       team.read(({ state }) => state.workflows.some((run) => run.id === id && run.mustStop));
-    while ((await isTold()) && (await team.store.held([workflowHold(id)])).size > 0) {
+    while ((await isTold()) && (await team.store.held([workflowLock(id)])).size > 0) {
       if (patience.aborted)
         throw new Refusal("WORKFLOW_RUNNING", `${name} was told to stop, but still runs.`, "End its process.");
       await sleep(EXIT_POLL_MS);
@@ -160,7 +160,7 @@ export const stopTeammates = defineTool({
       session,
       (state) => !state.runtime.isStopped || launchedMembers(state).every(({ run }) => !run.tree),
     );
-    const supervisors = members.map(({ run }) => supervisorHold(run));
+    const supervisors = members.map(({ run }) => supervisorLock(run));
     while ((await team.store.held(supervisors)).size > 0 && !(await isResumed())) await sleep(EXIT_POLL_MS);
     return { stopped: members.filter(({ run }) => run.tree).map(({ name }) => name), workflows };
   },

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { countUnread } from "../journal/mailbox.ts";
 import { hasUnread } from "../team/mail/state.ts";
 import { isTeammate } from "../team/roster/lookup.ts";
-import { type Held, type MemberStatus, statusHolds, statusOf } from "../team/roster/presence.ts";
+import { type HeldLocks, type MemberStatus, statusLocks, statusOf } from "../team/roster/presence.ts";
 import { LEAD, type Member, type Scope, USER } from "../team/roster/state.ts";
 import { type RunView, runView } from "../team/runs/status.ts";
 import type { TeamState } from "../team/state.ts";
@@ -25,7 +25,7 @@ export interface MemberView extends Partial<RunView> {
   unread: number;
 }
 
-export function memberView(state: TeamState, member: Member, held: Held, unread: number): MemberView {
+export function memberView(state: TeamState, member: Member, held: HeldLocks, unread: number): MemberView {
   const { name, scope, human, description, run } = member;
   const role = isTeammate(member) ? "teammate" : name === LEAD ? LEAD : USER;
   const status = statusOf(state, member, held);
@@ -34,8 +34,8 @@ export function memberView(state: TeamState, member: Member, held: Held, unread:
 }
 
 /** The holds that tell who is alive. */
-export async function whoIsAlive(session: Session): Promise<Held> {
-  const holds = await session.read(({ state }) => [...state.members.values()].flatMap(statusHolds));
+export async function whoIsAlive(session: Session): Promise<HeldLocks> {
+  const holds = await session.read(({ state }) => [...state.members.values()].flatMap(statusLocks));
   return session.team.store.held(holds);
 }
 

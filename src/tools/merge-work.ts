@@ -12,7 +12,7 @@ export const mergeWork = defineTool({
   effect: "acts",
   async run({ session }, { name }) {
     session.requireHost("merge a branch");
-    const members = await import("../runtime/worktrees/members.ts");
+    const members = await import("../worktrees/members.ts");
     const merged = await members.mergeWork(session.team, session.cwd, name);
     const { member, into, commit, files } = merged;
     if (files.length > 0) await session.write((draft) => draft.emit({ type: "work.merged", member, into, commit }));

@@ -4,7 +4,7 @@ import { messageId } from "../team/mail/envelope.ts";
 import { recipientsOf, sendMessage as send } from "../team/mail/rules.ts";
 import { text } from "../team/parse.ts";
 import { findMember } from "../team/roster/lookup.ts";
-import { type Held, wakeHold } from "../team/roster/presence.ts";
+import { type HeldLocks, wakeLock } from "../team/roster/presence.ts";
 import type { Member } from "../team/roster/state.ts";
 import { whyNotWoken } from "../team/runs/status.ts";
 import type { TeamState } from "../team/state.ts";
@@ -18,18 +18,18 @@ export interface Recipient {
   reason?: string;
 }
 
-function recipient(state: TeamState, sender: Member, name: string, held: Held, quiet: boolean): Recipient {
+function recipient(state: TeamState, sender: Member, name: string, held: HeldLocks, quiet: boolean): Recipient {
   const member = findMember(state, name);
-  const isHeld = held.has(wakeHold(member));
+  const isHeld = held.has(wakeLock(member));
   const unheard = isHeld ? undefined : member.human ? "it is in their inbox" : "sees it on its next call";
   const reason = quiet ? "quiet" : member.run ? whyNotWoken(state, member.run, isHeld, sender) : unheard;
   return { name, woken: reason === undefined, reason };
 }
 
 /** Asked before the commit: afterwards a waiter has already woken and stopped listening. */
-async function whoListens(session: Session, to: string): Promise<Held> {
+async function whoListens(session: Session, to: string): Promise<HeldLocks> {
   const holdsOf = ({ state }: { state: TeamState }): string[] =>
-    recipientsOf(state, session.identity.name, to).map((name) => wakeHold(findMember(state, name)));
+    recipientsOf(state, session.identity.name, to).map((name) => wakeLock(findMember(state, name)));
   // The state at hand nearly always knows the names. If even a fresh one does not, the write says what is wrong.
   const holds = await session.team.peek(holdsOf).catch(() => session.team.read(holdsOf).catch(() => []));
   return session.team.store.held(holds);

@@ -1,8 +1,8 @@
 import { type Descriptor, identityOf, readDescriptor } from "../journal/descriptor.ts";
 import { DEFAULT_TEAM, locateJournal } from "../journal/location.ts";
-import { Team } from "../journal/team.ts";
+import { TeamJournal } from "../journal/team-journal.ts";
 import { JOIN_VARIABLE } from "../journal/variables.ts";
-import { ensureSupervisor } from "../runtime/on-demand.ts";
+import { ensureSupervisor } from "../supervisor/on-demand.ts";
 import type { Draft, View } from "../team/draft.ts";
 import { Refusal } from "../team/refusal.ts";
 import { authenticate, type Identity } from "../team/roster/lookup.ts";
@@ -12,7 +12,7 @@ export const PERSON: Identity = { name: USER, scope: "operator" };
 
 /** One member's access to its team. Every read and write checks the identity again. */
 export class Session {
-  readonly team: Team;
+  readonly team: TeamJournal;
   readonly identity: Identity;
   /** The caller's working directory. */
   readonly cwd: string;
@@ -21,7 +21,7 @@ export class Session {
   /** Ready tasks that a wait has already told this caller about. */
   announced: ReadonlySet<string> = new Set();
 
-  constructor(team: Team, identity: Identity, cwd: string) {
+  constructor(team: TeamJournal, identity: Identity, cwd: string) {
     this.team = team;
     this.identity = identity;
     this.cwd = cwd;
@@ -71,14 +71,18 @@ export async function openSession(options: JoinOptions = {}): Promise<Session> {
   const given = options.descriptor ?? env[JOIN_VARIABLE];
   if (given === undefined) {
     const journal = locateJournal(options.journal ?? env.CREWLINE_JOURNAL, cwd);
-    return new Session(await Team.open(journal, options.team ?? (env.CREWLINE_TEAM || DEFAULT_TEAM)), PERSON, cwd);
+    return new Session(
+      await TeamJournal.open(journal, options.team ?? (env.CREWLINE_TEAM || DEFAULT_TEAM)),
+      PERSON,
+      cwd,
+    );
   }
   const descriptor = readDescriptor(given);
   if (options.team !== undefined && options.team !== descriptor.team_name) {
     const cause = `The descriptor is for team "${descriptor.team_name}", not "${options.team}".`;
     throw new Refusal("INVALID_CONFIG", cause, "Name no team, or use that team's descriptor.");
   }
-  const team = await Team.open(locateJournal(descriptor.journal, cwd), descriptor.team_name);
+  const team = await TeamJournal.open(locateJournal(descriptor.journal, cwd), descriptor.team_name);
   const session = new Session(team, identityOf(descriptor), cwd);
   try {
     await session.read(() => {});

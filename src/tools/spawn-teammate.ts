@@ -1,9 +1,9 @@
 import { hostname } from "node:os";
 import { resolve } from "node:path";
 import * as z from "zod";
-import type { Caller } from "../runtime/fork.ts";
-import { supervisedUntil } from "../runtime/on-demand.ts";
-import { remoteOf } from "../runtime/ssh/remote.ts";
+import type { Caller } from "../agents/fork.ts";
+import { remoteOf } from "../agents/ssh/remote.ts";
+import { supervisedUntil } from "../supervisor/on-demand.ts";
 import { LIMITS } from "../team/limits.ts";
 import { text } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
@@ -41,12 +41,12 @@ export async function planSpawn(
   { name, cli, prompt, description, plan_first, context, ...choices }: z.output<typeof spawnInput>,
   caller?: Caller,
 ): Promise<Spawn> {
-  const { resolveKind, requireBudgetHolds } = await import("../runtime/kinds.ts");
+  const { resolveKind, requireBudgetHolds } = await import("../agents/kinds.ts");
   const kind = resolveKind(settings, cli);
   requireBudgetHolds(settings, cli);
   const ssh = remoteOf(cli, kind, { context, ...choices });
   const fork =
-    context === "fork" ? (await import("../runtime/fork.ts")).conversationToFork(caller, kind.driver) : undefined;
+    context === "fork" ? (await import("../agents/fork.ts")).conversationToFork(caller, kind.driver) : undefined;
   const place = { host: hostname(), cwd: ssh ? cwd : resolve(cwd, kind.cwd ?? "."), ssh };
   const launch = { cli, ...place, ...choices, fork, bridged: kind.tools ? undefined : true };
   return { name, launch, prompt: prompt?.trim() ? prompt : undefined, description, plan_first };

@@ -1,13 +1,13 @@
 import type * as z from "zod";
+import type { Caller } from "../agents/fork.ts";
 import type { Delivery } from "../journal/mailbox.ts";
-import type { Caller } from "../runtime/fork.ts";
-import { takeMail } from "../runtime/worktrees/mail.ts";
 import type { Mail } from "../team/mail/envelope.ts";
 import { parse } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
 import { requireOperator } from "../team/roster/lookup.ts";
 import type { Member, Scope } from "../team/roster/state.ts";
 import type { Settings } from "../team/settings.ts";
+import { takeMail } from "../worktrees/mail.ts";
 import type { Session } from "./session.ts";
 
 /** An operation, defined once for every door. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import type { Hold } from "../journal/store.ts";
+import type { ProcessLock } from "../journal/store.ts";
 import { LIMITS } from "../team/limits.ts";
 import type { Mail } from "../team/mail/envelope.ts";
 import { markUnread } from "../team/mail/rules.ts";
@@ -8,7 +8,7 @@ import { hasUnread, hasWakingMail } from "../team/mail/state.ts";
 import { text } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
 import { presentMembers } from "../team/roster/lookup.ts";
-import { hold, isAtWork } from "../team/roster/presence.ts";
+import { isAtWork, lockName } from "../team/roster/presence.ts";
 import { LEAD, type Member, USER } from "../team/roster/state.ts";
 import type { TeamState } from "../team/state.ts";
 import { isFree } from "../team/tasks/guards.ts";
@@ -77,10 +77,11 @@ async function listen(call: Call, seconds: number): Promise<News | undefined> {
   const end = (): void => over.abort(null);
   const timer = setTimeout(end, seconds * 1_000);
   call.signal?.addEventListener("abort", end);
-  let listening: Hold | undefined;
+  let listening: ProcessLock | undefined;
   try {
     return await team.until(async () => {
-      if (!listening || listening.lost?.aborted) listening = await team.store.hold(hold.listening(identity.name));
+      if (!listening || listening.lost?.aborted)
+        listening = await team.store.tryLock(lockName.listening(identity.name));
       return look(call);
     }, over.signal);
   } finally {

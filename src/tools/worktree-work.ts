@@ -1,7 +1,7 @@
+import { isIsolated } from "../team/landing/lookup.ts";
+import type { Handover } from "../team/landing/state.ts";
 import { completable } from "../team/tasks/complete.ts";
 import type { Task } from "../team/tasks/task.ts";
-import { isIsolated } from "../team/work/lookup.ts";
-import type { Handover } from "../team/work/state.ts";
 import type { Session } from "./session.ts";
 
 // What the task tools do for a teammate that has a worktree.
@@ -15,7 +15,7 @@ export async function commitWork(
   if (!(await session.peek((_view, me) => isIsolated(me)))) return undefined;
   const { author, task } = await session.read((view, me) => ({ author: me, task: completable(view, me, id) }));
   session.requireHost("commit a worktree");
-  const { handIn } = await import("../runtime/worktrees/hand-in.ts");
+  const { handIn } = await import("../worktrees/hand-in.ts");
   return handIn(session.team, author, task, note);
 }
 
@@ -28,7 +28,7 @@ export async function changeUnderReview(session: Session, task: Task): Promise<s
     words,
   }));
   if (!handover || !run) return undefined;
-  const { diffFor } = await import("../runtime/worktrees/hand-in.ts");
+  const { diffFor } = await import("../worktrees/hand-in.ts");
   const diff = session.mayAct ? await diffFor(run.project, handover) : `git diff ${handover.base} ${handover.commit}`;
   return words.workDiff(handover.member, run.cwd, diff);
 }

@@ -12,10 +12,10 @@ import type { Session } from "../tools/session.ts";
 import { callTool, type Tool } from "../tools/tool.ts";
 import { changeUnderReview } from "../tools/worktree-work.ts";
 import { ACTIONS } from "./actions.ts";
-import { Chronicle } from "./chronicle.ts";
 import { feedQuery, searchFeed } from "./feed.ts";
 import { pastFrame, type TaskFile, taskFile } from "./frame.ts";
 import { liveFrames } from "./live.ts";
+import { PastStates } from "./past-states.ts";
 
 /** Room for the longest message that a team can allow, however it is escaped. */
 const MAX_BODY_BYTES = 8 * 1024 * 1024;
@@ -37,13 +37,13 @@ function actionNamed(name: string): Tool {
 
 /** The page's data and actions, all under the session's scope. */
 export function createApi(session: Session): Hono {
-  const chronicle = new Chronicle(session.team);
+  const pastStates = new PastStates(session.team);
 
   /** Looks at the team now or, for an operator, as of event `at`. */
   async function look<T>(at: number | undefined, see: (view: View, me: Member) => T): Promise<T> {
     if (at === undefined) return session.read(see);
     requireOperator(session.identity, "replay the board");
-    const rewind = await chronicle.rewindTo(at);
+    const rewind = await pastStates.rewindTo(at);
     return session.read((view, me) => see(rewind(view), me));
   }
 
@@ -74,7 +74,7 @@ export function createApi(session: Session): Hono {
       .get("/timeline", async (c) => {
         requireOperator(session.identity, "see the timeline");
         const query = parse(z.object({ at: position.optional(), minutes: position.optional() }), c.req.query());
-        return c.json(await chronicle.timeline(query.at, query.minutes));
+        return c.json(await pastStates.timeline(query.at, query.minutes));
       })
       .post("/actions/:name", limitBody, async (c) => {
         const tool = actionNamed(c.req.param("name"));

@@ -5,7 +5,7 @@ import type { MailEvent } from "../team/mail/state.ts";
 import type { Request } from "../team/requests/state.ts";
 import type { Member } from "../team/roster/state.ts";
 import type { Usage } from "../team/runs/state.ts";
-import { supervisorHold } from "../team/runs/status.ts";
+import { supervisorLock } from "../team/runs/status.ts";
 import { subject } from "../team/subjects.ts";
 import { knownTask } from "../team/tasks/lookup.ts";
 import { scopeWarnings } from "../team/tasks/scopes.ts";
@@ -72,8 +72,8 @@ export function overviewOf(
 
 export function pastFrame(team: string, view: View, me: Member): Frame {
   const roster = [...view.state.members.values()];
-  // Holds leave no record. Taking each supervisor as alive shows what a launched member's events said of it.
-  const held = new Set(roster.flatMap(({ run }) => (run ? supervisorHold(run) : [])));
+  // FileLocks leave no record. Taking each supervisor as alive shows what a launched member's events said of it.
+  const held = new Set(roster.flatMap(({ run }) => (run ? supervisorLock(run) : [])));
   return {
     ...overviewOf(team, view, me),
     members: roster.map((member) => memberView(view.state, member, held, 0)),

@@ -1,4 +1,4 @@
-import type { Team } from "../journal/team.ts";
+import type { TeamJournal } from "../journal/team-journal.ts";
 import { isMail, type MailEvent } from "../team/mail/state.ts";
 import type { Member } from "../team/roster/state.ts";
 import { subject } from "../team/subjects.ts";
@@ -14,12 +14,12 @@ function isWorthShowing(mail: MailEvent): boolean {
 
 /** A member's oldest unread mail. Looking at it delivers nothing. */
 export class Inbox {
-  readonly #team: Team;
+  readonly #team: TeamJournal;
   #mail: MailEvent[] = [];
   #delivered = 0;
   #scanned = 0;
 
-  constructor(team: Team) {
+  constructor(team: TeamJournal) {
     this.#team = team;
   }
 

@@ -3,7 +3,7 @@ import type { View } from "../team/draft.ts";
 import { Refusal } from "../team/refusal.ts";
 import { knownTask, recallTasks } from "../team/tasks/lookup.ts";
 import { isTaskEvent, type Task } from "../team/tasks/task.ts";
-import { workflowHold, workflowStatus } from "../team/workflows/state.ts";
+import { workflowLock, workflowStatus } from "../team/workflows/state.ts";
 import { listMembers } from "../tools/list-members.ts";
 import type { Session } from "../tools/session.ts";
 import { callTool } from "../tools/tool.ts";
@@ -40,7 +40,7 @@ class Viewer {
       runs: me.scope === "operator" ? view.state.workflows : [],
       overview: overviewOf(session.team.name, view, me),
     }));
-    const held = await session.team.store.held(runs.map(({ id }) => workflowHold(id)));
+    const held = await session.team.store.held(runs.map(({ id }) => workflowLock(id)));
     const workflows = runs.map((run) => ({ ...run, status: workflowStatus(run, held) }));
     const whole: Overview = { ...overview, members, workflows, inbox: await this.#inbox.of(me) };
     const text = JSON.stringify(whole);

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { createCrew } from "../runtime/crew.ts";
 import { createProject, eventually } from "../support/project.ts";
+import { createCrew } from "../teammates/crew.ts";
 
 async function collector(project, status = 200) {
   const requests = [];

@@ -3,7 +3,7 @@ import { join as joinPath } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readDescriptor } from "../../src/journal/descriptor.ts";
-import { Team } from "../../src/journal/team.ts";
+import { TeamJournal } from "../../src/journal/team-journal.ts";
 import { exportTeam, importTeam } from "../../src/journal/transfer.ts";
 import { Refusal } from "../../src/team/refusal.ts";
 import { listMembers } from "../../src/tools/list-members.ts";
@@ -116,7 +116,7 @@ test.each(["lead", "alice"])(
     await project.invite(name === "lead" ? "alice" : "lead");
     const member = await join(project, name);
     await member.call("create_task", { tasks: [{ title: "First" }, { title: "Second", depends_on: ["task-1"] }] });
-    const team = await Team.open(project.journal, "main");
+    const team = await TeamJournal.open(project.journal, "main");
     project.onCleanup(() => team.close());
     // The record of a delivery follows its result, so it may land during the next call.
     let [seq, writes] = [0, 0];
@@ -174,7 +174,7 @@ test("a changed export is refused and stores nothing, or gives a team that works
   let count = 0;
   await fc.assert(
     fc.asyncProperty(changed, async (lines) => {
-      const team = await Team.open(project.journal, `copy-${count++}`);
+      const team = await TeamJournal.open(project.journal, `copy-${count++}`);
       const session = new Session(team, PERSON, project.dir);
       try {
         const refusal = await refusalOf(() => importTeam(team, lines));
@@ -217,7 +217,7 @@ test("a changed task file is refused with a cause and stores nothing, or is impo
       writeFileSync(file, text);
       const { code, stdout, stderr } = await project.run(["task", "import", file, "--team", name, "--json"]);
       if (code !== 0) expect(stderr).toMatch(/^TEAM_(?!INTERNAL|JOURNAL)[A-Z_]+: /);
-      const team = await Team.open(project.journal, name);
+      const team = await TeamJournal.open(project.journal, name);
       const stored = await team.read(everyTask).finally(() => team.close());
       expect(stored).toEqual(code === 0 ? JSON.parse(stdout).tasks : []);
     }),

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join as pathOf } from "node:path";
 import { expect, test } from "vitest";
-import { isAlive } from "../runtime/crew.ts";
 import { connect, join } from "../support/mcp.ts";
 import { BIN, createProject, eventually } from "../support/project.ts";
+import { isAlive } from "../teammates/crew.ts";
 
 /** Alice holds `api` in a folder of her own, where the team's check runs `script`. */
 async function checkedTeam(script: string, ...settings: string[]) {

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { TOOLS } from "../../src/tools/index.ts";
-import { createCrew } from "../runtime/crew.ts";
 import { join } from "../support/mcp.ts";
 import { createProject } from "../support/project.ts";
+import { createCrew } from "../teammates/crew.ts";
 
 const CHINESE = /\p{Script=Han}/u;
 

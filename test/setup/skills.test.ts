@@ -6,9 +6,9 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { SKILLS, skillText } from "../../src/setup/skills.ts";
 import { TOOLS } from "../../src/tools/index.ts";
-import { createCrew } from "../runtime/crew.ts";
 import { connect, join as joinTeam } from "../support/mcp.ts";
 import { BIN, createProject, type Project, ROOT } from "../support/project.ts";
+import { createCrew } from "../teammates/crew.ts";
 import { put } from "./home.ts";
 
 type Client = Awaited<ReturnType<typeof connect>>;

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Store } from "../../src/journal/store.ts";
-import { Team } from "../../src/journal/team.ts";
+import { TeamJournal } from "../../src/journal/team-journal.ts";
 import { createProject, eventually } from "../support/project.ts";
 
 // What every store must do. The "postgres" project runs this file unchanged.
@@ -9,7 +9,7 @@ import { createProject, eventually } from "../support/project.ts";
 function journal() {
   const project = createProject();
   return async (team = "main") => {
-    const { store } = await Team.open(project.journal, team);
+    const { store } = await TeamJournal.open(project.journal, team);
     project.onCleanup(() => store.close());
     return store;
   };
@@ -102,7 +102,7 @@ test("teams share nothing", async () => {
   await append(red, [["a"], ["a"]]);
   await append(blue, [["a"]]);
   expect([await red.count("a", 0), await blue.count("a", 0)]).toEqual([2, 1]);
-  expect([await red.hold("seat"), await blue.hold("seat")]).not.toContain(undefined);
+  expect([await red.tryLock("seat"), await blue.tryLock("seat")]).not.toContain(undefined);
 });
 
 test("a watcher hears of a commit once it can be read, until it stops", async () => {
@@ -122,23 +122,23 @@ test("a watcher hears of a commit once it can be read, until it stops", async ()
 test("a hold has one owner, and ends when it is released or its store closes", async () => {
   const open = journal();
   const [first, second] = [await open(), await open()];
-  const taken = await Promise.all([first.hold("seat"), first.hold("seat"), second.hold("seat")]);
+  const taken = await Promise.all([first.tryLock("seat"), first.tryLock("seat"), second.tryLock("seat")]);
   const [hold, ...others] = taken.filter(Boolean);
   expect(others).toEqual([]);
   expect(await first.held(["seat", "mail"])).toEqual(new Set(["seat"]));
   await hold?.release();
-  expect(await second.hold("seat")).toBeDefined();
+  expect(await second.tryLock("seat")).toBeDefined();
   await hold?.release();
   expect(await first.held(["seat"])).toEqual(new Set(["seat"]));
   await second.close();
-  expect(await first.hold("seat")).toBeDefined();
+  expect(await first.tryLock("seat")).toBeDefined();
 });
 
 test("asking who holds a lock never keeps anyone from taking it", async () => {
   const open = journal();
   const [taker, asker] = [await open(), await open()];
   for (const _ of upTo(200)) {
-    const [, hold] = await Promise.all([asker.held(["seat"]), taker.hold("seat"), asker.held(["seat"])]);
+    const [, hold] = await Promise.all([asker.held(["seat"]), taker.tryLock("seat"), asker.held(["seat"])]);
     expect(hold).toBeDefined();
     await hold?.release();
   }

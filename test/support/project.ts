@@ -5,8 +5,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, inject, onTestFinished, vi } from "vitest";
-import { Team } from "../../src/journal/team.ts";
-import { hold } from "../../src/team/roster/presence.ts";
+import { TeamJournal } from "../../src/journal/team-journal.ts";
+import { lockName } from "../../src/team/roster/presence.ts";
 import { removeFolder } from "./folders.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -98,8 +98,8 @@ export function createProject({ git = true } = {}) {
 
 /** Resolves once the member's wait is under way or, with false, is not. */
 export async function untilMemberWaits({ journal }: { journal: string }, member: string, expected = true) {
-  const team = await Team.open(journal, "main");
-  const isWaiting = async () => (await team.store.held([hold.listening(member)])).size > 0;
+  const team = await TeamJournal.open(journal, "main");
+  const isWaiting = async () => (await team.store.held([lockName.listening(member)])).size > 0;
   await eventually(async () => expect(await isWaiting()).toBe(expected)).finally(() => team.close());
 }
 

@@ -4,8 +4,8 @@ import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { teamFileSchemaFiles } from "../../src/setup/team-file/schema.ts";
-import { withTeammates } from "../runtime/crew.ts";
 import { createProject, ROOT } from "../support/project.ts";
+import { withTeammates } from "../teammates/crew.ts";
 import { withFirstCommit, writeFiles } from "../worktrees/repository.ts";
 
 const TEAM = `settings:
@@ -29,7 +29,7 @@ tasks:
 
 function withTeamFile() {
   const project = withTeammates(createProject());
-  const args = [join(ROOT, "test/runtime/acp-agent.mjs")];
+  const args = [join(ROOT, "test/teammates/acp-agent.mjs")];
   const idle = { driver: "acp", command: process.execPath, args, env: { TRANSCRIPTS: project.root } };
   const clis = `clis:\n  idle: ${JSON.stringify(idle)}\n`;
   const save = (text: string) => writeFiles(project.dir, { "crewline.yaml": text + clis });

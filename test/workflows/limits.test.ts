@@ -8,7 +8,7 @@ import { createWorkflowProject } from "./support.ts";
 async function meteredProject() {
   const project = await createWorkflowProject();
   const variables = [`TRANSCRIPTS=${project.root}`, 'CREWLINE_TEAM_JOIN={"member_name":"worker"}'];
-  const args = [...variables, "node", join(import.meta.dirname, "../runtime/acp-agent.mjs")];
+  const args = [...variables, "node", join(import.meta.dirname, "../teammates/acp-agent.mjs")];
   const claude = { driver: "acp", command: "env", args };
   await project.ok(["init", "--set", `clis=${JSON.stringify({ claude })}`]);
   return project;

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { type Finished, Replay } from "../../src/library/workflow/replay.ts";
+import { type Finished, Replay } from "../../src/workflows/replay.ts";
 
 /** Runs branches of steps at once. `picks` chooses which live step finishes next; when they run out, the run dies. */
 async function attempt(branches: string[][], journal: Finished[], picks: number[]) {

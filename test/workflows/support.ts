@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { isAlive } from "../runtime/crew.ts";
 import { createProject, eventually } from "../support/project.ts";
+import { isAlive } from "../teammates/crew.ts";
 
 /** A project outside any npm package, whose `claude` is the stand-in program. */
 export async function createWorkflowProject() {

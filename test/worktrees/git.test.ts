@@ -2,11 +2,11 @@ import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync } fr
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { openCheckout } from "../../src/runtime/worktrees/checkout.ts";
-import { cleanUpWorktree } from "../../src/runtime/worktrees/clean-up.ts";
-import { snapshot } from "../../src/runtime/worktrees/commits.ts";
-import { mergeWorktree } from "../../src/runtime/worktrees/merge.ts";
-import { prepareWorktree } from "../../src/runtime/worktrees/worktree.ts";
+import { openCheckout } from "../../src/worktrees/checkout.ts";
+import { cleanUpWorktree } from "../../src/worktrees/clean-up.ts";
+import { snapshot } from "../../src/worktrees/commits.ts";
+import { mergeWorktree } from "../../src/worktrees/merge.ts";
+import { prepareWorktree } from "../../src/worktrees/worktree.ts";
 import { createProject } from "../support/project.ts";
 import { withFirstCommit, writeFiles } from "./repository.ts";
 

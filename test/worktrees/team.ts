@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { createCrew } from "../runtime/crew.ts";
 import { eventually } from "../support/project.ts";
+import { createCrew } from "../teammates/crew.ts";
 import { withFirstCommit } from "./repository.ts";
 
 /** A repository whose teammates are really launched into worktrees, and leave the acting to the test. */

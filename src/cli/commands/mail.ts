@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { Mail } from "../../team/mail/envelope.ts";
 import { hasUnread } from "../../team/mail/state.ts";
-import { hold } from "../../team/roster/presence.ts";
+import { lockName } from "../../team/roster/presence.ts";
 import { sendMessage } from "../../tools/send-message.ts";
 import { Call, callTool } from "../../tools/tool.ts";
 import { waitForChange } from "../../tools/wait-for-change.ts";
@@ -34,7 +34,7 @@ async function showInbox({ session, json }: Context): Promise<void> {
 
 async function watchInbox({ session, json }: Context): Promise<void> {
   const { team, identity } = session;
-  await team.store.hold(hold.listening(identity.name));
+  await team.store.tryLock(lockName.listening(identity.name));
   await team.until(async () => {
     if (!(await session.read((_view, me) => hasUnread(me)))) return;
     const call = new Call(session);
@@ -61,9 +61,9 @@ async function waitUntilCompleted({ session, json, options }: Context): Promise<
 /** A command that lingers keeps the team's time meanwhile, since there may be no other process to do it. */
 function lingering(run: (context: Context) => Promise<void>): (context: Context) => Promise<void> {
   return async (context) => {
-    const { keepTime } = await import("../../runtime/clock.ts");
+    const { runTimers } = await import("../../supervisor/timers.ts");
     const over = new AbortController();
-    const clock = keepTime(context.session.team, over.signal).catch(() => {});
+    const clock = runTimers(context.session.team, over.signal).catch(() => {});
     try {
       await run(context);
     } finally {

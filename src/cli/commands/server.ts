@@ -52,7 +52,7 @@ export function addCommands(program: Command): void {
   addCommand(program, "mcp", "Serve the team's tools to one MCP client on stdio", [
     "claude mcp add crewline -- crewline mcp",
   ]).action(async () => {
-    const { serveOverStdio } = await import("../../mcp/stdio.ts");
+    const { serveOverStdio } = await import("../../mcp/stdio/serve.ts");
     await serveOverStdio({ team: program.opts<GlobalOptions>().team });
   });
 

@@ -17,7 +17,7 @@ async function spawn(context: Context, name: string): Promise<void> {
 }
 
 async function showLog({ session, json, options }: Context, typed: string): Promise<void> {
-  const { logPath, readLog } = await import("../../runtime/logs.ts");
+  const { logPath, readLog } = await import("../../agents/logs.ts");
   const member = await session.read(({ state }, me) => {
     requireOperator(me, "read a teammate's log");
     return typed === SYSTEM ? undefined : findMember(state, typed);
@@ -34,13 +34,13 @@ async function showLog({ session, json, options }: Context, typed: string): Prom
 
 async function runSupervisor({ session }: Context, host: string): Promise<void> {
   requireOperator(session.identity, "supervise the team");
-  const { supervise } = await import("../../runtime/supervisor.ts");
-  (await import("../../runtime/reaper.ts")).leaveReaper();
+  const { supervise } = await import("../../supervisor/supervisor.ts");
+  (await import("../../process/reaper.ts")).leaveReaper();
   await supervise(session.team, host, interruption());
 }
 
 async function reap(mark: string, born: string): Promise<void> {
-  const { endProcessTree } = await import("../../runtime/process-tree.ts");
+  const { endProcessTree } = await import("../../process/tree.ts");
   // A short mark would match the trees of other supervisors.
   if (mark.length === UUID_LENGTH) await endProcessTree({ mark, born: Number(born) }, REAPING_GRACE_MS);
 }

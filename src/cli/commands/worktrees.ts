@@ -9,7 +9,7 @@ async function merge(context: Context, names: string[]): Promise<void> {
 }
 
 async function list({ session, json }: Context): Promise<void> {
-  const { surveyWorktrees } = await import("../../runtime/worktrees/members.ts");
+  const { surveyWorktrees } = await import("../../worktrees/members.ts");
   const worktrees = await surveyWorktrees(session.team, session.cwd);
   const entries = worktrees.map(
     ({ branch, path, kept }) => `${branch} in ${path}\n  ${kept.join("; ") || "unused, and it holds no work"}`,
@@ -19,7 +19,7 @@ async function list({ session, json }: Context): Promise<void> {
 
 async function clean({ session, json, options }: Context): Promise<void> {
   requireOperator(session.identity, "remove worktrees");
-  const { cleanUpTeam } = await import("../../runtime/worktrees/members.ts");
+  const { cleanUpTeam } = await import("../../worktrees/members.ts");
   const worktrees = await cleanUpTeam(session.team, session.cwd, { ignored: options.ignored === true });
   const lines = worktrees.map(({ path, kept }) =>
     kept.length > 0 ? `Kept ${path}: ${kept.join("; ")}` : `Removed ${path}`,

@@ -3,7 +3,7 @@ import { describeEvent } from "../../team/describe.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import type { Mail } from "../../team/mail/envelope.ts";
 import { hasUnread, isMail } from "../../team/mail/state.ts";
-import { hold } from "../../team/roster/presence.ts";
+import { lockName } from "../../team/roster/presence.ts";
 import { isActive, isTaskEvent, type Task } from "../../team/tasks/task.ts";
 import { listMembers } from "../../tools/list-members.ts";
 import type { Session } from "../../tools/session.ts";
@@ -55,7 +55,7 @@ export async function keepLive(session: Session, screen: Screen, signal: AbortSi
     return isTaskEvent(event) || (isMail(event) && event.actor === identity.name);
   };
   let seq = 0;
-  await team.store.hold(hold.listening(identity.name));
+  await team.store.tryLock(lockName.listening(identity.name));
   await team.until(async () => {
     const { latest, hasMail } = await session.read(({ state }, me) => ({ latest: state.seq, hasMail: hasUnread(me) }));
     for await (const events of team.events(Math.max(seq, latest - BACKLOG))) {

@@ -4,7 +4,7 @@ import { OTLPTraceExporter as JsonExporter } from "@opentelemetry/exporter-trace
 import { OTLPTraceExporter as ProtobufExporter } from "@opentelemetry/exporter-trace-otlp-proto";
 import { detectResources, envDetector, type Resource, resourceFromAttributes } from "@opentelemetry/resources";
 import type { ReadableSpan, SpanExporter } from "@opentelemetry/sdk-trace";
-import type { Team } from "../../journal/team.ts";
+import type { TeamJournal } from "../../journal/team-journal.ts";
 import { Refusal } from "../../team/refusal.ts";
 import { quote } from "../../team/text.ts";
 import { VERSION } from "../../version.ts";
@@ -59,7 +59,7 @@ function readable(span: Span, resource: Resource): ReadableSpan {
 }
 
 /** Sends the journal as spans, and with `followUntil` goes on sending them as they end. Returns how many. */
-export async function exportTrace(team: Team, followUntil?: AbortSignal): Promise<number> {
+export async function exportTrace(team: TeamJournal, followUntil?: AbortSignal): Promise<number> {
   const exporter = createExporter();
   const resource = resourceFromAttributes({ "service.name": "crewline" }).merge(
     detectResources({ detectors: [envDetector] }),

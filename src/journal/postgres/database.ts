@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client, type ClientBase, Pool } from "pg";
 import { explain, Failure, fail, isLockTimeout, isOutage } from "./errors.ts";
-import { Line } from "./line.ts";
+import { LockSession } from "./lock-session.ts";
 import { migrate } from "./migrations.ts";
 import { readSettings, type Settings } from "./settings.ts";
 
@@ -24,7 +24,7 @@ const open = new Map<string, Database>();
 /** This process's connections to one database, shared by all its teams: a pool for statements, and the line. */
 export class Database {
   readonly url: string;
-  readonly line = new Line(() => this.#connecting(() => this.#connectAlone()));
+  readonly lockSession = new LockSession(() => this.#connecting(() => this.#connectAlone()));
   readonly #settings: Settings;
   #pool: Pool;
   #users = 0;
@@ -48,7 +48,7 @@ export class Database {
   leave(): void {
     if (--this.#users > 0) return;
     open.delete(this.url);
-    this.line.close();
+    this.lockSession.close();
     // Not awaited: over a cut link, the goodbye would never be answered.
     void this.#pool.end();
   }

@@ -1,4 +1,4 @@
-import type { Commit, Hold, Reader, Store } from "../store.ts";
+import type { Commit, ProcessLock, Reader, Store } from "../store.ts";
 import { Database } from "./database.ts";
 import { channelOf, lockKey, type Query, queryOn, readerOn } from "./queries.ts";
 import { Transaction } from "./transaction.ts";
@@ -9,7 +9,7 @@ const SLOW_CHECK_MS = 1_000;
 class PostgresStore implements Store {
   readonly #database: Database;
   readonly #team: string;
-  readonly #holds = new Set<Hold>();
+  readonly #locks = new Set<ProcessLock>();
   readonly #watchers = new Set<() => void>();
   #stopListening: (() => void) | undefined;
   #slowCheck: NodeJS.Timeout | undefined;
@@ -37,7 +37,7 @@ class PostgresStore implements Store {
     };
     this.#watchers.add(onHint);
     // Listening outlives a wait, since another usually follows at once.
-    this.#stopListening ??= this.#database.line.listen(channelOf(this.#team), hint);
+    this.#stopListening ??= this.#database.lockSession.listen(channelOf(this.#team), hint);
     this.#slowCheck ??= setInterval(hint, SLOW_CHECK_MS);
     return () => {
       this.#watchers.delete(onHint);
@@ -47,15 +47,15 @@ class PostgresStore implements Store {
     };
   }
 
-  async hold(name: string): Promise<Hold | undefined> {
+  async tryLock(name: string): Promise<ProcessLock | undefined> {
     const database = this.#database;
-    const taken = await database.patiently(() => database.line.take(lockKey(this.#team, name)));
+    const taken = await database.patiently(() => database.lockSession.take(lockKey(this.#team, name)));
     if (!taken) return undefined;
-    this.#holds.add(taken);
+    this.#locks.add(taken);
     return {
       lost: taken.lost,
       release: () => {
-        this.#holds.delete(taken);
+        this.#locks.delete(taken);
         return taken.release();
       },
     };
@@ -65,7 +65,7 @@ class PostgresStore implements Store {
     if (names.length === 0) return new Set();
     const database = this.#database;
     const keys = names.map((name) => lockKey(this.#team, name));
-    await database.line.released;
+    await database.lockSession.released;
     const isHeld = await database.patiently(() =>
       database.withClient((client) => queryOn(client)<boolean>("held", keys)),
     );
@@ -77,8 +77,8 @@ class PostgresStore implements Store {
     this.#isClosed = true;
     clearInterval(this.#slowCheck);
     this.#stopListening?.();
-    await Promise.all([...this.#holds].map((hold) => hold.release()));
-    await this.#database.line.released;
+    await Promise.all([...this.#locks].map((hold) => hold.release()));
+    await this.#database.lockSession.released;
     this.#database.leave();
   }
 

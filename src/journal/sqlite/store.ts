@@ -1,19 +1,19 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import type { Commit, Hold, Reader, Store } from "../store.ts";
-import { Bell } from "./bell.ts";
+import { FileLocks } from "../file-locks.ts";
+import type { Commit, ProcessLock, Reader, Store } from "../store.ts";
 import { patiently, withoutStack } from "./busy.ts";
+import { ChangeSignal } from "./change-signal.ts";
 import { Connection } from "./connection.ts";
 import { openDatabase } from "./database.ts";
 import { explain } from "./errors.ts";
-import { Holds } from "./holds.ts";
 
 /** One team's journal in a SQLite file. Its bell and locks live in a folder beside that file. */
 export class SqliteStore implements Store {
   readonly #path: string;
   readonly #team: string;
-  readonly #bell: Bell;
-  readonly #holds: Holds;
+  readonly #changes: ChangeSignal;
+  readonly #locks: FileLocks;
   #connecting: Promise<Connection> | undefined;
   #connection: Connection | undefined;
 
@@ -22,8 +22,8 @@ export class SqliteStore implements Store {
     this.#path = existsSync(path) ? realpathSync.native(path) : path;
     this.#team = team;
     const folder = join(`${this.#path}-sync`, team);
-    this.#bell = new Bell(join(folder, "bell"));
-    this.#holds = new Holds(folder);
+    this.#changes = new ChangeSignal(join(folder, "bell"));
+    this.#locks = new FileLocks(folder);
   }
 
   after(seq: number, limit: number): Promise<string[]> {
@@ -49,7 +49,7 @@ export class SqliteStore implements Store {
     try {
       const commit = await work(this);
       connection.commit(commit);
-      if (commit.entries.length > 0) this.#bell.ring();
+      if (commit.entries.length > 0) this.#changes.notify();
     } catch (error) {
       throw explain(error, this.#path);
     } finally {
@@ -58,20 +58,20 @@ export class SqliteStore implements Store {
   }
 
   watch(onHint: () => void): () => void {
-    return this.#bell.listen(onHint);
+    return this.#changes.listen(onHint);
   }
 
-  hold(name: string): Promise<Hold | undefined> {
-    return this.#connection ? this.#holds.take(name) : this.#connect().then(() => this.hold(name));
+  tryLock(name: string): Promise<ProcessLock | undefined> {
+    return this.#connection ? this.#locks.take(name) : this.#connect().then(() => this.tryLock(name));
   }
 
   held(names: readonly string[]): Promise<Set<string>> {
-    return this.#holds.held(names);
+    return this.#locks.held(names);
   }
 
   async close(): Promise<void> {
-    this.#bell.close();
-    this.#holds.close();
+    this.#changes.close();
+    this.#locks.close();
     (await this.#connecting)?.close();
   }
 

@@ -4,7 +4,7 @@ import type { Delivery } from "../../journal/mailbox.ts";
 import type { EventOf } from "../../team/events.ts";
 import { hasUnread } from "../../team/mail/state.ts";
 import { messageOf } from "../../team/refusal.ts";
-import { hold } from "../../team/roster/presence.ts";
+import { lockName } from "../../team/roster/presence.ts";
 import type { Session } from "../../tools/session.ts";
 import { waitForChange } from "../../tools/wait-for-change.ts";
 import { answer, refusalResult } from "../answer.ts";
@@ -115,7 +115,7 @@ export class Calls {
     const session = this.#session;
     const wasHere = this.#stopWaitsBefore(Infinity);
     call.waitsFrom = Number.MAX_SAFE_INTEGER;
-    const isElsewhere = !wasHere && (await this.#isHeld(hold.listening));
+    const isElsewhere = !wasHere && (await this.#isHeld(lockName.listening));
     call.waitsFrom = isElsewhere
       ? await session.write((draft) => draft.emit({ type: "call.cancelled" }).seq)
       : await session.peek(({ state }) => state.seq);
@@ -126,7 +126,7 @@ export class Calls {
     await this.#bookkeeping;
     if (!(await this.#session.peek((_view, me) => hasUnread(me) && !me.run))) return;
     const deadline = performance.now() + RECEIPT_PATIENCE_MS;
-    while ((await this.#isHeld(hold.mail)) && performance.now() < deadline) await sleep(5);
+    while ((await this.#isHeld(lockName.mail)) && performance.now() < deadline) await sleep(5);
   }
 
   async #isHeld(holdOf: (member: string) => string): Promise<boolean> {

@@ -1,4 +1,4 @@
-import type { Hold } from "../../journal/store.ts";
+import type { ProcessLock } from "../../journal/store.ts";
 import type { Session } from "../../tools/session.ts";
 import { occupySeat } from "../seat.ts";
 
@@ -15,7 +15,7 @@ export class Presence {
   readonly #session: Session;
   readonly #onEnd: () => void;
   readonly #retry: NodeJS.Timeout;
-  #seat: Promise<Hold | undefined> = Promise.resolve(undefined);
+  #seat: Promise<ProcessLock | undefined> = Promise.resolve(undefined);
   #open = 0;
   #lingerMs = SILENCE_MS;
   #linger: NodeJS.Timeout | undefined;

@@ -5,13 +5,13 @@ import { type Context, Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { claimOf, hashToken } from "../../journal/descriptor.ts";
 import { DEFAULT_TEAM } from "../../journal/location.ts";
-import { Team } from "../../journal/team.ts";
+import { TeamJournal } from "../../journal/team-journal.ts";
 import { messageOf, Refusal } from "../../team/refusal.ts";
 import { listen } from "../../web/listen.ts";
 import { checkNames, checkVersion, hostnameOf, readMessage, tooMany, turnAway } from "./guards.ts";
+import type { HttpMember } from "./member.ts";
 import { RateLimit, WINDOW_SECONDS } from "./rate.ts";
-import { Room } from "./room.ts";
-import type { Visitor } from "./visitor.ts";
+import { ServedTeam } from "./served-team.ts";
 
 const REQUESTS_PER_WINDOW = 1_000;
 const BAD_TOKENS_PER_WINDOW = 100;
@@ -44,9 +44,9 @@ export interface HttpServer {
 type Exchange = Context<{ Bindings: HttpBindings }>;
 
 /** Finds who a request is from by its token alone, and hands the request on. */
-class Door {
+class Router {
   readonly #options: ServeOptions;
-  readonly #rooms = new Map<string, Room>();
+  readonly #teams = new Map<string, ServedTeam>();
   readonly #requests = new RateLimit(REQUESTS_PER_WINDOW);
   readonly #badTokens = new RateLimit(BAD_TOKENS_PER_WINDOW);
   #isClosing = false;
@@ -61,54 +61,54 @@ class Door {
       () => true,
       () => false,
     );
-    const visitor = await this.#admit(context);
-    if (visitor.presence.open >= OPEN_REQUESTS) throw tooMany(`${OPEN_REQUESTS} open requests for each member`);
-    await visitor.receive(written);
-    if (request.method === "POST") return visitor.post(request, await readMessage(request), written);
+    const client = await this.#admit(context);
+    if (client.presence.open >= OPEN_REQUESTS) throw tooMany(`${OPEN_REQUESTS} open requests for each member`);
+    await client.receive(written);
+    if (request.method === "POST") return client.post(request, await readMessage(request), written);
     checkVersion(request);
-    if (request.method === "GET") return visitor.stream(context, written);
+    if (request.method === "GET") return client.stream(context, written);
     if (request.method !== "DELETE") {
       throw turnAway(405, new Refusal("INVALID_ARGUMENT", "MCP has no such method.", "Use POST, GET or DELETE."));
     }
-    visitor.presence.expectGoodbye();
+    client.presence.expectGoodbye();
     return context.body(null);
   }
 
   async close(): Promise<void> {
     this.#isClosing = true;
-    await Promise.all([...this.#rooms.values()].map((room) => room.close()));
+    await Promise.all([...this.#teams.values()].map((served) => served.close()));
   }
 
-  async #admit(context: Exchange): Promise<Visitor> {
+  async #admit(context: Exchange): Promise<HttpMember> {
     const token = /^Bearer +(\S+)$/i.exec(context.req.header("authorization") ?? "")?.[1] ?? "";
     const [claim, hash] = [claimOf(token), hashToken(token)];
     const address = context.env.incoming.socket.remoteAddress ?? "";
     // Behind a proxy everyone has one address, so a stranger's guesses must not count against members already in.
-    const isKnown = claim && this.#rooms.get(claim.team)?.has(hash);
+    const isKnown = claim && this.#teams.get(claim.team)?.has(hash);
     if (isKnown && !this.#requests.spend(hash)) throw tooMany(`${REQUESTS_PER_WINDOW} requests in ${WINDOW_SECONDS} s`);
     if (!isKnown && this.#badTokens.isSpent(address)) {
       throw tooMany(`${BAD_TOKENS_PER_WINDOW} bad tokens in ${WINDOW_SECONDS} s`);
     }
     const isServed = claim && !this.#isClosing && claim.team === (this.#options.team ?? claim.team);
-    const visitor = isServed ? await this.#room(claim.team).admit(claim.member, hash) : undefined;
-    if (visitor) return visitor;
+    const client = isServed ? await this.#servedTeam(claim.team).admit(claim.member, hash) : undefined;
+    if (client) return client;
     if (this.#isClosing) throw turnAway(503, new Refusal("SERVER_CLOSING", "The server is closing.", "Try again."));
     this.#badTokens.spend(address);
     const cause = token ? "The bearer token is wrong, replaced or revoked." : "The request has no bearer token.";
     throw turnAway(401, new Refusal("NOT_MEMBER", cause, "Ask an operator for one: crewline invite NAME --url URL"));
   }
 
-  #room(name: string): Room {
+  #servedTeam(name: string): ServedTeam {
     const { journal, actFor } = this.#options;
-    const room =
-      this.#rooms.get(name) ??
-      new Room(Team.open(journal, name), {
+    const served =
+      this.#teams.get(name) ??
+      new ServedTeam(TeamJournal.open(journal, name), {
         cwd: actFor?.cwd ?? process.cwd(),
         mayAct: actFor?.team === name,
-        onEmpty: () => this.#rooms.delete(name),
+        onEmpty: () => this.#teams.delete(name),
       });
-    this.#rooms.set(name, room);
-    return room;
+    this.#teams.set(name, served);
+    return served;
   }
 }
 
@@ -139,15 +139,15 @@ function responseTo(error: Error): Response {
 /** Serves the tools over MCP Streamable HTTP at `/mcp`, to whoever has a member's token. */
 export async function serveOverHttp(options: ServeOptions): Promise<HttpServer> {
   const { journal, host = "127.0.0.1", allowedHosts = [] } = options;
-  const anyTeam = await Team.open(journal, DEFAULT_TEAM);
+  const anyTeam = await TeamJournal.open(journal, DEFAULT_TEAM);
   const probe = (): Promise<unknown> => anyTeam.store.after(0, 1);
   const isHealthy = healthCheck(probe);
-  const door = new Door(options);
+  const router = new Router(options);
   const app = new Hono<{ Bindings: HttpBindings }>()
     .get("/health", async (context) => ((await isHealthy()) ? context.text("ok") : context.text("no journal", 503)))
     .all("/mcp", (context) => {
       checkNames(context.req.raw, host, allowedHosts);
-      return door.serve(context);
+      return router.serve(context);
     })
     .onError(responseTo);
   try {
@@ -157,10 +157,10 @@ export async function serveOverHttp(options: ServeOptions): Promise<HttpServer> 
       url: `http://${hostnameOf(host)}:${port}/mcp`,
       port,
       async close() {
-        const doorClosed = door.close();
-        await Promise.race([doorClosed, sleep(FAREWELL_MS, undefined, { ref: false })]);
+        const routerClosed = router.close();
+        await Promise.race([routerClosed, sleep(FAREWELL_MS, undefined, { ref: false })]);
         await close();
-        await doorClosed;
+        await routerClosed;
         await anyTeam.close();
       },
     };

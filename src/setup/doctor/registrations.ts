@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
+import { foldersUpFrom } from "../../agents/trust.ts";
 import { crewlineCommand } from "../../installation.ts";
 import { copyOf, TEAM_VARIABLES } from "../../journal/variables.ts";
-import { foldersUpFrom } from "../../runtime/trust.ts";
 import { parse } from "../../team/parse.ts";
 import { VERSION } from "../../version.ts";
 import type { ClientName } from "../client-names.ts";

@@ -1,10 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { checkAgent } from "../../runtime/agent.ts";
-import { resolveKind } from "../../runtime/kinds.ts";
-import { ensureSupervisor } from "../../runtime/on-demand.ts";
-import { checkRemoteAgent } from "../../runtime/ssh/near-end.ts";
-import { openCheckout } from "../../runtime/worktrees/checkout.ts";
-import { branchOf, trunkOf } from "../../runtime/worktrees/worktree.ts";
+import { checkAgent } from "../../agents/agent.ts";
+import { resolveKind } from "../../agents/kinds.ts";
+import { checkRemoteAgent } from "../../agents/ssh/near-end.ts";
+import { ensureSupervisor } from "../../supervisor/on-demand.ts";
 import type { Draft } from "../../team/draft.ts";
 import { concerning, messageOf, Refusal } from "../../team/refusal.ts";
 import type { Member } from "../../team/roster/state.ts";
@@ -13,6 +11,8 @@ import type { Launched } from "../../team/runs/state.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../../team/settings.ts";
 import type { Session } from "../../tools/session.ts";
 import { awaitSpawn, planSpawn } from "../../tools/spawn-teammate.ts";
+import { openCheckout } from "../../worktrees/checkout.ts";
+import { branchOf, trunkOf } from "../../worktrees/worktree.ts";
 import { type Changes, declareTeam } from "./declare.ts";
 import type { TeamFile } from "./schema.ts";
 

@@ -1,8 +1,8 @@
+import { workWords } from "../landing/words.ts";
 import { rosterWords } from "../roster/words.ts";
 import { runWords } from "../runs/words.ts";
+import { stallWords } from "../stalls/words.ts";
 import { taskWords } from "../tasks/words.ts";
-import { watchWords } from "../watch/words.ts";
-import { workWords } from "../work/words.ts";
 import { workflowWords } from "../workflows/words.ts";
 
 /** Every brief, notice and instruction that a model reads. Another language has the same type. */
@@ -12,7 +12,7 @@ export const en = {
   ...rosterWords,
   ...taskWords,
   ...runWords,
-  ...watchWords,
+  ...stallWords,
   ...workWords,
   ...workflowWords,
 };

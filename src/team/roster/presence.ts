@@ -1,11 +1,11 @@
 import { hasUnread } from "../mail/state.ts";
 import { isLaunched } from "../runs/state.ts";
-import { isWanted, type RunStatus, runStatus, supervisorHold } from "../runs/status.ts";
+import { isWanted, type RunStatus, runStatus, supervisorLock } from "../runs/status.ts";
 import type { TeamState } from "../state.ts";
 import { type Member, USER } from "./state.ts";
 
 /** Names of holds: locks that a process keeps while it lives, which is how life is told without pids or clocks. */
-export const hold = {
+export const lockName = {
   /** A server is connected as this member. */
   seat: (member: string) => `seat.${member}`,
   /** Something will bring new mail to this member's attention: a wait, or a route into its terminal. */
@@ -15,30 +15,30 @@ export const hold = {
 } as const;
 
 /** The holds that were found taken. */
-export type Held = ReadonlySet<string>;
+export type HeldLocks = ReadonlySet<string>;
 
 /** The hold that tells whether mail wakes this member. */
-export function wakeHold(member: Member): string {
-  return member.run ? supervisorHold(member.run) : hold.listening(member.name);
+export function wakeLock(member: Member): string {
+  return member.run ? supervisorLock(member.run) : lockName.listening(member.name);
 }
 
 /** The holds that `statusOf` needs to know about. */
-export function statusHolds(member: Member): string[] {
+export function statusLocks(member: Member): string[] {
   if (member.left) return [];
-  return member.run ? [supervisorHold(member.run)] : [hold.seat(member.name), hold.listening(member.name)];
+  return member.run ? [supervisorLock(member.run)] : [lockName.seat(member.name), lockName.listening(member.name)];
 }
 
 export type MemberStatus = RunStatus | "invited" | "online" | "offline" | "shut_down";
 
-export function statusOf(state: TeamState, member: Member, held: Held): MemberStatus {
+export function statusOf(state: TeamState, member: Member, held: HeldLocks): MemberStatus {
   if (member.left) return "shut_down";
-  if (member.run) return runStatus(state, member, member.run, held.has(supervisorHold(member.run)));
-  if (statusHolds(member).some((name) => held.has(name))) return "online";
+  if (member.run) return runStatus(state, member, member.run, held.has(supervisorLock(member.run)));
+  if (statusLocks(member).some((name) => held.has(name))) return "online";
   return member.tokenHash && !member.seat ? "invited" : "offline";
 }
 
 /** Whether waiting for this member can lead anywhere. */
-export function isAtWork(state: TeamState, member: Member, held: Held): boolean {
+export function isAtWork(state: TeamState, member: Member, held: HeldLocks): boolean {
   const status = statusOf(state, member, held);
   if (member.name === USER || status === "shut_down") return false;
   const hasWork = state.board.activeOf(member.name).length > 0;

@@ -6,12 +6,12 @@ import { addUsage, type Launched, NO_USAGE, type Run, type Usage } from "./state
 
 export type RunStatus = Run["phase"] | "waiting_for_approval" | "rate_limited" | "login_required" | "paused";
 
-export function supervisorHold({ host }: { host: string }): string {
+export function supervisorLock({ host }: { host: string }): string {
   return `supervisor.${host}`;
 }
 
 /** Taken by a launched member's own server, which shows that its CLI has started the tools. */
-export function toolsHold(member: string): string {
+export function toolsLock(member: string): string {
   return `tools.${member}`;
 }
 

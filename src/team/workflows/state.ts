@@ -46,12 +46,12 @@ export function initialWorkflows(): Workflows {
 }
 
 /** Kept by the process that runs the workflow. */
-export function workflowHold(id: string): string {
+export function workflowLock(id: string): string {
   return `workflow.${id}`;
 }
 
 export function workflowStatus(run: WorkflowRun, held: ReadonlySet<string>): WorkflowRun["status"] {
-  return run.status === "running" && !held.has(workflowHold(run.id)) ? "interrupted" : run.status;
+  return run.status === "running" && !held.has(workflowLock(run.id)) ? "interrupted" : run.status;
 }
 
 function started(runs: Workflows, { workflow_id: id, name, time }: EventOf<"workflow.started">): Workflows {

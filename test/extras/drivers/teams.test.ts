@@ -3,8 +3,8 @@ import { appendFileSync, existsSync, readFileSync, rmSync, symlinkSync } from "n
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
-import { isAlive, killAtOnce, parentOf, withTeammates } from "../../runtime/crew.ts";
 import { BIN, createProject, eventually } from "../../support/project.ts";
+import { isAlive, killAtOnce, parentOf, withTeammates } from "../../teammates/crew.ts";
 import { CliSandbox } from "../support/cli-sandbox.ts";
 import { TOKENS_PER_REPLY } from "../support/model-apis.ts";
 import { callTool, fail, gate, hang, say, shell, writeFile } from "../support/steps.ts";

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
-import { Team } from "../../../src/journal/team.ts";
+import { TeamJournal } from "../../../src/journal/team-journal.ts";
 import { sentIn } from "../../faults/support.ts";
 import { serve, tokenFor, visit } from "../../serve/support.ts";
 import { connect, join } from "../../support/mcp.ts";
@@ -11,7 +11,7 @@ import { withPostgres } from "./support.ts";
 const newProject = withPostgres();
 
 async function storeAt(journal: string, name = "main") {
-  const team = await Team.open(journal, name);
+  const team = await TeamJournal.open(journal, name);
   onTestFinished(() => team.close());
   return team.store;
 }
@@ -165,15 +165,15 @@ test("a holder that is cut off gives up before its hold can go to another, and a
   await project.ok(["init"]);
   const link = await linkTo(journal);
   const [far, near] = [await storeAt(link.url), await storeAt(journal)];
-  const hold = await far.hold("supervisor");
+  const hold = await far.tryLock("supervisor");
   const struck = link.atNextCommit("lose the answer");
   const doubtful = project.run(["send", "lead", "Perhaps"], { env: { CREWLINE_JOURNAL: link.url } });
   await struck;
   link.cut();
 
   await once(hold?.lost as AbortSignal, "abort");
-  expect(await near.hold("supervisor")).toBeUndefined();
-  await eventually(async () => expect(await near.hold("supervisor")).toBeDefined());
+  expect(await near.tryLock("supervisor")).toBeUndefined();
+  await eventually(async () => expect(await near.tryLock("supervisor")).toBeDefined());
   expect((await doubtful).stderr).toContain("TEAM_OUTCOME_UNKNOWN");
 });
 
@@ -181,10 +181,10 @@ test("a hold is taken back after a restart if it is free, and lost if it is not"
   const { journal, postgres } = await newProject();
   const link = await linkTo(journal);
   const [far, near] = [await storeAt(link.url), await storeAt(journal)];
-  const [kept, lost] = [await far.hold("kept"), await far.hold("lost")];
+  const [kept, lost] = [await far.tryLock("kept"), await far.tryLock("lost")];
   link.cut();
   await postgres.restart("fast");
-  expect(await near.hold("lost")).toBeDefined();
+  expect(await near.tryLock("lost")).toBeDefined();
   link.heal();
 
   await eventually(() => expect(lost?.lost?.aborted).toBe(true));
@@ -196,12 +196,12 @@ test("a hold outlives a connection that dies without the server noticing", async
   const { journal } = await newProject();
   const link = await linkTo(journal);
   const [far, near] = [await storeAt(link.url), await storeAt(journal)];
-  const hold = await far.hold("supervisor");
+  const hold = await far.tryLock("supervisor");
   link.cut();
   link.heal();
 
-  expect(await far.hold("other")).toBeDefined();
+  expect(await far.tryLock("other")).toBeDefined();
   expect(hold?.lost?.aborted).toBe(false);
   await far.close();
-  expect(await near.hold("supervisor")).toBeDefined();
+  expect(await near.tryLock("supervisor")).toBeDefined();
 });

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join as joinPath } from "node:path";
 import { Client } from "pg";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Team } from "../../../src/journal/team.ts";
+import { TeamJournal } from "../../../src/journal/team-journal.ts";
 import { serve, tokenFor, visit } from "../../serve/support.ts";
 import { connect, join } from "../../support/mcp.ts";
 import { createProject, eventually } from "../../support/project.ts";
@@ -165,7 +165,7 @@ test("a stdio member has two connections, and a server's teams share its own", a
 
 test("a commit wakes a watcher without the slow check, also after a restart", async () => {
   const { project, journal, postgres } = await newProject();
-  const team = await Team.open(journal, "main");
+  const team = await TeamJournal.open(journal, "main");
   onTestFinished(() => team.close());
   let seen = 0;
   vi.useFakeTimers({ toFake: ["setInterval"] });

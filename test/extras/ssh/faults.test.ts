@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { parentOf } from "../../runtime/crew.ts";
 import { eventually } from "../../support/project.ts";
+import { parentOf } from "../../teammates/crew.ts";
 import { hang, say, shell } from "../support/steps.ts";
 import { processesBeside } from "./far-host.ts";
 import { createRemoteCrew, LEAVE_ORPHAN } from "./support.ts";

@@ -2,9 +2,9 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { isAlive, parentOf, withTeammates } from "../../runtime/crew.ts";
 import { connect } from "../../support/mcp.ts";
 import { eventually, ROOT } from "../../support/project.ts";
+import { isAlive, parentOf, withTeammates } from "../../teammates/crew.ts";
 import { linkTo } from "../remote/link.ts";
 import { withPostgres } from "../remote/support.ts";
 
@@ -15,7 +15,7 @@ async function supervisedOverLink() {
   const { project, journal } = await onPostgres();
   const link = await linkTo(journal);
   const crew = withTeammates(project);
-  const args = [join(ROOT, "test/runtime/acp-agent.mjs")];
+  const args = [join(ROOT, "test/teammates/acp-agent.mjs")];
   const agent = { driver: "acp", command: process.execPath, args, env: { TRANSCRIPTS: project.root } };
   await crew.ok(["init", `--set=clis=${JSON.stringify({ agent })}`]);
   await crew.ok(["spawn", "alice", "--cli=agent", "--prompt=!hang"], { env: { CREWLINE_JOURNAL: link.url } });

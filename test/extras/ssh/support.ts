@@ -1,6 +1,6 @@
 import { expect, onTestFinished } from "vitest";
-import { withTeammates } from "../../runtime/crew.ts";
 import { createProject, eventually, type Project } from "../../support/project.ts";
+import { withTeammates } from "../../teammates/crew.ts";
 import { startFarHost } from "./far-host.ts";
 
 /** Leaves a process that has lost its parent, has a session of its own and ignores SIGTERM. */

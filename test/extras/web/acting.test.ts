@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { createCrew, isAlive } from "../../runtime/crew.ts";
 import { join } from "../../support/mcp.ts";
 import { createProject, eventually } from "../../support/project.ts";
+import { createCrew, isAlive } from "../../teammates/crew.ts";
 import { serveBoard } from "../../web/board.ts";
 import { createWorktreeCrew } from "../../worktrees/team.ts";
 import { press, shows, useBrowser } from "./page.ts";

@@ -1,4 +1,4 @@
-import { Team } from "../../../src/journal/team.ts";
+import { TeamJournal } from "../../../src/journal/team-journal.ts";
 import type { Project } from "../../support/project.ts";
 import { importEvents } from "../../web/board.ts";
 
@@ -117,7 +117,7 @@ function story() {
 /** Fills the project's team, and stands in for the processes whose holds make it look alive. */
 export async function busyTeam(project: Project) {
   await importEvents(project, story());
-  const team = await Team.open(project.journal, "main");
+  const team = await TeamJournal.open(project.journal, "main");
   project.onCleanup(() => team.close());
-  for (const name of [`supervisor.${HOST}`, "seat.lead", "workflow.wf-1"]) await team.store.hold(name);
+  for (const name of [`supervisor.${HOST}`, "seat.lead", "workflow.wf-1"]) await team.store.tryLock(name);
 }

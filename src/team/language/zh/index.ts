@@ -1,6 +1,6 @@
 import type { Catalogue } from "../en.ts";
 import { rosterWords, runWords } from "./members.ts";
-import { taskWords, watchWords } from "./tasks.ts";
+import { stallWords, taskWords } from "./tasks.ts";
 import { toolDescriptions } from "./tools.ts";
 import { workflowWords, workWords } from "./work.ts";
 
@@ -10,7 +10,7 @@ export const zh: Catalogue = {
   ...rosterWords,
   ...taskWords,
   ...runWords,
-  ...watchWords,
+  ...stallWords,
   ...workWords,
   ...workflowWords,
 };

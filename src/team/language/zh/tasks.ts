@@ -1,8 +1,8 @@
+import type { Warning } from "../../stalls/detector.ts";
+import type { stallWords as enWatch } from "../../stalls/words.ts";
 import { PASS_MARK, type Reviewer, silentReviewers, type Task } from "../../tasks/task.ts";
 import { type taskWords as enTasks, lines, named } from "../../tasks/words.ts";
 import { excerpt } from "../../text.ts";
-import type { Warning } from "../../watch/detector.ts";
-import type { watchWords as enWatch } from "../../watch/words.ts";
 
 const REVIEW_BRIEFS: Record<Reviewer["role"], string> = {
   verifier: "检查它是否满足任务要求，然后调用 verify_task，给出 pass 或 fail 及理由。",
@@ -67,7 +67,7 @@ const SYMPTOMS: Record<Warning["kind"], (count: number) => string> = {
   "ping-pong": (count) => `连续往来了 ${count} 条消息，而任务毫无进展`,
 };
 
-export const watchWords: typeof enWatch = {
+export const stallWords: typeof enWatch = {
   claimStale: (task) => `${named(task)} 仍在等你处理。${NEXT_MOVES[task.status]}。若做不了，请释放它并说明原因。`,
   workUnclaimed: (task) => `有队友空闲，却没有人认领 ${named(task)}。请用 update_task 指派、自己完成，或取消它。`,
   nudgesIgnored: (member, task, nudges) =>

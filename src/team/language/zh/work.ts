@@ -1,4 +1,4 @@
-import type { workWords as enWork } from "../../work/words.ts";
+import type { workWords as enWork } from "../../landing/words.ts";
 import type { workflowWords as enWorkflows } from "../../workflows/words.ts";
 
 export const workWords: typeof enWork = {

@@ -1,0 +1,137 @@
+import { JOIN_VARIABLE } from "../journal/variables.ts";
+import { withoutParent } from "../process/environment.ts";
+import { type Launcher, localLauncher, type Program } from "../process/launcher.ts";
+import { newProcessTree, type ProcessTree } from "../process/tree.ts";
+import { messageOf, Refusal } from "../team/refusal.ts";
+import { asSentence } from "../team/runs/lifecycle.ts";
+import type { ModelChoice } from "../team/runs/state.ts";
+import type { Settings } from "../team/settings.ts";
+import type { Decision, DriverOptions, PermissionRequest, RunningCli } from "./drivers/driver.ts";
+import { driverNamed, type Kind, resolveKind } from "./kinds.ts";
+
+const START_PATIENCE_MS = 90_000;
+
+export interface AgentOptions extends ModelChoice, Omit<DriverOptions, "launcher" | "program" | "baseUrl"> {
+  settings: Settings;
+  /** The name of a kind. */
+  cli: string;
+  cwd: string;
+  /** The folder that `cwd` is a worktree of. The person's trust in that one counts. */
+  project?: string;
+  /** Give one to be able to end the agent's processes from elsewhere. */
+  tree?: ProcessTree;
+  /** The default is this process's. */
+  env?: NodeJS.ProcessEnv;
+  /** Gives up a start that is under way. */
+  signal?: AbortSignal;
+}
+
+export interface Agent extends RunningCli {
+  /** Ends the CLI and everything that it started. No event follows. */
+  stop(graceMs: number): Promise<void>;
+}
+
+/** No quote, variable, pattern or operator: what is checked is what the shell runs. */
+const PLAIN_ARGUMENTS = /^( +[\w@%+=:,./-]+)* *$/;
+
+export function isAllowed(command: string, allowed: readonly string[]): boolean {
+  return allowed.some((start) => command.startsWith(start) && PLAIN_ARGUMENTS.test(command.slice(start.length)));
+}
+
+function secret(env: NodeJS.ProcessEnv, name: string): string {
+  const value = env[name];
+  if (value) return value;
+  throw new Refusal("INVALID_CONFIG", `${name} is not set.`, "Set it, run `crewline stop`, and try again.");
+}
+
+type Placement = Pick<AgentOptions, "settings" | "cli" | "cwd" | "project" | "endpoint" | "server">;
+
+function programOf(kind: Kind, { cwd, project = cwd, endpoint, server }: Placement, env: NodeJS.ProcessEnv): Program {
+  const { url, key } = kind.endpointVariables ?? { url: "OPENAI_BASE_URL", key: "OPENAI_API_KEY" };
+  const copied = Object.entries(kind.env_from ?? {}).map(([name, source]) => [name, secret(env, source)]);
+  const added: Record<string, string> = {
+    ...kind.env,
+    ...Object.fromEntries(copied),
+    ...(url && endpoint?.base_url && { [url]: endpoint.base_url }),
+    ...(endpoint?.api_key_env && { [key]: secret(env, endpoint.api_key_env) }),
+    // Without this, a `crewline` command that the model runs would act as the person. An empty value is refused.
+    [JOIN_VARIABLE]: server && "env" in server ? (server.env[JOIN_VARIABLE] ?? "") : "",
+  };
+  const args = [...(kind.args ?? []), ...(kind.argsIn?.(project, { ...env, ...added }) ?? [])];
+  return { command: kind.command, args, env: added, cwd };
+}
+
+function launcherFor(kind: Kind, env: NodeJS.ProcessEnv, tree: ProcessTree): Launcher {
+  if (!kind.ssh) return localLauncher(env, tree);
+  const cause = `This kind runs on ${kind.ssh}, which only a teammate that was spawned there can do.`;
+  throw new Refusal("INVALID_CONFIG", cause, "Use a kind without ssh, or spawn a teammate of this one.");
+}
+
+/** Rejects when the start has taken too long, or is given up. */
+function impatience(cli: string, signal: AbortSignal | undefined): { promise: Promise<never>; end(): void } {
+  let end = (): void => {};
+  const promise = new Promise<never>((_, reject) => {
+    const giveUp = (): void => reject(new Error("The start was given up"));
+    const timer = setTimeout(reject, START_PATIENCE_MS, new Error(`${cli} was not up after ${START_PATIENCE_MS} ms`));
+    if (signal?.aborted) giveUp();
+    signal?.addEventListener("abort", giveUp);
+    end = () => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", giveUp);
+    };
+  });
+  return { promise, end };
+}
+
+/** Refuses what `startAgent` would refuse before it starts anything: a missing program, folder or key. */
+export async function checkAgent(placement: Placement): Promise<void> {
+  const kind = resolveKind(placement.settings, placement.cli);
+  const env = withoutParent(process.env);
+  await launcherFor(kind, env, newProcessTree()).check(programOf(kind, placement, env));
+}
+
+/** Starts a CLI of a named kind, with safe defaults. If it does not come up, refuses and leaves nothing running. */
+export async function startAgent(options: AgentOptions): Promise<Agent> {
+  const kind = resolveKind(options.settings, options.cli);
+  const env = withoutParent(options.env ?? process.env);
+  const program = programOf(kind, options, env);
+  const launcher = launcherFor(kind, env, options.tree ?? newProcessTree());
+  let isStopped = false;
+  let launching: Promise<unknown> = Promise.resolve();
+
+  const launch: Launcher["launch"] = (what) => {
+    const child = isStopped ? Promise.reject(new Error("The agent is stopped")) : launcher.launch(what);
+    launching = child.catch(() => {});
+    return child;
+  };
+  const stop = async (graceMs: number): Promise<void> => {
+    isStopped = true;
+    await launching;
+    await launcher.stop(graceMs);
+  };
+  const askPermission = async (request: PermissionRequest): Promise<Decision> => {
+    if (!options.readOnly && isAllowed(request.command ?? "", kind.allowed_commands ?? [])) return { approved: true };
+    return options.askPermission(request).catch(() => ({ approved: false }));
+  };
+  const start = async (): Promise<RunningCli> =>
+    (await driverNamed(kind.driver).load()).driver({
+      ...options,
+      launcher: { ...launcher, launch },
+      program,
+      server: kind.tools ? options.server : undefined,
+      baseUrl: options.endpoint?.base_url,
+      onEvent: (event) => isStopped || options.onEvent(event),
+      askPermission,
+    });
+
+  const patience = impatience(options.cli, options.signal);
+  try {
+    return { ...(await Promise.race([start(), patience.promise])), stop };
+  } catch (error) {
+    await stop(0);
+    if (error instanceof Refusal) throw error;
+    throw new Refusal("SPAWN_FAILED", asSentence(messageOf(error)), `Check that ${kind.command} works in a terminal.`);
+  } finally {
+    patience.end();
+  }
+}

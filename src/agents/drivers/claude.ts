@@ -1,0 +1,175 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Child, Program } from "../../process/launcher.ts";
+import { messageOf } from "../../team/refusal.ts";
+import { ClaudeOutput, describeCall } from "./claude-output.ts";
+import { briefOnce, type DriverOptions, type McpServer, notLoggedIn, type RunningCli } from "./driver.ts";
+import { count, type Fields, fields, records, string } from "./fields.ts";
+import { readLines, writeLine } from "./wire.ts";
+
+const SERVER_POLL_MS = 5;
+const STREAMING = ["--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json"];
+
+/** These would compete with the team's own mail, tasks and worktrees, or wait for a person who is not there. */
+const CLASHING_TOOLS = [
+  ...["SendMessage", "ListAgents", "Workflow", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate"],
+  ...["AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "EnterWorktree", "ExitWorktree"],
+  ...["CronCreate", "ScheduleWakeup"],
+];
+const EDITING_TOOLS = ["Edit", "Write", "NotebookEdit"];
+
+function settingsOf({ program, server, readOnly, writableRoots = [], protectedRoots = [] }: DriverOptions): object {
+  const filesystem = readOnly
+    ? { denyWrite: [program.cwd, ...protectedRoots] }
+    : { allowWrite: writableRoots, denyWrite: protectedRoots };
+  return {
+    crossSessionInbound: "refuse",
+    permissions: { allow: server ? [`mcp__${server.name}`] : [] },
+    // Where the sandbox cannot run, each command that is not plainly harmless asks for permission instead.
+    sandbox: { enabled: true, autoAllowBashIfSandboxed: true, filesystem },
+  };
+}
+
+function argumentsOf(options: DriverOptions, id: string): string[] {
+  const { resume, fork, model, effort, readOnly } = options;
+  const origin = fork ? [`--resume=${fork}`, "--fork-session"] : [];
+  return [
+    ...options.program.args,
+    ...STREAMING,
+    ...(resume ? [`--resume=${id}`] : [...origin, `--session-id=${id}`]),
+    ...(model ? [`--model=${model}`] : []),
+    ...(effort ? [`--effort=${effort}`] : []),
+    `--permission-mode=${readOnly ? "default" : "acceptEdits"}`,
+    "--permission-prompt-tool=stdio",
+    "--strict-mcp-config",
+    `--disallowedTools=${[...CLASHING_TOOLS, ...(readOnly ? EDITING_TOOLS : [])].join(",")}`,
+    `--settings=${JSON.stringify(settingsOf(options))}`,
+  ];
+}
+
+type Control = (request: Fields) => Promise<Fields>;
+
+async function answer(request: Fields, { askPermission }: DriverOptions): Promise<Fields> {
+  if (request.subtype !== "can_use_tool") return { subtype: "error", error: "Not supported" };
+  const { tool_name: tool, input } = request;
+  const command = tool === "Bash" ? string(fields(input).command) : undefined;
+  const { approved, feedback } = await askPermission({ text: describeCall(tool, input), command });
+  const response = approved ? { behavior: "allow" } : { behavior: "deny", message: feedback || "Permission denied." };
+  return { subtype: "success", response };
+}
+
+/** Reads the child's output, and returns the way to send it control requests. */
+function connect(child: Child, output: ClaudeOutput, options: DriverOptions): Control {
+  const waiting = new Map<unknown, (response: Fields) => void>();
+  let gone: Fields | undefined;
+  void child.exited.then(({ cause }) => {
+    gone = { error: cause };
+    for (const settle of waiting.values()) settle(gone);
+  });
+  readLines(child, (line) => {
+    if (line.type === "control_response") waiting.get(fields(line.response).request_id)?.(fields(line.response));
+    else if (line.type !== "control_request") output.read(line);
+    else {
+      void answer(fields(line.request), options).then((response) =>
+        writeLine(child, { type: "control_response", response: { ...response, request_id: line.request_id } }),
+      );
+    }
+  });
+  return async (request) => {
+    const request_id = randomUUID();
+    writeLine(child, { type: "control_request", request_id, request });
+    const reply = gone ?? (await new Promise<Fields>((settle) => waiting.set(request_id, settle)));
+    waiting.delete(request_id);
+    if (reply.subtype !== "success") throw new Error(string(reply.error));
+    return fields(reply.response);
+  };
+}
+
+/** Named at launch, the server starts while the CLI does. Its secrets reach it by variables, not the command line. */
+function serverConfig({ name, timeoutSeconds, ...way }: McpServer): Pick<Program, "args" | "env"> {
+  const env: Record<string, string> = {};
+  function byVariable(values: Record<string, string>, prefix = ""): Record<string, string> {
+    for (const [key, value] of Object.entries(values)) env[prefix + key] = value;
+    return Object.fromEntries(Object.keys(values).map((key) => [key, `\${${prefix}${key}}`]));
+  }
+  const reach =
+    "url" in way
+      ? { type: "http", ...way, headers: byVariable(way.headers, "CREWLINE_HEADER_") }
+      : { type: "stdio", ...way, env: byVariable(way.env) };
+  // Each tool asks to be loaded up front. `alwaysLoad` here would also hold up the CLI's start for the server's.
+  const mcpServers = { [name]: { ...reach, timeout: timeoutSeconds * 1_000 } };
+  return { args: [`--mcp-config=${JSON.stringify({ mcpServers })}`], env };
+}
+
+async function awaitServer(control: Control, { name }: McpServer): Promise<void> {
+  for (;;) {
+    const { mcpServers } = await control({ subtype: "mcp_status" });
+    const { status, error } = records(mcpServers).find((each) => each.name === name) ?? {};
+    if (status === "connected") return;
+    if (status !== "pending") {
+      throw new Error(
+        `Claude Code could not start the ${name} server: ${string(error ?? status) || "it is not listed"}`,
+      );
+    }
+    await sleep(SERVER_POLL_MS);
+  }
+}
+
+async function start(options: DriverOptions): Promise<RunningCli> {
+  const { program, server, brief, resume, fork } = options;
+  const id = resume ?? randomUUID();
+  const { args = [], env } = server ? serverConfig(server) : {};
+  const child = await options.launcher.launch({
+    ...program,
+    args: [...argumentsOf(options, id), ...args],
+    env: { ...program.env, ...env },
+  });
+  const output = new ClaudeOutput((event) => {
+    options.onEvent(event);
+    if (event.type === "tool_ended") void meter();
+  });
+  const control = connect(child, output, options);
+  async function meter(): Promise<void> {
+    const reply = options.isMetered ? await control({ subtype: "get_usage" }).catch(() => undefined) : undefined;
+    if (reply) output.readCost(count(fields(reply.session).total_cost_usd));
+  }
+  const account = fields((await control({ subtype: "initialize", appendSystemPrompt: brief })).account);
+  if (account.apiProvider === "firstParty" && account.tokenSource === "none" && !account.apiKeySource) {
+    throw notLoggedIn(program);
+  }
+  if (server) await awaitServer(control, server);
+  await meter();
+  // A fork keeps the system prompt of its origin.
+  const briefed = briefOnce(fork && !resume ? brief : undefined);
+  return {
+    id,
+    pid: child.pid,
+    steers: true,
+    hasTools: server !== undefined,
+    exited: child.exited.then(({ cause }) => cause),
+    push(uuid, text) {
+      output.unseen.add(uuid);
+      const message = { role: "user", content: briefed(text) };
+      // Without client_composed, "/clear" would run as a command and "@path" would inline a file.
+      writeLine(child, { type: "user", uuid, client_composed: true, parent_tool_use_id: null, message });
+    },
+    async interrupt() {
+      await control({ subtype: "interrupt", cancel_queued: true });
+    },
+    async setModel(model, effortLevel) {
+      if (model) await control({ subtype: "set_model", model });
+      if (effortLevel) await control({ subtype: "apply_flag_settings", settings: { effortLevel } });
+    },
+  };
+}
+
+/** Claude Code, through its stream-json mode. */
+export async function driver(options: DriverOptions): Promise<RunningCli> {
+  try {
+    return await start(options);
+  } catch (error) {
+    // A kill early in the first turn leaves nothing to resume.
+    if (!options.resume || !messageOf(error).includes("No conversation found")) throw error;
+    return start({ ...options, resume: undefined });
+  }
+}

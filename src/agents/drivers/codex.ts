@@ -1,0 +1,143 @@
+import { messageOf } from "../../team/refusal.ts";
+import { VERSION } from "../../version.ts";
+import { CodexOutput, shellCommand } from "./codex-output.ts";
+import { briefOnce, type DriverOptions, notLoggedIn, type PermissionRequest, type RunningCli } from "./driver.ts";
+import { type Fields, fields, string } from "./fields.ts";
+import { connectPeer, type Peer, type PeerHandlers } from "./wire.ts";
+
+/** Codex does not save this with a thread, so it goes with every start, resume and fork. */
+function configOf({ server, effort, baseUrl, writableRoots = [] }: DriverOptions): Fields {
+  const provider = { name: "crewline", base_url: baseUrl, env_key: "CODEX_API_KEY", wire_api: "responses" };
+  return {
+    // Its own sub-agent tools share names with the team's.
+    "agents.enabled": false,
+    // Mail would otherwise abort the reply that the model is writing.
+    "features.instant_interrupt": false,
+    ...(effort && { model_reasoning_effort: effort }),
+    ...(baseUrl && { model_provider: "crewline", "model_providers.crewline": provider }),
+    ...(writableRoots.length > 0 && { "sandbox_workspace_write.writable_roots": writableRoots }),
+    ...(server && {
+      [`mcp_servers.${server.name}`]: {
+        ...("url" in server
+          ? { url: server.url, http_headers: server.headers }
+          : { command: server.command, args: server.args, env: server.env }),
+        enabled: true,
+        required: true,
+        default_tools_approval_mode: "approve",
+        omit_tools_from: ["deferred", "code_mode"],
+        tool_timeout_sec: server.timeoutSeconds,
+      },
+    }),
+    // A server that the person has registered would seat this worker in their team.
+    ...(!server && { "mcp_servers.crewline": { command: "crewline", enabled: false } }),
+  };
+}
+
+function approvals(output: CodexOutput, { askPermission }: DriverOptions): PeerHandlers["requests"] {
+  const ask = async (request: PermissionRequest, params: Fields): Promise<boolean> => {
+    const grants = [params.networkApprovalContext, params.additionalPermissions, params.grantRoot].filter(Boolean);
+    const text = [
+      request.text,
+      ...grants.map((grant) => `Further access: ${JSON.stringify(grant)}`),
+      ...(string(params.reason) ? [`Its reason: ${string(params.reason)}`] : []),
+    ].join("\n");
+    return (await askPermission({ ...request, text })).approved;
+  };
+  const decision = (approved: boolean): object => ({ decision: approved ? "accept" : "decline" });
+  return {
+    async "item/commandExecution/requestApproval"(params) {
+      const command = shellCommand(params.command);
+      return decision(await ask({ text: `$ ${command}\n(in ${string(params.cwd)})`, command }, params));
+    },
+    "item/fileChange/requestApproval": async (params) =>
+      decision(await ask({ text: output.calls.get(params.itemId) ?? "Edit files" }, params)),
+    async "item/permissions/requestApproval"(params) {
+      const approved = await ask({ text: `Further access: ${JSON.stringify(params.permissions)}` }, params);
+      return { permissions: approved ? params.permissions : {}, scope: "turn" };
+    },
+    async "mcpServer/elicitation/request"(params) {
+      const { codex_approval_kind: kind, tool_params: input = {} } = fields(params._meta);
+      const text = `${string(params.message)} ${JSON.stringify(input)}`;
+      return { action: kind === "mcp_tool_call" && (await ask({ text }, {})) ? "accept" : "decline", content: null };
+    },
+  };
+}
+
+/** Resolves to the thread's id, and to whether it still needs its brief. */
+async function openThread(peer: Peer, options: DriverOptions): Promise<{ id: string; isBriefed: boolean }> {
+  const { resume, fork, model, readOnly, brief, program } = options;
+  const common = {
+    model,
+    sandbox: readOnly ? "read-only" : "workspace-write",
+    approvalPolicy: "on-request",
+    approvalsReviewer: "user",
+    config: configOf(options),
+  };
+  const open = async (method: string, params: Fields): Promise<string> =>
+    string(fields((await peer.request(method, { ...common, ...params })).thread).id);
+  try {
+    if (resume) return { id: await open("thread/resume", { threadId: resume, excludeTurns: true }), isBriefed: true };
+  } catch (error) {
+    // A kill early in the first turn leaves nothing to resume.
+    if (!messageOf(error).includes("no rollout found")) throw error;
+  }
+  if (fork) {
+    return {
+      id: await open("thread/fork", { threadId: fork, cwd: program.cwd, excludeTurns: true }),
+      isBriefed: false,
+    };
+  }
+  // Naming the folder here would mark it as trusted in the person's config. The process's own is used instead.
+  return { id: await open("thread/start", { developerInstructions: brief }), isBriefed: true };
+}
+
+/** Codex, through its app server. */
+export async function driver(options: DriverOptions): Promise<RunningCli> {
+  const { program } = options;
+  const child = await options.launcher.launch({ ...program, args: [...program.args, "app-server"] });
+  const output = new CodexOutput(options.onEvent);
+  const peer = connectPeer(child, {
+    onNotification: (method, params) => output.read(method, params),
+    requests: approvals(output, options),
+  });
+  const clientInfo = { name: "crewline", version: VERSION };
+  await peer.request("initialize", { clientInfo, capabilities: { experimentalApi: true } });
+  peer.notify("initialized");
+  const { requiresOpenaiAuth, account } = await peer.request("account/read", {});
+  if (requiresOpenaiAuth && !account && !options.baseUrl) throw notLoggedIn(program);
+
+  const { id: threadId, isBriefed } = await openThread(peer, options);
+  const briefed = briefOnce(isBriefed ? undefined : options.brief);
+  let choice = { model: options.model, effort: options.effort };
+  let lastPush: Promise<unknown> = Promise.resolve();
+  output.threadId = threadId;
+  return {
+    id: threadId,
+    pid: child.pid,
+    steers: true,
+    hasTools: options.server !== undefined,
+    exited: child.exited.then(({ cause }) => cause),
+    push(id, text) {
+      const input = [{ type: "text", text: briefed(text) }];
+      output.expect(id);
+      // During a turn this steers it, so there is no race with the turn's end.
+      lastPush = peer.request("turn/start", { threadId, input, clientUserMessageId: id, ...choice }).then(
+        ({ turn }) => {
+          output.accepted(id, fields(turn).id);
+          return fields(turn).id;
+        },
+        (error) => peer.isGone() || output.refused(id, messageOf(error)),
+      );
+    },
+    async interrupt() {
+      const turnId = output.turnId ?? (await lastPush);
+      // It refuses if the turn has just ended, which is as good.
+      await peer.request("turn/interrupt", { threadId, turnId }).catch(() => {});
+      // A running command outlives the interrupt.
+      await peer.request("thread/backgroundTerminals/clean", { threadId });
+    },
+    async setModel(model, effort) {
+      choice = { model, effort };
+    },
+  };
+}

@@ -1,0 +1,65 @@
+import { JSONRPCClient, JSONRPCServer, JSONRPCServerAndClient } from "json-rpc-2.0";
+import type { Child } from "../../process/launcher.ts";
+import { isRecord } from "../../team/parse.ts";
+import { type Fields, fields, string } from "./fields.ts";
+
+export function writeLine(child: Pick<Child, "stdin">, message: unknown): void {
+  child.stdin.write(`${JSON.stringify(message)}\n`);
+}
+
+function parseLine(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Calls back with each line that is a JSON object. Readline would also split at U+2028, which JSON leaves bare. */
+export function readLines(child: Pick<Child, "stdout">, onMessage: (message: Fields) => void): void {
+  let open = "";
+  child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
+    const lines = chunk.split("\n");
+    lines[0] = open + lines[0];
+    open = lines.pop() ?? "";
+    for (const message of lines.map(parseLine).filter(isRecord)) onMessage(message);
+  });
+}
+
+export interface Peer {
+  /** Rejects with the exit's cause if the program ends first. */
+  request(method: string, params: object): Promise<Fields>;
+  notify(method: string, params?: object): void;
+  isGone(): boolean;
+}
+
+export interface PeerHandlers {
+  onNotification(method: string, params: Fields): void;
+  requests: Record<string, (params: Fields) => Promise<object>>;
+}
+
+/** JSON-RPC over a child's stdio, a message to a line. */
+export function connectPeer(child: Child, { onNotification, requests }: PeerHandlers): Peer {
+  const quiet = { errorListener: (): void => {} };
+  const client = new JSONRPCClient((message) => writeLine(child, message));
+  const rpc = new JSONRPCServerAndClient(new JSONRPCServer(quiet), client, quiet);
+  for (const [method, handle] of Object.entries(requests)) rpc.addMethod(method, (params) => handle(fields(params)));
+  readLines(child, (message) => {
+    // Notifications are handled at once, to keep their order. Codex leaves the version out.
+    if (message.id === undefined) onNotification(string(message.method), fields(message.params));
+    else rpc.receiveAndSend({ ...message, jsonrpc: "2.0" }).catch(() => {});
+  });
+  let gone: string | undefined;
+  void child.exited.then(({ cause }) => {
+    gone = cause;
+    rpc.rejectAllPendingRequests(cause);
+  });
+  return {
+    async request(method, params) {
+      if (gone) throw new Error(gone);
+      return fields(await rpc.request(method, params));
+    },
+    notify: (method, params) => rpc.notify(method, params),
+    isGone: () => gone !== undefined,
+  };
+}

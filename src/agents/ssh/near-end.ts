@@ -1,0 +1,109 @@
+import { connect } from "node:net";
+import { homedir } from "node:os";
+import { crewlineCommand } from "../../installation.ts";
+import type { TeamJournal } from "../../journal/team-journal.ts";
+import { withoutParent } from "../../process/environment.ts";
+import { type Child, type Launcher, localLauncher } from "../../process/launcher.ts";
+import { newProcessTree, type ProcessTree } from "../../process/tree.ts";
+import type { Remote } from "../../team/runs/state.ts";
+import { DEFAULT_SETTINGS } from "../../team/settings.ts";
+import type { Check } from "../../team/tasks/check.ts";
+import type { Agent, AgentOptions } from "../agent.ts";
+import { string } from "../drivers/fields.ts";
+import { readLines } from "../drivers/wire.ts";
+import { Link } from "./link.ts";
+import type { StartRequest } from "./protocol.ts";
+import * as reports from "./reports.ts";
+import { Tunnel } from "./tunnel.ts";
+
+// The drivers run beside the CLI, on its host. So whatever they look up, such as a path or a trusted folder, is that
+// host's, and only their events cross the link.
+
+type Placement = Omit<StartRequest, "cwd" | "env">;
+
+/** Of the team's settings only the kind travels, and of this environment only the variables that are named. */
+function startRequestOf({ cwd }: Remote, placement: Placement): StartRequest {
+  const { settings, cli, endpoint } = placement;
+  const kind = { ...settings.clis[cli], ssh: undefined };
+  const named = [...Object.values(kind.env_from ?? {}), endpoint?.api_key_env ?? []].flat();
+  const env = Object.fromEntries(named.map((name) => [name, process.env[name]]));
+  return { ...placement, settings: { ...DEFAULT_SETTINGS, clis: { [cli]: kind } }, cwd, env };
+}
+
+/** Starts `crewline serve` on this host's loopback, and leads the link's tunnel to it. */
+async function serveThrough({ rpc }: Link, team: TeamJournal, launcher: Launcher): Promise<Child> {
+  const command = crewlineCommand("serve", "--json", "--port=0", "--until-eof", `--team=${team.name}`);
+  const server = await launcher.launch({ ...command, env: { CREWLINE_JOURNAL: team.journal }, cwd: homedir() });
+  const { hostname, port } = await new Promise<URL>((resolve, reject) => {
+    readLines(server, ({ url }) => resolve(new URL(string(url))));
+    void server.exited.then(({ cause }) => reject(new Error(cause)));
+  });
+  const tunnel = new Tunnel((packet) => rpc.notify("packet", packet));
+  rpc.addMethod("packet", (report) => {
+    const packet = reports.packet.parse(report);
+    if (packet.opens) tunnel.join(packet.id, connect(Number(port), hostname));
+    else tunnel.receive(packet);
+  });
+  return server;
+}
+
+type RemoteOptions = Placement & Pick<AgentOptions, "signal" | "onEvent" | "askPermission"> & { tree: ProcessTree };
+
+/** `startAgent`, on another host. The agent's pid is that of ssh, and its folder reads `host:path`. */
+export async function startRemoteAgent(
+  team: TeamJournal,
+  remote: Remote,
+  { tree, signal, onEvent, askPermission, ...placement }: RemoteOptions,
+): Promise<Agent & { cwd: string }> {
+  const link = await Link.open(remote.host, tree);
+  const launcher = localLauncher(withoutParent(process.env), tree);
+  let isStopped = false;
+  const stop = async (graceMs: number): Promise<void> => {
+    isStopped = true;
+    await link.close(graceMs);
+    await launcher.stop(0);
+  };
+  link.rpc.addMethod("event", (event) => (isStopped ? undefined : onEvent(reports.agentEvent.parse(event))));
+  link.rpc.addMethod("askPermission", (request) => askPermission(reports.permissionRequest.parse(request)));
+  const crashed = new Promise<string>((resolve) => {
+    link.rpc.addMethod("exited", (exit) => resolve(`On ${remote.host}: ${reports.exit.parse(exit).cause}`));
+  });
+  try {
+    const server = placement.tools && (await serveThrough(link, team, launcher));
+    const started = reports.started.parse(
+      await link.during(link.request("start", startRequestOf(remote, placement)), signal),
+    );
+    return {
+      ...started,
+      cwd: `${remote.host}:${started.cwd}`,
+      pid: link.pid,
+      exited: Promise.race([crashed, link.lost, ...(server ? [server.exited.then(({ cause }) => cause)] : [])]),
+      push: (id, text) => link.rpc.notify("push", { id, text }),
+      interrupt: async () => void (await link.request("interrupt", {})),
+      setModel: async (model, effort) => void (await link.request("setModel", { model, effort })),
+      stop,
+    };
+  } catch (error) {
+    await stop(0);
+    throw error;
+  }
+}
+
+async function withLink({ host }: Remote, work: (link: Link) => Promise<unknown>, signal?: AbortSignal): Promise<void> {
+  const link = await Link.open(host, newProcessTree());
+  try {
+    await link.during(work(link), signal);
+  } finally {
+    await link.close(0);
+  }
+}
+
+/** `checkAgent`, on another host. */
+export function checkRemoteAgent(remote: Remote, placement: Placement): Promise<void> {
+  return withLink(remote, (link) => link.request("probe", startRequestOf(remote, placement)));
+}
+
+/** `runCheck`, on another host. */
+export function runRemoteCheck(check: Check, remote: Remote, signal?: AbortSignal): Promise<void> {
+  return withLink(remote, (link) => link.request("runCheck", { check, cwd: remote.cwd }), signal);
+}

@@ -1,0 +1,55 @@
+import type { Readable, Writable } from "node:stream";
+import { JSONRPCClient, JSONRPCServer, JSONRPCServerAndClient, type TypedJSONRPCServerAndClient } from "json-rpc-2.0";
+import type { Check } from "../../team/tasks/check.ts";
+import type { AgentOptions } from "../agent.ts";
+import type { Decision, RunningCli } from "../drivers/driver.ts";
+import { readLines, writeLine } from "../drivers/wire.ts";
+import type { Packet } from "./tunnel.ts";
+
+// What the two ends of an SSH link say to each other. Both always come from one build.
+
+/** The far end gives up this long after it sent the last heartbeat that was answered. */
+export const LEASE_MS = 15_000;
+/** By this long after the near end's last answer, the far end has given up and ended its processes. */
+export const LAPSE_MS = LEASE_MS + 5_000;
+
+/** `startAgent`'s options, as far as they are data. `env` is added to the far end's own. */
+export type StartRequest = Omit<AgentOptions, "server" | "tree" | "signal" | "onEvent" | "askPermission"> & {
+  /** The team's server, which the far end reaches through the tunnel. */
+  tools?: { name: string; headers: Record<string, string>; timeoutSeconds: number };
+};
+
+export type FarMethods = {
+  /** Refuses what `start` would refuse before it launches anything. */
+  probe(order: StartRequest): void;
+  start(order: StartRequest): Pick<RunningCli, "id" | "steers" | "hasTools"> & { cwd: string };
+  push(mail: { id: string; text: string }): void;
+  interrupt(none: object): void;
+  setModel(choice: { model?: string; effort?: string }): void;
+  runCheck(job: { check: Check; cwd: string }): void;
+  packet(packet: Packet): void;
+  end(how: { graceMs: number }): void;
+};
+
+/** The near end takes nothing on trust, so what it is sent has no type until it is parsed. */
+export type NearMethods = {
+  heartbeat(none: object): void;
+  event(event: unknown): void;
+  askPermission(request: unknown): Decision;
+  exited(exit: unknown): void;
+  packet(packet: unknown): void;
+  /** Nothing that the far end started is left. */
+  ended(none: object): void;
+};
+
+export type NearEnd = TypedJSONRPCServerAndClient<NearMethods, FarMethods>;
+export type FarEnd = TypedJSONRPCServerAndClient<FarMethods, NearMethods>;
+
+/** JSON-RPC with the process whose stdio this is. Other lines, such as a login script's, are passed over. */
+export function connectTo(other: { stdin: Writable; stdout: Readable }): JSONRPCServerAndClient {
+  const quiet = { errorListener: (): void => {} };
+  const client = new JSONRPCClient((message) => writeLine(other, message));
+  const rpc = new JSONRPCServerAndClient(new JSONRPCServer(quiet), client, quiet);
+  readLines(other, (message) => rpc.receiveAndSend(message).catch(() => {}));
+  return rpc;
+}

@@ -1,0 +1,175 @@
+import pLimit from "p-limit";
+import { Draft, NotRecalled, type Recalled, View } from "../team/draft.ts";
+import type { TeamEvent } from "../team/events.ts";
+import { settle } from "../team/settle.ts";
+import { subjectsOf } from "../team/subjects.ts";
+import { checkTeamName, isPostgresUrl } from "./location.ts";
+import { Replica } from "./replica.ts";
+import { SqliteStore } from "./sqlite/store.ts";
+import { damaged, decode, type Reader, type Store } from "./store.ts";
+
+const EVENTS_PER_READ = 500;
+const NOTHING_RECALLED: Recalled = new Map();
+
+async function openStore(journal: string, team: string): Promise<Store> {
+  if (!isPostgresUrl(journal)) return new SqliteStore(journal, team);
+  const { openPostgresStore } = await import("./postgres/store.ts");
+  return openPostgresStore(journal, team);
+}
+
+async function recall(reader: Reader, subjects: readonly string[]): Promise<Recalled> {
+  const recalled = new Map<string, TeamEvent[]>(subjects.map((subject) => [subject, []]));
+  for (const event of (await reader.about([...recalled.keys()])).map(decode)) {
+    for (const subject of subjectsOf(event)) recalled.get(subject)?.push(event);
+  }
+  return recalled;
+}
+
+interface Decision<T> {
+  result: T;
+  events: TeamEvent[];
+}
+
+/** One team in one journal: runs pure rules against its current state and stores what they decide. */
+export class TeamJournal {
+  /** A path or URL. It may hold a password: show it only through `showJournal`. */
+  readonly journal: string;
+  readonly name: string;
+  readonly store: Store;
+  readonly #replica = new Replica();
+  /** One call at a time touches the state, so none sees events that are not yet durable. */
+  readonly #inTurn = pLimit(1);
+
+  private constructor(journal: string, name: string, store: Store) {
+    this.journal = journal;
+    this.name = name;
+    this.store = store;
+  }
+
+  static async open(journal: string, name: string): Promise<TeamJournal> {
+    checkTeamName(name);
+    return new TeamJournal(journal, name, await openStore(journal, name));
+  }
+
+  /** Looks at the team as it is now. Take what you need inside `look`: the state moves on afterwards. */
+  read<T>(look: (view: View) => T): Promise<T> {
+    return this.#look(look, true);
+  }
+
+  /** Like `read`, but content with the state as of this process's last call. */
+  peek<T>(look: (view: View) => T): Promise<T> {
+    const { state } = this.#replica;
+    if (this.#inTurn.activeCount > 0 || state.seq === 0) return this.#look(look, false);
+    // Each call peeks several times, and nearly always with nothing to wait for.
+    try {
+      return Promise.resolve(look(new View(state, Date.now(), NOTHING_RECALLED)));
+    } catch (error) {
+      return error instanceof NotRecalled ? this.#look(look, false) : Promise.reject(error);
+    }
+  }
+
+  /** Checks and appends in one transaction. `decide` may run more than once, so it must have no other effect. */
+  write<T>(actor: string, decide: (draft: Draft) => T): Promise<T> {
+    const replica = this.#replica;
+    const rule = (recalled: Recalled): Decision<T> => this.#decide(recalled, actor, decide);
+    return this.#inTurn(async () => {
+      // Loading happens before the lock is taken, and a refusal in a new team creates no journal.
+      if (replica.state.seq === 0) await replica.catchUp(this.store);
+      if (replica.state.seq === 0) await this.#apply(this.store, false, rule).finally(() => replica.reset());
+      let decision: Decision<T> | undefined;
+      try {
+        await this.store.transact(async (reader) => {
+          if (decision) replica.reset();
+          decision = await this.#apply(reader, true, rule);
+          return replica.commitOf(decision.events);
+        });
+      } catch (error) {
+        if (decision) replica.reset();
+        throw error;
+      }
+      if (!decision) throw new Error("The store did not run the transaction");
+      return decision.result;
+    });
+  }
+
+  /** Asks `check` now and after each change, until it answers. Resolves to undefined if `signal` fires first. */
+  async until<T>(check: () => Promise<T | undefined>, signal?: AbortSignal): Promise<T | undefined> {
+    let wake = (): void => {};
+    const onHint = (): void => wake();
+    // Watching starts before the first check, or a commit between the two would be missed.
+    const stopWatching = this.store.watch(onHint);
+    signal?.addEventListener("abort", onHint);
+    try {
+      for (;;) {
+        const hint = new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+        const answer = await check();
+        if (answer !== undefined || signal?.aborted) return answer;
+        await hint;
+        if (signal?.aborted) return undefined;
+      }
+    } finally {
+      stopWatching();
+      signal?.removeEventListener("abort", onHint);
+    }
+  }
+
+  /** The events after `seq`, in batches: those stored so far, then with `follow` new ones until `signal` fires. */
+  async *events(seq: number, options: { follow?: boolean; signal?: AbortSignal } = {}): AsyncGenerator<TeamEvent[]> {
+    let position = seq;
+    const next = async (): Promise<TeamEvent[] | undefined> => {
+      const page = await this.store.after(position, EVENTS_PER_READ);
+      return page.length > 0 ? page.map(decode) : undefined;
+    };
+    while (!options.signal?.aborted) {
+      const batch = await (options.follow ? this.until(next, options.signal) : next());
+      if (!batch) return;
+      for (const event of batch) if (event.seq !== ++position) throw damaged(`Event ${position} is missing.`);
+      yield batch;
+    }
+  }
+
+  /** Stored events under one subject, oldest first. */
+  async history(subject: string, after?: number, limit?: number): Promise<TeamEvent[]> {
+    return (await this.store.about([subject], after, limit)).map(decode);
+  }
+
+  /** Lets calls under way finish, then closes. */
+  close(): Promise<void> {
+    return this.#inTurn(() => this.store.close());
+  }
+
+  #look<T>(look: (view: View) => T, mustBeFresh: boolean): Promise<T> {
+    const rule = (recalled: Recalled): T => look(new View(this.#replica.state, Date.now(), recalled));
+    return this.#inTurn(() => this.#apply(this.store, mustBeFresh || this.#replica.state.seq === 0, rule));
+  }
+
+  #decide<T>(recalled: Recalled, actor: string, decide: (draft: Draft) => T): Decision<T> {
+    const draft = new Draft(this.#replica.state, Date.now(), recalled, actor);
+    try {
+      const result = decide(draft);
+      settle(draft);
+      return { result, events: draft.events };
+    } catch (error) {
+      if (draft.events.length > 0) this.#replica.reset();
+      throw error;
+    }
+  }
+
+  /** Runs a rule, and runs it again with each piece of history that it turns out to need. */
+  async #apply<T>(reader: Reader, mustCatchUp: boolean, rule: (recalled: Recalled) => T): Promise<T> {
+    if (mustCatchUp) await this.#replica.catchUp(reader);
+    for (let recalled = NOTHING_RECALLED; ; ) {
+      const { state } = this.#replica;
+      try {
+        return rule(recalled);
+      } catch (error) {
+        if (!(error instanceof NotRecalled)) throw error;
+        // A rule that had emitted something has cost the replica its state.
+        if (this.#replica.state !== state) await this.#replica.catchUp(reader);
+        recalled = new Map([...recalled, ...(await recall(reader, error.subjects))]);
+      }
+    }
+  }
+}

@@ -1,0 +1,38 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { restoreFromCopies } from "../../journal/variables.ts";
+import { messageOf } from "../../team/refusal.ts";
+import { toolsLock } from "../../team/runs/status.ts";
+import { type JoinOptions, openSession } from "../../tools/session.ts";
+import { createServer } from "../server.ts";
+import { StdioClient } from "./client.ts";
+import { ReceiptTransport } from "./receipts.ts";
+
+/** Claude Code kills a server about half a second after asking it to go. */
+const FAREWELL_MS = 400;
+
+/** Serves one client on stdin and stdout, and ends the process when that client goes or a signal asks. */
+export async function serveOverStdio(options: JoinOptions = {}): Promise<never> {
+  restoreFromCopies(process.env);
+  const session = await openSession(options);
+  const { name, tokenHash } = session.identity;
+  if (tokenHash && (await session.peek((_view, me) => me.run))) await session.team.store.tryLock(toolsLock(name));
+  const closing = new AbortController();
+  const transport = new ReceiptTransport(process.stdin, process.stdout);
+  const client = new StdioClient(session, transport, closing.signal);
+  const server = serveStdio(() => createServer(client), {
+    transport,
+    onerror: (error) => console.error(messageOf(error)),
+  });
+  await new Promise<void>((resolve) => {
+    transport.whenClosed(resolve);
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => resolve());
+  });
+  closing.abort();
+  const farewell = server.close().then(async () => {
+    await transport.settled;
+    await session.team.close();
+  });
+  await Promise.race([farewell, sleep(FAREWELL_MS)]).catch(() => {});
+  process.exit(0);
+}

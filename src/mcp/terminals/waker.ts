@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ProcessLock } from "../../journal/store.ts";
+import type { TeamJournal } from "../../journal/team-journal.ts";
+import { messageId } from "../../team/mail/envelope.ts";
+import { hasWakingMail } from "../../team/mail/state.ts";
+import { lockName } from "../../team/roster/presence.ts";
+import { claudeRoute } from "./claude.ts";
+import { codexRoute } from "./codex.ts";
+import type { Route } from "./route.ts";
+
+/** Time for a wait in flight to take the mail itself, and for a burst of mail to become one ring. */
+const SETTLE_MS = 250;
+/** A ring that was ignored or lost is repeated for newer mail, but no sooner than this. */
+const REPEAT_MS = 30_000;
+
+interface Waiting {
+  /** The newest message that should wake the member. */
+  readonly newest: number;
+  readonly line: string;
+}
+
+/** Tells the terminal that a person has open that mail is waiting. The mail itself only ever travels in tool results. */
+class TerminalWaker {
+  readonly #team: TeamJournal;
+  readonly #member: string;
+  readonly #route: Route;
+  #listening: ProcessLock | undefined;
+  #last = { newest: 0, at: -Infinity };
+
+  constructor(team: TeamJournal, member: string, route: Route) {
+    this.#team = team;
+    this.#member = member;
+    this.#route = route;
+  }
+
+  async attend(closing: AbortSignal): Promise<void> {
+    try {
+      await this.#team.until(() => this.#step(closing), closing);
+    } finally {
+      // From here on, senders are told that this member is not woken.
+      await this.#listening?.release();
+    }
+  }
+
+  async #step(closing: AbortSignal): Promise<undefined> {
+    // A wait has this hold while it lasts.
+    if (!this.#listening || this.#listening.lost?.aborted) {
+      this.#listening = await this.#team.store.tryLock(lockName.listening(this.#member));
+    }
+    if (!(await this.#waiting())) return;
+    await sleep(SETTLE_MS, undefined, { signal: closing });
+    if (!(await this.#route.isReady())) return;
+    const isInFlight = (await this.#team.store.held([lockName.mail(this.#member)])).size > 0;
+    const waiting = isInFlight ? undefined : await this.#waiting();
+    if (!waiting) return;
+    await this.#route.ring(waiting.line);
+    this.#last = { newest: waiting.newest, at: performance.now() };
+  }
+
+  #waiting(): Promise<Waiting | undefined> {
+    return this.#team.read(({ state, words }) => {
+      const member = state.members.get(this.#member);
+      if (!member || member.left || !hasWakingMail(member)) return undefined;
+      const { lastWaking: newest, delivered } = member.mailbox;
+      const isAnswered = delivered.after >= this.#last.newest;
+      const isDue = newest > this.#last.newest && (isAnswered || performance.now() - this.#last.at > REPEAT_MS);
+      // The id also keeps Claude Code from dropping the line as a repeat.
+      return isDue ? { newest, line: words.mailWaiting(messageId(newest)) } : undefined;
+    });
+  }
+}
+
+/** Rings `client` for its member's mail until `closing` fires, if there is a way to. */
+export async function wakeTerminalOnMail(
+  team: TeamJournal,
+  member: string,
+  client: { name: string; meta: Record<string, unknown> },
+  closing: AbortSignal,
+): Promise<void> {
+  // The supervisor brings a launched teammate its mail.
+  if (await team.read(({ state }) => state.members.get(member)?.run)) return;
+  const route = client.name === "claude-code" ? claudeRoute() : await codexRoute(client.meta);
+  if (route) await new TerminalWaker(team, member, route).attend(closing);
+}

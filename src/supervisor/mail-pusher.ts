@@ -1,0 +1,92 @@
+import { randomUUID } from "node:crypto";
+import type { RunningCli } from "../agents/drivers/driver.ts";
+import { type Packed, readUnread } from "../journal/mailbox.ts";
+import type { ProcessLock } from "../journal/store.ts";
+import type { TeamJournal } from "../journal/team-journal.ts";
+import { envelope } from "../team/mail/envelope.ts";
+import { markDelivered } from "../team/mail/rules.ts";
+import type { Cursor } from "../team/mail/state.ts";
+import { lockName } from "../team/roster/presence.ts";
+import type { Launched } from "../team/runs/state.ts";
+import { prepareFolder } from "../worktrees/mail.ts";
+
+/** Room for a message of the default limit, however much of it needs escaping. A longer one goes in parts. */
+const PUSH_BYTES = 400_000;
+
+interface Push {
+  id: string;
+  to: Cursor;
+  senders: string[];
+}
+
+/**
+ * Pushes a member's mail into its CLI. While any push awaits its receipt, the pusher holds the mailbox, so tool
+ * results and waits show none of it again. The cursor moves only on the receipt.
+ */
+export class MailPusher {
+  readonly #team: TeamJournal;
+  readonly #member: string;
+  #pushes: Push[] = [];
+  #mailbox: ProcessLock | undefined;
+
+  constructor(team: TeamJournal, member: string) {
+    this.#team = team;
+    this.#member = member;
+  }
+
+  get isWaiting(): boolean {
+    return this.#pushes.length > 0;
+  }
+
+  /** Whether there is mail worth waking for that has not been pushed. */
+  hasNews({ mailbox }: Launched): boolean {
+    const { after, offset } = this.#pushes.at(-1)?.to ?? mailbox.delivered;
+    return mailbox.lastWaking > after || offset > 0;
+  }
+
+  /** Resolves to the text pushed, or to undefined if another route has the mail. */
+  async push(conversation: RunningCli, cwd: string): Promise<string | undefined> {
+    const [team, name] = [this.#team, this.#member];
+    this.#mailbox ??= await team.store.tryLock(lockName.mail(name));
+    if (!this.#mailbox) return undefined;
+    try {
+      let unread: Packed | undefined;
+      // Mail that hands over a task must not arrive before the work that the task builds on.
+      do unread = await readUnread(team, name, PUSH_BYTES, this.#pushes.at(-1)?.to);
+      while (await prepareFolder(team, name, cwd));
+      if (!unread?.mail.length) return undefined;
+      const id = randomUUID();
+      const text = unread.mail.map(envelope).join("\n");
+      const senders = unread.mail.filter(({ type }) => type !== "notice").map(({ from }) => from);
+      this.#pushes.push({ id, to: unread.to, senders });
+      conversation.push(id, text);
+      return text;
+    } finally {
+      await this.#letGo();
+    }
+  }
+
+  /** Takes the CLI's receipt, and resolves to who sent the messages in that push. */
+  async confirm(id: string): Promise<string[]> {
+    const index = this.#pushes.findIndex((push) => push.id === id);
+    const push = this.#pushes[index];
+    if (!push) return [];
+    await this.#team.write(this.#member, (draft) => markDelivered(draft, this.#member, push.to));
+    const confirmed = this.#pushes.splice(0, index + 1);
+    await this.#letGo();
+    return confirmed.flatMap(({ senders }) => senders);
+  }
+
+  /** Leaves a push unread, and with it all that came after. Without an id, every push. */
+  async drop(id?: string): Promise<void> {
+    const index = id ? this.#pushes.findIndex((push) => push.id === id) : 0;
+    if (index >= 0) this.#pushes = this.#pushes.slice(0, index);
+    await this.#letGo();
+  }
+
+  async #letGo(): Promise<void> {
+    if (this.isWaiting) return;
+    await this.#mailbox?.release();
+    this.#mailbox = undefined;
+  }
+}

@@ -1,0 +1,105 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Agent, type AgentOptions, startAgent } from "../agents/agent.ts";
+import type { McpServer } from "../agents/drivers/driver.ts";
+import { crewlineCommand } from "../installation.ts";
+import { describeMember } from "../journal/descriptor.ts";
+import { isPostgresUrl, journalFiles } from "../journal/location.ts";
+import type { TeamJournal } from "../journal/team-journal.ts";
+import { JOIN_VARIABLE } from "../journal/variables.ts";
+import type { ProcessTree } from "../process/tree.ts";
+import type { View } from "../team/draft.ts";
+import { LIMITS } from "../team/limits.ts";
+import { Refusal } from "../team/refusal.ts";
+import { presentMembers } from "../team/roster/lookup.ts";
+import { lockName } from "../team/roster/presence.ts";
+import type { Launched } from "../team/runs/state.ts";
+import { toolsLock } from "../team/runs/status.ts";
+import { excerpt } from "../team/text.ts";
+
+const TOOLS_PATIENCE_MS = 20_000;
+const TOOLS_POLL_MS = 20;
+
+function briefOf({ state, words }: View, team: string, { name, description, planFirst, run }: Launched): string {
+  const roster = presentMembers(state)
+    .filter((other) => other.name !== name && other.run?.phase !== "failed")
+    .map((other) => other.name + (other.description && ` (${excerpt(other.description)})`));
+  const isScheduled = state.settings.dispatch_mode === "scheduled";
+  const isIsolated = run.isolation === "worktree";
+  return words.brief({ name, team, description, roster, planFirst, isScheduled, isIsolated, isBridged: !!run.bridged });
+}
+
+/** The member's own `crewline mcp`. Some CLIs hand a server none of their environment, so it is given what it needs. */
+function serverOf(team: TeamJournal, member: Launched, token: string, checkSeconds: number): McpServer {
+  // Gemini CLI would expand a dollar sign.
+  const descriptor = JSON.stringify(describeMember(team, member, token)).replaceAll("$", "\\u0024");
+  const database = Object.entries(process.env).filter(([name]) => isPostgresUrl(team.journal) && name.startsWith("PG"));
+  const env = { ...Object.fromEntries(database), [JOIN_VARIABLE]: descriptor } as Record<string, string>;
+  return { name: "crewline", ...crewlineCommand("mcp"), env, timeoutSeconds: LIMITS.waitSeconds + checkSeconds };
+}
+
+/** Not every CLI says whether it has started the server. The server itself does, by taking a hold. */
+async function awaitTools(team: TeamJournal, { name, run }: Launched, signal: AbortSignal): Promise<void> {
+  const deadline = performance.now() + TOOLS_PATIENCE_MS;
+  // Over HTTP that is the member's seat, which it has from its first request.
+  const sign = run.ssh ? lockName.seat(name) : toolsLock(name);
+  while ((await team.store.held([sign])).size === 0) {
+    if (performance.now() > deadline) {
+      const nextStep = `It may ignore servers in a folder that it does not trust: run it there once, and trust the folder.`;
+      throw new Refusal("SPAWN_FAILED", `${run.cli} did not start Crewline's tools.`, nextStep);
+    }
+    await sleep(TOOLS_POLL_MS, undefined, { signal });
+  }
+}
+
+async function workplaceOf(
+  team: TeamJournal,
+  { name, run }: Launched,
+): Promise<Pick<AgentOptions, "cwd" | "project" | "writableRoots">> {
+  if (!run.isolation) return { cwd: run.cwd };
+  const { prepareWorktree } = await import("../worktrees/worktree.ts");
+  const { cwd, writableRoots } = await prepareWorktree(run.project, { team: team.name, name });
+  return { cwd, project: run.project, writableRoots };
+}
+
+/** Removes the worktree of a spawn that came to nothing. One with any work in it stays. */
+export async function undoWorkplace(team: TeamJournal, { name, run }: Launched): Promise<void> {
+  if (!run.isolation || run.hasStarted) return;
+  const { cleanUpWorktree } = await import("../worktrees/clean-up.ts");
+  await cleanUpWorktree(run.project, { team: team.name, name }).catch(() => {});
+}
+
+type Wiring = Pick<AgentOptions, "readOnly" | "onEvent" | "askPermission"> & {
+  tree: ProcessTree;
+  token: string;
+  signal: AbortSignal;
+};
+
+/** Starts a member's CLI in its folder, briefed and with the team's tools connected. */
+export async function startMemberAgent(
+  team: TeamJournal,
+  member: Launched,
+  wiring: Wiring,
+): Promise<Agent & { cwd: string }> {
+  const { cli, model, effort, endpoint, conversation: resume, fork, bridged, ssh } = member.run;
+  const { token, ...options } = wiring;
+  const workplace = await workplaceOf(team, member);
+  const { settings, brief } = await team.peek((view) => ({
+    settings: view.state.settings,
+    brief: briefOf(view, team.name, member),
+  }));
+  const server = serverOf(team, member, token, settings.check_timeout_s);
+  const isMetered = settings.member_budget_usd > 0 || settings.team_budget_usd > 0;
+  const launch = { ...options, settings, cli, model, effort, endpoint, resume, fork, brief, isMetered };
+  const { name, timeoutSeconds } = server;
+  const tools = bridged ? undefined : { name, timeoutSeconds, headers: { Authorization: `Bearer ${token}` } };
+  const agent = ssh
+    ? await (await import("../agents/ssh/near-end.ts")).startRemoteAgent(team, ssh, { ...launch, tools })
+    : await startAgent({ ...launch, ...workplace, server, protectedRoots: journalFiles(team.journal) });
+  try {
+    if (!bridged && !agent.hasTools) await awaitTools(team, member, wiring.signal);
+    return { cwd: workplace.cwd, ...agent };
+  } catch (error) {
+    await agent.stop(0);
+    throw error;
+  }
+}

@@ -1,0 +1,212 @@
+import { uptime } from "node:os";
+import { isDeepStrictEqual } from "node:util";
+import type { TeamJournal } from "../journal/team-journal.ts";
+import { removeSandboxFiles } from "../process/sandbox-files.ts";
+import { endProcessTree, type ProcessTree } from "../process/tree.ts";
+import type { Draft, View } from "../team/draft.ts";
+import { envelope } from "../team/mail/envelope.ts";
+import { messageOf, Refusal } from "../team/refusal.ts";
+import { leave } from "../team/roster/rules.ts";
+import { SYSTEM } from "../team/roster/state.ts";
+import { failLaunch, noteExit } from "../team/runs/lifecycle.ts";
+import { ofRun } from "../team/runs/orders.ts";
+import { isLaunched, type Launched, launchedMembers, NO_USAGE, type Run } from "../team/runs/state.ts";
+import { awaitsRetry, isBarred, isReadOnly, limitReached, needsSupervisor } from "../team/runs/status.ts";
+import { endTurn } from "../team/runs/turns.ts";
+import { undoWorkplace } from "./member-agent.ts";
+import { MemberProcess } from "./member-process.ts";
+import { Wakeup } from "./wakeup.ts";
+
+const FIRST_RESTART_MS = 500;
+const RATE_LIMIT_RETRY_MS = 120_000;
+const MAILBOX_RETRY_MS = 25;
+const JOURNAL_RETRY_MS = 1_000;
+/** By then a supervisor that was cut off from the journal knows that it has lost its hold. */
+const RIVALRY_S = 25;
+const SUPERVISOR_BORN = uptime();
+
+/** What to do next: something now, or nothing for this many milliseconds unless there is news. */
+type Step = (() => Promise<unknown>) | number | "done";
+
+/** Brings one member's process into line with what the journal says, one step at a time. */
+export class MemberController {
+  readonly #team: TeamJournal;
+  readonly #name: string;
+  readonly #closing: AbortSignal;
+  readonly #wakeup = new Wakeup();
+  #process: MemberProcess | undefined;
+  #wasKilled = false;
+  #starting: { process: MemberProcess; wish: AbortController } | undefined;
+
+  constructor(team: TeamJournal, name: string, closing: AbortSignal) {
+    this.#team = team;
+    this.#name = name;
+    this.#closing = closing;
+  }
+
+  /** Call when the team has changed, or `closing` has fired. `isUnwanted` gives up a start that is under way. */
+  notice(isUnwanted: boolean): void {
+    if (isUnwanted) this.#starting?.wish.abort();
+    this.#wakeup.notify();
+  }
+
+  /** Ends the process now, whatever step is waiting for the journal. */
+  abandon(): void {
+    this.notice(true);
+    (this.#process ?? this.#starting?.process)?.abandon().catch((error) => console.error(messageOf(error)));
+  }
+
+  /** Resolves when the member has no process and needs none. */
+  async run(): Promise<void> {
+    for (;;) {
+      try {
+        await this.#process?.recordReports();
+        const step = await this.#team.peek((view) => this.#next(view));
+        if (step === "done") return;
+        await (typeof step === "number" ? this.#wakeup.wait(step) : step());
+      } catch (error) {
+        console.error(`${this.#name}: ${messageOf(error)}`);
+        if (this.#closing.aborted) return this.#process?.abandon();
+        await this.#wakeup.wait(JOURNAL_RETRY_MS);
+      }
+    }
+  }
+
+  #next(view: View): Step {
+    const member = view.state.members.get(this.#name);
+    const process = this.#process;
+    if (!process) return isLaunched(member) && !this.#closing.aborted ? this.#withoutProcess(view, member) : "done";
+    if (isLaunched(member) && process.isOf(member)) return this.#withProcess(view, member, process);
+    return () => this.#stop(process, 0, "cut");
+  }
+
+  #withoutProcess({ state, now }: View, member: Launched): Step {
+    const { tree, order, crashes, since } = member.run;
+    if (tree) return respite(tree) || (() => this.#recover(member.run, tree, state.settings.disposal_timeout_ms / 2));
+    if (order) return () => this.#write((draft) => leave(draft, member.name), order.by);
+    if (!needsSupervisor(state, member)) return "done";
+    if (awaitsRetry(state, member.run)) return this.#retry(member, now);
+    const backOff = crashes > 0 ? Date.parse(since) + FIRST_RESTART_MS * 2 ** (crashes - 1) - now : 0;
+    const readOnly = isReadOnly(state, member);
+    return backOff > 0 ? backOff : () => this.#start(member, readOnly);
+  }
+
+  #withProcess(view: View, member: Launched, process: MemberProcess): Step {
+    const { state, now } = view;
+    const { run } = member;
+    const ms = state.settings.disposal_timeout_ms;
+    const stop =
+      (outcome: "interrupted" | "cut", farewell?: string): Step =>
+      () =>
+        this.#stop(process, ms, outcome, farewell);
+    const interrupt =
+      (outcome: "interrupted" | "cut"): Step =>
+      async () =>
+        (await process.interrupt(outcome, ms)) || this.#stop(process, ms, outcome);
+
+    if (run.order?.kind === "kill") return stop("interrupted");
+    if (run.order?.kind === "shutdown") return stop("interrupted", farewellIn(view));
+    if (run.order && process.isBusy) return interrupt("interrupted");
+    if (process.exit || state.runtime.isStopped || this.#closing.aborted) return stop("cut");
+    // A sandbox is fixed when the CLI starts. Having just completed its task, a member may finish its turn as it is.
+    const mayFinishTurn = process.isBusy && state.board.activeOf(member.name).length === 0;
+    if (isReadOnly(state, member) !== process.readOnly && !mayFinishTurn) return stop("cut");
+    if (process.turns.isInTurn && limitReached(state, run, process.turns.spent)) return interrupt("cut");
+
+    if (!process.isBusy) {
+      // A new process reads the login and the endpoint afresh.
+      const needsLogin = run.isHeldBack && run.trouble?.kind === "login";
+      if (needsLogin || !isDeepStrictEqual(run.endpoint, process.choice.endpoint)) return stop("cut");
+      if (run.model !== process.choice.model || run.effort !== process.choice.effort) {
+        return () => process.setModel(run).catch(() => this.#stop(process, ms, "cut"));
+      }
+      if (awaitsRetry(state, run)) return this.#retry(member, now);
+    }
+    if (process.takesMail && process.pusher.hasNews(member) && !isBarred(state, run)) {
+      return async () => (await process.deliver()) || this.#wakeup.wait(MAILBOX_RETRY_MS);
+    }
+    const idleLeft = Date.parse(run.since) + state.settings.idle_timeout_s * 1_000 - now;
+    return process.isBusy ? Infinity : idleLeft > 0 ? idleLeft : stop("cut");
+  }
+
+  #retry({ run }: Launched, now: number): Step {
+    const left = Date.parse(run.since) + RATE_LIMIT_RETRY_MS - now;
+    return left > 0
+      ? left
+      : () => this.#write((draft, member) => draft.emit({ type: "run.retried", ...ofRun(member) }));
+  }
+
+  async #start(member: Launched, readOnly: boolean): Promise<void> {
+    const process = new MemberProcess(this.#team, member, readOnly, this.#wakeup);
+    const starting = new AbortController();
+    this.#starting = { process, wish: starting };
+    try {
+      await process.start(starting.signal);
+      this.#process = process;
+    } catch (error) {
+      await process.abandon();
+      await undoWorkplace(this.#team, member);
+      process.log("could not start", messageOf(error));
+      const refusal =
+        error instanceof Refusal ? error : new Refusal("SPAWN_FAILED", `${messageOf(error)}.`, "Try again.");
+      await process.write((draft, now) =>
+        starting.signal.aborted ? noteExit(draft, now) : failLaunch(draft, now, refusal),
+      );
+    } finally {
+      this.#starting = undefined;
+    }
+  }
+
+  async #stop(process: MemberProcess, ...how: Parameters<MemberProcess["stop"]>): Promise<void> {
+    await process.stop(...how);
+    this.#process = undefined;
+    this.#wasKilled ||= process.exit?.includes("SIGKILL") === true;
+    await this.#tidy();
+  }
+
+  /** Ends what an earlier supervisor left running. Nobody saw how its turn ended, so that turn's mail is sent again. */
+  async #recover({ ssh }: Run, tree: ProcessTree, graceMs: number): Promise<void> {
+    await endProcessTree(tree, graceMs);
+    if (ssh) await (await import("../agents/ssh/link.ts")).awaitLapse();
+    await this.#write((draft, member) => {
+      if (member.run.tree?.mark !== tree.mark) return;
+      endTurn(draft, member, { outcome: member.run.order ? "interrupted" : "cut", isDurable: false, usage: NO_USAGE });
+      noteExit(draft, member);
+    });
+    this.#wasKilled = true;
+    await this.#tidy();
+  }
+
+  /** Clears up after a kill. What another teammate's running command may rely on is left for a later stop. */
+  async #tidy(): Promise<void> {
+    if (!this.#wasKilled) return;
+    const runs = await this.#team.peek(({ state }) =>
+      launchedMembers(state).map(({ name, run }) => ({ name, ...run })),
+    );
+    const own = runs.find(({ name }) => name === this.#name);
+    if (!own || own.ssh || runs.some(({ turn, cli, project }) => turn && cli === own.cli && project === own.project))
+      return;
+    this.#wasKilled = false;
+    removeSandboxFiles(own.cwd);
+  }
+
+  async #write(rule: (draft: Draft, member: Launched) => unknown, actor = SYSTEM): Promise<void> {
+    await this.#team.write(actor, (draft) => {
+      const member = draft.state.members.get(this.#name);
+      if (isLaunched(member)) rule(draft, member);
+    });
+  }
+}
+
+/** How long to spare a process that is younger than this supervisor: it may be that of the supervisor's successor. */
+function respite({ born }: ProcessTree): number {
+  const now = uptime();
+  return born > SUPERVISOR_BORN && born <= now ? Math.max(born + RIVALRY_S - now, 0) * 1_000 : 0;
+}
+
+/** This is pushed but never stored: as unread mail, it would greet the member's next run. */
+function farewellIn({ words, now }: View): string {
+  const time = new Date(now).toISOString();
+  const notice = { message_id: "", from: SYSTEM, to: [], time, content: words.shuttingDown };
+  return envelope({ ...notice, type: "notice", kind: "shutdown" });
+}

@@ -1,0 +1,69 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ProcessLock } from "../journal/store.ts";
+import type { TeamJournal } from "../journal/team-journal.ts";
+import { messageOf } from "../team/refusal.ts";
+import type { HeldLocks } from "../team/roster/presence.ts";
+import { SYSTEM } from "../team/roster/state.ts";
+import { watchedLocks } from "../team/stalls/idleness.ts";
+import type { Readings } from "../team/stalls/state.ts";
+import { advance, isDue, pauseClock, tick, tickMs } from "../team/stalls/tick.ts";
+import { timersOf } from "../team/stalls/timers.ts";
+
+const TIMERS_LOCK = "clock";
+
+export async function whoIsThere(team: TeamJournal): Promise<HeldLocks> {
+  return team.store.held(await team.read(({ state }) => watchedLocks(state)));
+}
+
+/** Resolves to false if `signal` fires first. */
+function pause(ms: number, signal: AbortSignal): Promise<boolean> {
+  return sleep(ms, true, { signal }).catch(() => false);
+}
+
+/** Counts the `ms` that have passed, rings what is due, and says when to look again. */
+async function step(
+  team: TeamJournal,
+  before: Readings | undefined,
+  ms: number,
+): Promise<{ readings: Readings; ms: number }> {
+  const held = await whoIsThere(team);
+  const { timers, saved, settings } = await team.peek(({ state }) => ({
+    timers: timersOf(state, held),
+    saved: state.watch.readings,
+    settings: state.settings,
+  }));
+  const readings = advance(before ?? saved, timers, ms);
+  if (timers.some((timer) => isDue(timer, readings))) await team.write(SYSTEM, (draft) => tick(draft, held, readings));
+  return { readings, ms: tickMs(settings, timers) };
+}
+
+/**
+ * Runs the team's timers until `signal` fires. Any number of processes may call this: one counts, and another takes
+ * over when it leaves. Time is counted in ticks, so a suspended machine or a date that jumps adds none.
+ */
+export async function runTimers(team: TeamJournal, signal: AbortSignal): Promise<void> {
+  let clock: ProcessLock | undefined;
+  let readings: Readings | undefined;
+  let complaint = "";
+  let ms = await team.peek(({ state }) => tickMs(state.settings));
+  while (await pause(ms, signal)) {
+    try {
+      if (clock?.lost?.aborted) [clock, readings] = [undefined, undefined];
+      // A team that does not exist yet is not created just to time it.
+      const exists = clock !== undefined || (await team.read(({ state }) => state.seq > 0));
+      if (exists) clock ??= await team.store.tryLock(TIMERS_LOCK);
+      if (clock) ({ readings, ms } = await step(team, readings, ms));
+      else ms = await team.peek(({ state }) => tickMs(state.settings));
+    } catch (error) {
+      // A journal that is out of reach for a while must not end the nudges for good.
+      if (!signal.aborted && messageOf(error) !== complaint) console.error(messageOf(error));
+      complaint = messageOf(error);
+    }
+  }
+  const counted = Object.entries(readings ?? {}).filter(([, reading]) => reading > 0);
+  try {
+    if (counted.length > 0) await team.write(SYSTEM, (draft) => pauseClock(draft, Object.fromEntries(counted)));
+  } finally {
+    await clock?.release();
+  }
+}

@@ -1,0 +1,84 @@
+import type { Draft } from "../draft.ts";
+import { findMember, presentMembers } from "../roster/lookup.ts";
+import { type HeldLocks, isAtWork, statusOf } from "../roster/presence.ts";
+import { type Member, SYSTEM, USER } from "../roster/state.ts";
+import { launchedMembers } from "../runs/state.ts";
+import { isBarred, limitReached, supervisorLock } from "../runs/status.ts";
+import type { TeamState } from "../state.ts";
+import { isFree } from "../tasks/guards.ts";
+import { claimable } from "../tasks/start.ts";
+import { awaitsAuthor, silentReviewers, type Task } from "../tasks/task.ts";
+import { excerpt, listOf } from "../text.ts";
+import { isBusy, isIdle } from "./idleness.ts";
+import { awaitsNudge, votesOwed } from "./timers.ts";
+
+/** Every task is finished, and no launched member is still at work. Without `held`, supervisors are taken to live. */
+export function isComplete(state: TeamState, held?: HeldLocks): boolean {
+  const { size, finished } = state.board;
+  if (size > 0 || finished.completed + finished.cancelled === 0) return false;
+  return presentMembers(state).every((member) => {
+    if (!member.run) return true;
+    const alive = held ?? new Set([supervisorLock(member.run)]);
+    return !isBusy(state, member, alive) && statusOf(state, member, alive) !== "waiting_for_approval";
+  });
+}
+
+export function announceCompletion(draft: Draft, held?: HeldLocks): void {
+  if (!draft.state.watch.completed && isComplete(draft.state, held)) draft.emit({ type: "team.completed" }, SYSTEM);
+}
+
+function owesWork(state: TeamState, member: Member): boolean {
+  return state.board.activeOf(member.name).some(awaitsAuthor) || votesOwed(state, member).length > 0;
+}
+
+function canMove(state: TeamState, member: Member, held: HeldLocks): boolean {
+  const status = statusOf(state, member, held);
+  if (member.run) return isBusy(state, member, held) || (isIdle(state, member, held) && awaitsNudge(state, member));
+  if (member.name === USER) return owesWork(state, member);
+  const isOperator = member.scope === "operator";
+  if (status === "online") return isOperator || isAtWork(state, member, held);
+  // A person, or a script on the CLI, has no lasting process to look for.
+  if (!member.human) return !member.seat && owesWork(state, member);
+  const [ready] = isFree(state, member.name) ? claimable(state, member) : [];
+  return isOperator || ready !== undefined || owesWork(state, member);
+}
+
+function describeMember(state: TeamState, name: string, held: HeldLocks): string {
+  const member = findMember(state, name);
+  const { run } = member;
+  const detail = run && (run.error ?? run.trouble?.detail ?? limitReached(state, run));
+  return `${name} (${statusOf(state, member, held)}${detail ? `: ${excerpt(detail, 200)}` : ""})`;
+}
+
+function obstacleOf(state: TeamState, task: Task, held: HeldLocks): string {
+  if (task.escalated) return `${task.id} needs a ruling on its review (crewline task verify)`;
+  const names =
+    task.status === "in_review" ? silentReviewers(task).map(({ name }) => name) : [task.assignee ?? []].flat();
+  if (names.length === 0) return `nobody takes ${task.id}`;
+  return `${task.id} waits for ${listOf(names.map((name) => describeMember(state, name, held)))}`;
+}
+
+/** Why nothing will happen unless the one who waits steps in, or undefined while someone can still move. */
+export function whyStuck(state: TeamState, held: HeldLocks, waiter: string): string | undefined {
+  const others = presentMembers(state).filter(({ name }) => name !== waiter || name === USER);
+  if (others.some((member) => canMove(state, member, held))) return undefined;
+  const requests = [...state.requests.values()];
+  const unblocked = [...state.board.active(), ...state.board.all().filter(({ status }) => status === "pending")];
+  const obstacles = [
+    ...requests.map(({ id, member, kind }) => `${member}'s ${kind} needs an answer (crewline approve ${id})`),
+    ...unblocked
+      .filter(({ id }) => !requests.some(({ task_id }) => task_id === id))
+      .map((task) => obstacleOf(state, task, held)),
+  ];
+  // Work that nobody takes is best explained by what became of those who should have.
+  const down = launchedMembers(state).filter(
+    ({ name, run }) => isBarred(state, run) && state.board.activeOf(name).length === 0,
+  );
+  const reasons = obstacles.length > 0 ? listOf(obstacles, 5) : "there are no tasks";
+  return down.length > 0
+    ? `${reasons}; out of action: ${listOf(
+        down.map(({ name }) => describeMember(state, name, held)),
+        5,
+      )}`
+    : reasons;
+}

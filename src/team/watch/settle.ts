@@ -1,8 +1,0 @@
-import type { Draft } from "../draft.ts";
-import { announceCompletion } from "./ending.ts";
-import { warnOfPingPong } from "./warnings.ts";
-
-export function settleWatch(draft: Draft): void {
-  warnOfPingPong(draft);
-  announceCompletion(draft);
-}

@@ -1,0 +1,194 @@
+import { setMaxListeners } from "node:events";
+import type { Draft } from "../team/draft.ts";
+import type { TeamEvent } from "../team/events.ts";
+import { LIMITS } from "../team/limits.ts";
+import { messageOf, Refusal } from "../team/refusal.ts";
+import { addUsage, NO_USAGE, type Usage } from "../team/runs/state.ts";
+import { tokensOf } from "../team/runs/status.ts";
+import type { TeamState } from "../team/state.ts";
+import { excerpt, quote } from "../team/text.ts";
+import type { Session } from "../tools/session.ts";
+import { Progress } from "./progress.ts";
+import { type Finished, Replay } from "./replay.ts";
+import type { Reading } from "./shape.ts";
+
+const LOG_BATCH_MS = 100;
+const LOOK_MS = 200;
+
+export const INTERRUPTED = new Refusal("INTERRUPTED", "The run was interrupted.", "Finished steps are kept.");
+
+export interface Step {
+  readonly step: string;
+  readonly label: string;
+  readonly phase: string;
+}
+
+export type Result = Pick<Finished, "answer" | "worktree"> & { value: unknown };
+
+/** One kind of step. */
+export interface StepPlan {
+  /** All that the answer depends on. */
+  input: unknown;
+  label: string;
+  phase: string;
+  read(answer: string): Promise<Reading>;
+  /** Records that the step has started, does it, and reports what it uses to `spend`. */
+  perform(step: Step, spend: (usage: Usage) => void): Promise<Result>;
+}
+
+/** One attempt at a workflow run: it journals steps, skips those that have finished before, and stops them all. */
+export class Attempt {
+  readonly id: string;
+  readonly session: Session;
+  readonly progress: Progress;
+  readonly finishedBefore: number;
+  /** Across all attempts. */
+  tokens: number;
+  readonly #replay: Replay;
+  readonly #stopping = new AbortController();
+  readonly #underWay = new Set<Promise<unknown>>();
+  /** What the steps under way have used, which the journal learns only when they end. */
+  readonly #spending = new Map<Step, Usage>();
+  #recorded = NO_USAGE;
+  #logged: string[] = [];
+
+  constructor(id: string, session: Session, history: readonly TeamEvent[], say: (line: string) => void) {
+    this.id = id;
+    this.session = session;
+    this.progress = new Progress(say);
+    this.tokens = history.reduce(
+      (sum, event) => sum + ("usage" in event && event.usage ? tokensOf(event.usage) : 0),
+      0,
+    );
+    const finished = history.filter((event) => event.type === "step.finished");
+    this.finishedBefore = finished.length;
+    this.#replay = new Replay(finished);
+    setMaxListeners(0, this.signal);
+    // A wait on the journal would keep the process alive, and so hide a script that waits for nothing.
+    const looking = setInterval(() => this.look().catch(() => {}), LOOK_MS).unref();
+    this.signal.addEventListener("abort", () => clearInterval(looking));
+  }
+
+  /** What the whole team has used so far. */
+  get teamUsage(): Usage {
+    return [...this.#spending.values()].reduce(addUsage, this.#recorded);
+  }
+
+  /** Catches up with the journal. */
+  look(): Promise<Pick<TeamState, "settings">> {
+    return this.session.read(({ state }) => {
+      this.#heed(state);
+      return { settings: state.settings };
+    });
+  }
+
+  /** Takes in what others have spent, and an order to stop. */
+  #heed({ runtime, workflows }: TeamState): void {
+    this.#recorded = runtime.usage;
+    if (workflows.some(({ id, mustStop }) => id === this.id && mustStop)) queueMicrotask(() => this.stop(INTERRUPTED));
+  }
+
+  /** Fires when the run is to end, with the error that ended it. */
+  get signal(): AbortSignal {
+    return this.#stopping.signal;
+  }
+
+  stop(reason: unknown): void {
+    this.#stopping.abort(reason);
+  }
+
+  /** Resolves to how many steps were under way, once they have ended and their workers with them. */
+  async stopped(): Promise<number> {
+    return (await Promise.allSettled(this.#underWay)).length;
+  }
+
+  /** If the journal fails, the run ends: no script may carry on as if a step had failed. */
+  async write<T>(decide: (draft: Draft) => T): Promise<T> {
+    const lines = this.#logged.splice(0);
+    try {
+      return await this.session.write((draft) => {
+        for (const text of lines) draft.emit({ type: "workflow.logged", workflow_id: this.id, text });
+        const decided = decide(draft);
+        this.#heed(draft.state);
+        return decided;
+      });
+    } catch (error) {
+      this.stop(error);
+      throw error;
+    }
+  }
+
+  /** Lines ride on the next write, so that a chatty script does not pay a commit for each. */
+  log(text: string): void {
+    if (this.signal.aborted) return;
+    this.progress.say(text);
+    if (this.#logged.push(excerpt(text, LIMITS.description)) > 1) return;
+    setTimeout(() => this.signal.aborted || this.write(() => {}).catch(() => {}), LOG_BATCH_MS);
+  }
+
+  /** Once the run is stopped a step never settles, so that no script can catch the stop and go on. */
+  async step(work: StepPlan): Promise<Result & Step> {
+    if (this.signal.aborted) return new Promise(() => {});
+    const outcome = this.#recallOrPerform(work);
+    this.#underWay.add(outcome);
+    await Promise.allSettled([outcome]);
+    this.#underWay.delete(outcome);
+    return this.signal.aborted ? new Promise(() => {}) : outcome;
+  }
+
+  async #recallOrPerform(work: StepPlan): Promise<Result & Step> {
+    const name = this.#replay.name(work.input);
+    const step = { step: name.step, label: work.label, phase: work.phase };
+    this.progress.count(step.phase, "known");
+    const finished = await this.#replay.recall(step.step);
+    // A schema's own checks can have changed, though its JSON form has not.
+    const reading = finished && (await work.read(finished.answer));
+    if (finished && reading && "value" in reading) {
+      this.progress.count(step.phase, "done");
+      return { ...step, answer: finished.answer, worktree: finished.worktree, value: reading.value };
+    }
+    try {
+      return { ...step, ...(await this.#perform(work, step)) };
+    } catch (error) {
+      name.free();
+      throw error;
+    }
+  }
+
+  async #perform(work: StepPlan, step: Step): Promise<Result> {
+    const ofStep = { workflow_id: this.id, step: step.step };
+    let usage = NO_USAGE;
+    const spend = (more: Usage): void => {
+      usage = addUsage(usage, more);
+      this.#spending.set(step, usage);
+      this.tokens += tokensOf(more);
+    };
+    const end = (event: Parameters<Draft["emit"]>[0]): Promise<void> =>
+      this.write((draft) => {
+        draft.emit(event);
+        this.#spending.delete(step);
+      });
+    try {
+      const { answer, worktree, value } = await work.perform(step, spend);
+      await end({ type: "step.finished", ...ofStep, answer, worktree, usage });
+      this.progress.count(step.phase, "done");
+      this.progress.step(step, "done", usage.input_tokens > 0 && `${tokensOf(usage)} tokens`, worktree?.branch);
+      return { answer, worktree, value };
+    } catch (cause) {
+      const error = excerpt(messageOf(cause), LIMITS.note).replace(/\.$/, "");
+      if (this.signal.aborted) {
+        // The step did not fail, but what it used still counts.
+        if (usage !== NO_USAGE) await end({ type: "step.stopped", ...ofStep, usage });
+        throw cause;
+      }
+      await end({ type: "step.failed", ...ofStep, error, usage });
+      this.progress.step(step, "failed", excerpt(error));
+      const place = step.phase && ` of phase ${quote(step.phase)}`;
+      throw new Refusal(
+        "STEP_FAILED",
+        `Step ${quote(step.label)}${place} failed: ${error}.`,
+        "Finished steps are kept.",
+      );
+    }
+  }
+}

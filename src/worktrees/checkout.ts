@@ -1,0 +1,67 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { FileLocks } from "../journal/file-locks.ts";
+import { Refusal } from "../team/refusal.ts";
+import { excerpt } from "../team/text.ts";
+import { attempt } from "./git.ts";
+
+/** A working tree of a repository: the person's, or a teammate's. */
+export interface Checkout {
+  root: string;
+  /** Its own index and HEAD. */
+  gitDirectory: string;
+  /** What all checkouts of the repository share. */
+  commonDirectory: string;
+  /** The way from the root to the folder that it was opened in. */
+  prefix: string;
+}
+
+const UNFINISHED = {
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+  BISECT_LOG: "bisect",
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+};
+
+const LOCK_POLL_MS = 20;
+const holdsByFolder = new Map<string, FileLocks>();
+
+export async function openCheckout(cwd: string): Promise<Checkout> {
+  const questions = ["--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-prefix"];
+  const { code, stdout, stderr } = await attempt(cwd, ["rev-parse", "--path-format=absolute", ...questions]);
+  if (code !== 0) {
+    const cause = `Worktrees need a git checkout, and git cannot use ${cwd} (${excerpt(stderr, 300)}).`;
+    throw new Refusal("NOT_A_REPOSITORY", cause, "Work in a repository that has a commit, or without isolation.");
+  }
+  const [root = "", own = "", common = "", prefix = ""] = stdout.split("\n");
+  return { root: resolve(root), gitDirectory: resolve(own), commonDirectory: resolve(common), prefix };
+}
+
+/** The git operation that someone began here and has not finished. */
+export function unfinishedOperation({ gitDirectory }: Checkout): string | undefined {
+  return Object.entries(UNFINISHED).find(([marker]) => existsSync(join(gitDirectory, marker)))?.[1];
+}
+
+export function requireSettled(checkout: Checkout): void {
+  const operation = unfinishedOperation(checkout);
+  if (!operation) return;
+  throw new Refusal("GIT_BUSY", `A git ${operation} is under way in ${checkout.root}.`, "Finish or abort it first.");
+}
+
+/**
+ * Runs `work` while no other Crewline process changes this repository's checkouts. Git fails instead of waiting when
+ * two commands want one index, or when it meets a worktree that another is still adding. It cannot be nested.
+ */
+export async function exclusively<T>({ commonDirectory }: Checkout, work: () => Promise<T>): Promise<T> {
+  const folder = join(commonDirectory, "crewline");
+  const holds = holdsByFolder.get(folder) ?? new FileLocks(folder);
+  holdsByFolder.set(folder, holds);
+  for (;;) {
+    const hold = await holds.take("worktrees");
+    if (hold) return work().finally(() => hold.release());
+    await sleep(LOCK_POLL_MS);
+  }
+}
