@@ -1,5 +1,6 @@
 import type { Draft } from "./draft.ts";
 import { settleRuns } from "./runs/settle.ts";
+import { briefNewcomers } from "./schedule/reviewers.ts";
 import { settleStalls } from "./stalls/settle.ts";
 import { withdrawStalePlans } from "./tasks/plans.ts";
 import { settleOrphanedReviews } from "./tasks/reviews.ts";
@@ -10,6 +11,7 @@ export function settle(draft: Draft): void {
   if (draft.events.length === 0) return;
   withdrawStalePlans(draft);
   settleOrphanedReviews(draft);
+  briefNewcomers(draft);
   dispatch(draft);
   settleRuns(draft);
   settleStalls(draft);

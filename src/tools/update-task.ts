@@ -20,7 +20,7 @@ export const updateTask = defineTool({
     action: z.enum(["release", "reopen", "cancel", "delete"]).optional(),
   }),
   scope: "member",
-  operatorParameters: ["assignee"],
+  operatorParameters: ["assignee", "reviewers", "cli"],
   effect: "changes",
   // Some models fill every optional with an empty value. That must not wipe a task's dependencies.
   fromModel({ task_id, expected_revision, ...changes }) {

@@ -74,7 +74,11 @@ function withTaskFields(command: Command): Command {
     .option("--content <text>", "what to do; - reads stdin")
     .option("--depends-on <ids>", "prerequisites, with commas", list)
     .option("--write-scopes <paths>", "files or folders it will edit, with commas", list)
-    .option("--assignee <name>", "who is to do it (operators only)");
+    .option("--assignee <name>", "who is to do it (operators only)")
+    .option("--reviewers <names>", "each name, name:challenger or name:inspector (operators only)", list)
+    .option("--priority <number>", "higher goes first (default: 0)")
+    .option("--estimate <minutes>", "how long it should take")
+    .option("--cli <kind>", "the kind of CLI that should do it");
 }
 
 export function addCommands(program: Command): void {
@@ -88,7 +92,6 @@ export function addCommands(program: Command): void {
   )
     .option("--id <id>", "its id (default: task-N)")
     .option("--depended-by <ids>", "tasks that must wait for it", list)
-    .option("--reviewers <names>", "each name, name:challenger or name:inspector (operators only)", list)
     .action(inTeam(create));
 
   addCommand(task, "import <file>", "Add a task graph from YAML or JSON, all or nothing", [

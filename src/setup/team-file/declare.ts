@@ -51,6 +51,9 @@ function compareTask(task: Task, declared: DeclaredTask): Difference[] {
     title: title === task.title,
     content: content === task.content,
     assignee: assignee === undefined || assignee.toLowerCase() === task.assignee,
+    priority: declared.priority === task.priority,
+    estimate: declared.estimate === task.estimate,
+    cli: declared.cli === task.cli,
     depends_on: isDeepStrictEqual(new Set(depends_on), new Set(task.depends_on)),
     write_scopes: isDeepStrictEqual(normaliseScopes(write_scopes), task.write_scopes),
     reviewers: isDeepStrictEqual(

@@ -6,9 +6,12 @@ import { quote } from "../text.ts";
 import { findMember, isTeammate, presentMembers } from "./lookup.ts";
 import { LEAD, type Member, type Scope, SYSTEM, USER } from "./state.ts";
 
-export const RESERVED_NAMES = [USER, SYSTEM, "all", "none"];
+/** Stands among a task's reviewers until the scheduler picks one whose vendor is not the author's. */
+export const OTHER_VENDOR = "other-vendor";
 
-function checkName(name: string): void {
+export const RESERVED_NAMES = [USER, SYSTEM, OTHER_VENDOR, "all", "none"];
+
+export function checkName(name: string): void {
   if (RESERVED_NAMES.includes(name)) {
     throw new Refusal("INVALID_MEMBER_NAME", `${quote(name)} is a reserved name.`, "Choose another.");
   }

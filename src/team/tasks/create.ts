@@ -6,10 +6,10 @@ import type { Member } from "../roster/state.ts";
 import { quote, unique } from "../text.ts";
 import { numberOf } from "./board.ts";
 import { prerequisitesFirst } from "./graph.ts";
-import { eligibleAuthor, requireMayChange, requireRoom } from "./guards.ts";
+import { refuseOwnReview, requireMayChange, requireRoom } from "./guards.ts";
 import { changeTask, findTask, knownTask, recallTasks, undeletedTask, wrongState } from "./lookup.ts";
-import { parseReviewers } from "./reviews.ts";
 import { normaliseScopes } from "./scopes.ts";
+import { type Naming, parseReviewers, presentName } from "./staffing.ts";
 import { announceAssignment } from "./start.ts";
 import { isWaiting, type Task } from "./task.ts";
 
@@ -22,6 +22,9 @@ export interface TaskSpec {
   write_scopes?: string[];
   assignee?: string;
   reviewers?: string[];
+  priority?: number;
+  estimate?: number;
+  cli?: string;
 }
 
 type Entry = TaskSpec & { index: number };
@@ -85,7 +88,12 @@ function waitingTask(draft: Draft, me: Member, id: string): Task {
 }
 
 /** Adds a whole graph or nothing. Returns the tasks in the order given. */
-export function createTasks(draft: Draft, me: Member, specs: readonly TaskSpec[]): Task[] {
+export function createTasks(
+  draft: Draft,
+  me: Member,
+  specs: readonly TaskSpec[],
+  naming: Naming = presentName,
+): Task[] {
   const { state } = draft;
   concerning(["tasks"], () => requireRoom(state, specs.length));
   if (specs.some((spec) => spec.assignee || spec.reviewers?.length)) requireOperator(me, "set assignee or reviewers");
@@ -104,13 +112,13 @@ export function createTasks(draft: Draft, me: Member, specs: readonly TaskSpec[]
   const creations = [...order].flatMap((task_id) => {
     const spec = batch.get(task_id);
     if (!spec) return [];
-    const reviewers = inField(spec, "reviewers", () => parseReviewers(state, spec.reviewers ?? []));
-    const assignee = inField(spec, "assignee", () =>
-      spec.assignee ? eligibleAuthor(state, spec.assignee, reviewers).name : null,
-    );
+    const reviewers = inField(spec, "reviewers", () => parseReviewers(state, spec.reviewers ?? [], naming));
+    const assignee = inField(spec, "assignee", () => (spec.assignee ? naming(state, spec.assignee) : null));
+    inField(spec, "assignee", () => refuseOwnReview(assignee, reviewers));
     const write_scopes = inField(spec, "write_scopes", () => normaliseScopes(spec.write_scopes ?? []));
-    const { title, content = "" } = spec;
-    return { task_id, title, content, depends_on: edges.get(task_id) ?? [], write_scopes, assignee, reviewers };
+    const { title, content = "", priority, estimate, cli } = spec;
+    const depends_on = edges.get(task_id) ?? [];
+    return { task_id, title, content, depends_on, write_scopes, assignee, reviewers, priority, estimate, cli };
   });
 
   for (const creation of creations) draft.emit({ type: "task.created", ...creation });

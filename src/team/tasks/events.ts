@@ -14,8 +14,20 @@ export const vote = z.strictObject({
   feedback: z.string(),
 });
 
-const editable = z.strictObject({ title: z.string(), content: z.string(), depends_on: ids, write_scopes: ids });
-const definition = { ...editable.shape, assignee: z.string().nullable(), reviewers: z.array(reviewer) };
+const editable = z.strictObject({
+  title: z.string(),
+  content: z.string(),
+  depends_on: ids,
+  write_scopes: ids,
+  reviewers: z.array(reviewer),
+  /** Higher goes first. Without one it is 0. */
+  priority: z.int().optional(),
+  /** Minutes of work. */
+  estimate: z.number().optional(),
+  /** The kind of CLI that should do it. */
+  cli: z.string().optional(),
+});
+const definition = { ...editable.shape, assignee: z.string().nullable() };
 
 export const task = z.strictObject({
   id: z.string(),

@@ -1,6 +1,6 @@
 import type { Draft } from "../draft.ts";
 import { notify } from "../mail/rules.ts";
-import { LEAD, USER } from "../roster/state.ts";
+import { followersOf, reportCompletion } from "../schedule/news.ts";
 import { changeTask } from "./lookup.ts";
 import { announceAssignment } from "./start.ts";
 import type { Task } from "./task.ts";
@@ -17,17 +17,10 @@ function freeDependents(draft: Draft, task: Task): Outcome {
   return { task, unblocked: ready.map(({ id }) => id) };
 }
 
-/** Those who hear how a task ends. The person reads the board, so is not mailed about each task. */
-function followersOf(task: Task): string[] {
-  return [LEAD, task.created_by].filter((name) => name !== USER);
-}
-
 /** Marks a task done. Every gate is behind the caller. */
 export function finish(draft: Draft, open: Task, note: string): Outcome {
   const task = changeTask(draft, open, { type: "task.completed", note, depends_on: open.depends_on });
-  const followers = followersOf(task).filter((name) => name !== task.assignee);
-  const content = draft.words.taskCompleted(task, draft.state.board.size);
-  notify(draft, followers, { kind: "task-completed", task_id: task.id, content });
+  reportCompletion(draft, task);
   return freeDependents(draft, task);
 }
 

@@ -32,8 +32,13 @@ export function requireFree(state: TeamState, member: string): void {
 /** The member named, if it can be the author of a task with these reviewers. */
 export function eligibleAuthor(state: TeamState, name: string, reviewers: readonly Reviewer[]): Member {
   const member = presentMember(state, name);
-  if (!reviewers.some((reviewer) => reviewer.name === member.name)) return member;
-  throw new Refusal("TASK_UNAUTHORIZED", `${member.name} reviews this task, so cannot do it.`, "Someone else must.");
+  refuseOwnReview(member.name, reviewers);
+  return member;
+}
+
+export function refuseOwnReview(author: string | null, reviewers: readonly Reviewer[]): void {
+  if (!reviewers.some(({ name }) => name === author)) return;
+  throw new Refusal("TASK_UNAUTHORIZED", `${author} reviews this task, so cannot do it.`, "Someone else must.");
 }
 
 export function requireMayChange(state: TeamState, me: Member, task: Task): void {

@@ -1,33 +1,13 @@
 import type { Draft } from "../draft.ts";
 import { notify } from "../mail/rules.ts";
 import { Refusal } from "../refusal.ts";
-import { presentMember } from "../roster/lookup.ts";
 import { type Member, USER } from "../roster/state.ts";
-import type { TeamState } from "../state.ts";
 import { listOf, quote } from "../text.ts";
 import { finish, type Outcome } from "./finish.ts";
 import { superiorOf } from "./guards.ts";
 import { changeTask, undeletedTask, wrongState } from "./lookup.ts";
 import { releaseTasksOf } from "./release.ts";
 import { PASS_MARK, type Reviewer, silentReviewers, type Task, type Vote } from "./task.ts";
-
-const ROLES = ["verifier", "challenger", "inspector"] as const;
-
-/** Reads `name` or `name:role`. */
-export function parseReviewers(state: TeamState, entries: readonly string[]): Reviewer[] {
-  const reviewers = new Map<string, Reviewer>();
-  for (const entry of entries) {
-    const [typedName = "", typedRole = "verifier", ...extra] = entry.split(":").map((part) => part.trim());
-    const { name } = presentMember(state, typedName);
-    const role = ROLES.find((each) => each === typedRole.toLowerCase());
-    if (!role || extra.length > 0 || (reviewers.get(name)?.role ?? role) !== role) {
-      const nextStep = `Name each reviewer once, as name or name:role, with the role ${ROLES.join(", ")}.`;
-      throw new Refusal("INVALID_ARGUMENT", `Cannot use the reviewer ${quote(entry)}.`, nextStep);
-    }
-    reviewers.set(name, { name, role });
-  }
-  return [...reviewers.values()];
-}
 
 export function requestReview(draft: Draft, done: Task, note: string): Task {
   const task = changeTask(draft, done, { type: "task.submitted", note });

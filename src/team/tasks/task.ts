@@ -94,7 +94,7 @@ function changesOf(task: Task, event: Exclude<TaskEvent, { type: "task.created" 
 export function evolveTask(before: Task | undefined, event: TaskEvent): Task {
   const { task_id: id, actor, time } = event;
   if (event.type === "task.created") {
-    const { title, content, depends_on, write_scopes, assignee, reviewers } = event;
+    const { title, content, depends_on, write_scopes, assignee, reviewers, priority, estimate, cli } = event;
     // Every process folds every creation, and one literal is several times quicker than spreading parts.
     return {
       id,
@@ -106,6 +106,9 @@ export function evolveTask(before: Task | undefined, event: TaskEvent): Task {
       depends_on,
       write_scopes,
       reviewers,
+      priority,
+      estimate,
+      cli,
       plan: "",
       note: "",
       feedback: "",

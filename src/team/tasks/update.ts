@@ -8,20 +8,24 @@ import { subject } from "../subjects.ts";
 import { listOf, unique } from "../text.ts";
 import { cancel, type Outcome } from "./finish.ts";
 import { prerequisitesFirst } from "./graph.ts";
-import { eligibleAuthor, requireFree, requireMayChange, requireRoom } from "./guards.ts";
+import { eligibleAuthor, refuseOwnReview, requireFree, requireMayChange, requireRoom } from "./guards.ts";
 import { changeTask, knownTask, recallTasks, undeletedTask, wrongState } from "./lookup.ts";
 import { callOffReview } from "./reviews.ts";
 import { normaliseScopes } from "./scopes.ts";
+import { expectedName, parseReviewers } from "./staffing.ts";
 import { announceAssignment, startingStatus } from "./start.ts";
 import { isActive, isOpen, isTaskEvent, isWaiting, type Task } from "./task.ts";
 
-type Edits = Partial<Pick<Task, "title" | "content" | "depends_on" | "write_scopes">>;
+type Edits = Partial<
+  Pick<Task, "title" | "content" | "depends_on" | "write_scopes" | "reviewers" | "priority" | "estimate" | "cli">
+>;
 
-export interface TaskUpdate extends Edits {
+export interface TaskUpdate extends Omit<Edits, "reviewers"> {
   task_id: string;
   expected_revision?: number;
   action?: "release" | "reopen" | "cancel" | "delete";
   assignee?: string;
+  reviewers?: string[];
 }
 
 function refuseCycle(draft: Draft, id: string, depends_on: readonly string[]): void {
@@ -34,12 +38,17 @@ function checkPrerequisites(draft: Draft, task: Task, depends_on: readonly strin
   if (isActive(task) && added.some(isOpen)) throw wrongState(task, "given an open prerequisite", "Release it too.");
 }
 
-function edit(draft: Draft, task: Task, { title, content, depends_on, write_scopes }: Edits): Task {
+function edit(draft: Draft, task: Task, update: TaskUpdate): Task {
+  const { title, content, depends_on, write_scopes, reviewers, priority, estimate, cli } = update;
   const wanted: Edits = {
     title,
     content,
     depends_on: depends_on && unique(depends_on),
     write_scopes: write_scopes && normaliseScopes(write_scopes),
+    reviewers: reviewers && parseReviewers(draft.state, reviewers, expectedName),
+    priority,
+    estimate,
+    cli,
   };
   const changes: Edits = Object.fromEntries(
     Object.entries(wanted).filter(
@@ -50,8 +59,9 @@ function edit(draft: Draft, task: Task, { title, content, depends_on, write_scop
   if (!isOpen(task)) throw wrongState(task, "edited", "Reopen it too.");
   if (task.status === "in_review") throw wrongState(task, "edited", "Wait for the verdict.");
   if (changes.depends_on) checkPrerequisites(draft, task, changes.depends_on);
+  if (changes.reviewers && update.assignee === undefined) refuseOwnReview(task.assignee, changes.reviewers);
   const edited = changeTask(draft, task, { type: "task.edited", changes });
-  if (isActive(edited)) {
+  if (isActive(edited) && (changes.title ?? changes.content ?? changes.write_scopes) !== undefined) {
     const notice = draft.words.taskUpdated(edited, draft.actor);
     notify(draft, [edited.assignee], { kind: "task-updated", task_id: task.id, content: notice });
   } else if (task.status === "blocked" && edited.status === "pending") {
@@ -137,6 +147,7 @@ function checkUpdate(draft: Draft, me: Member, task: Task, update: TaskUpdate): 
     throw new Refusal("TASK_STALE_REVISION", cause, "Read it again, then repeat your change if it still applies.");
   }
   if (fields.assignee !== undefined) requireOperator(me, "assign a task");
+  if (fields.reviewers !== undefined) requireOperator(me, "set reviewers");
   requireMayChange(draft.state, me, task);
   const hasFields = Object.values(fields).some((value) => value !== undefined);
   const ends = action === "cancel" || action === "delete";
