@@ -20,14 +20,14 @@ interface Push {
 }
 
 /**
- * Pushes a member's mail into its CLI. While any push awaits its receipt, the pusher holds the mailbox, so tool
+ * Pushes a member's mail into its CLI. While any push awaits its receipt, the pusher keeps the mailbox locked, so tool
  * results and waits show none of it again. The cursor moves only on the receipt.
  */
 export class MailPusher {
   readonly #team: TeamJournal;
   readonly #member: string;
   #pushes: Push[] = [];
-  #mailbox: ProcessLock | undefined;
+  #lock: ProcessLock | undefined;
 
   constructor(team: TeamJournal, member: string) {
     this.#team = team;
@@ -45,10 +45,10 @@ export class MailPusher {
   }
 
   /** Resolves to the text pushed, or to undefined if another route has the mail. */
-  async push(conversation: RunningCli, cwd: string): Promise<string | undefined> {
+  async push(cli: RunningCli, cwd: string): Promise<string | undefined> {
     const [team, name] = [this.#team, this.#member];
-    this.#mailbox ??= await team.store.tryLock(lockName.mail(name));
-    if (!this.#mailbox) return undefined;
+    this.#lock ??= await team.store.tryLock(lockName.mail(name));
+    if (!this.#lock) return undefined;
     try {
       let unread: Packed | undefined;
       // Mail that hands over a task must not arrive before the work that the task builds on.
@@ -59,10 +59,10 @@ export class MailPusher {
       const text = unread.mail.map(envelope).join("\n");
       const senders = unread.mail.filter(({ type }) => type !== "notice").map(({ from }) => from);
       this.#pushes.push({ id, to: unread.to, senders });
-      conversation.push(id, text);
+      cli.push(id, text);
       return text;
     } finally {
-      await this.#letGo();
+      await this.#unlockIfDone();
     }
   }
 
@@ -73,7 +73,7 @@ export class MailPusher {
     if (!push) return [];
     await this.#team.write(this.#member, (draft) => markDelivered(draft, this.#member, push.to));
     const confirmed = this.#pushes.splice(0, index + 1);
-    await this.#letGo();
+    await this.#unlockIfDone();
     return confirmed.flatMap(({ senders }) => senders);
   }
 
@@ -81,12 +81,12 @@ export class MailPusher {
   async drop(id?: string): Promise<void> {
     const index = id ? this.#pushes.findIndex((push) => push.id === id) : 0;
     if (index >= 0) this.#pushes = this.#pushes.slice(0, index);
-    await this.#letGo();
+    await this.#unlockIfDone();
   }
 
-  async #letGo(): Promise<void> {
+  async #unlockIfDone(): Promise<void> {
     if (this.isWaiting) return;
-    await this.#mailbox?.release();
-    this.#mailbox = undefined;
+    await this.#lock?.release();
+    this.#lock = undefined;
   }
 }

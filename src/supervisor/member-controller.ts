@@ -21,14 +21,14 @@ const FIRST_RESTART_MS = 500;
 const RATE_LIMIT_RETRY_MS = 120_000;
 const MAILBOX_RETRY_MS = 25;
 const JOURNAL_RETRY_MS = 1_000;
-/** By then a supervisor that was cut off from the journal knows that it has lost its hold. */
-const RIVALRY_S = 25;
+/** By then a supervisor that was cut off from the journal knows that it has lost its lock. */
+const LOCK_LOSS_S = 25;
 const SUPERVISOR_BORN = uptime();
 
 /** What to do next: something now, or nothing for this many milliseconds unless there is news. */
 type Step = (() => Promise<unknown>) | number | "done";
 
-/** Brings one member's process into line with what the journal says, one step at a time. */
+/** Makes one member's process match what the journal says, one step at a time. */
 export class MemberController {
   readonly #team: TeamJournal;
   readonly #name: string;
@@ -36,7 +36,7 @@ export class MemberController {
   readonly #wakeup = new Wakeup();
   #process: MemberProcess | undefined;
   #wasKilled = false;
-  #starting: { process: MemberProcess; wish: AbortController } | undefined;
+  #starting: { process: MemberProcess; cancel: AbortController } | undefined;
 
   constructor(team: TeamJournal, name: string, closing: AbortSignal) {
     this.#team = team;
@@ -46,7 +46,7 @@ export class MemberController {
 
   /** Call when the team has changed, or `closing` has fired. `isUnwanted` gives up a start that is under way. */
   notice(isUnwanted: boolean): void {
-    if (isUnwanted) this.#starting?.wish.abort();
+    if (isUnwanted) this.#starting?.cancel.abort();
     this.#wakeup.notify();
   }
 
@@ -82,7 +82,8 @@ export class MemberController {
 
   #withoutProcess({ state, now }: View, member: Launched): Step {
     const { tree, order, crashes, since } = member.run;
-    if (tree) return respite(tree) || (() => this.#recover(member.run, tree, state.settings.disposal_timeout_ms / 2));
+    if (tree)
+      return timeToSpare(tree) || (() => this.#recover(member.run, tree, state.settings.disposal_timeout_ms / 2));
     if (order) return () => this.#write((draft) => leave(draft, member.name), order.by);
     if (!needsSupervisor(state, member)) return "done";
     if (awaitsRetry(state, member.run)) return this.#retry(member, now);
@@ -96,16 +97,16 @@ export class MemberController {
     const { run } = member;
     const ms = state.settings.disposal_timeout_ms;
     const stop =
-      (outcome: "interrupted" | "cut", farewell?: string): Step =>
+      (outcome: "interrupted" | "cut", notice?: string): Step =>
       () =>
-        this.#stop(process, ms, outcome, farewell);
+        this.#stop(process, ms, outcome, notice);
     const interrupt =
       (outcome: "interrupted" | "cut"): Step =>
       async () =>
         (await process.interrupt(outcome, ms)) || this.#stop(process, ms, outcome);
 
     if (run.order?.kind === "kill") return stop("interrupted");
-    if (run.order?.kind === "shutdown") return stop("interrupted", farewellIn(view));
+    if (run.order?.kind === "shutdown") return stop("interrupted", shutdownNotice(view));
     if (run.order && process.isBusy) return interrupt("interrupted");
     if (process.exit || state.runtime.isStopped || this.#closing.aborted) return stop("cut");
     // A sandbox is fixed when the CLI starts. Having just completed its task, a member may finish its turn as it is.
@@ -139,7 +140,7 @@ export class MemberController {
   async #start(member: Launched, readOnly: boolean): Promise<void> {
     const process = new MemberProcess(this.#team, member, readOnly, this.#wakeup);
     const starting = new AbortController();
-    this.#starting = { process, wish: starting };
+    this.#starting = { process, cancel: starting };
     try {
       await process.start(starting.signal);
       this.#process = process;
@@ -161,7 +162,7 @@ export class MemberController {
     await process.stop(...how);
     this.#process = undefined;
     this.#wasKilled ||= process.exit?.includes("SIGKILL") === true;
-    await this.#tidy();
+    await this.#cleanUpAfterKill();
   }
 
   /** Ends what an earlier supervisor left running. Nobody saw how its turn ended, so that turn's mail is sent again. */
@@ -174,11 +175,11 @@ export class MemberController {
       noteExit(draft, member);
     });
     this.#wasKilled = true;
-    await this.#tidy();
+    await this.#cleanUpAfterKill();
   }
 
-  /** Clears up after a kill. What another teammate's running command may rely on is left for a later stop. */
-  async #tidy(): Promise<void> {
+  /** Removes a killed sandbox's files. While another teammate's command may rely on them, that waits for a later stop. */
+  async #cleanUpAfterKill(): Promise<void> {
     if (!this.#wasKilled) return;
     const runs = await this.#team.peek(({ state }) =>
       launchedMembers(state).map(({ name, run }) => ({ name, ...run })),
@@ -199,13 +200,13 @@ export class MemberController {
 }
 
 /** How long to spare a process that is younger than this supervisor: it may be that of the supervisor's successor. */
-function respite({ born }: ProcessTree): number {
+function timeToSpare({ born }: ProcessTree): number {
   const now = uptime();
-  return born > SUPERVISOR_BORN && born <= now ? Math.max(born + RIVALRY_S - now, 0) * 1_000 : 0;
+  return born > SUPERVISOR_BORN && born <= now ? Math.max(born + LOCK_LOSS_S - now, 0) * 1_000 : 0;
 }
 
-/** This is pushed but never stored: as unread mail, it would greet the member's next run. */
-function farewellIn({ words, now }: View): string {
+/** This is pushed but never stored: as unread mail, it would reach the member again after a resume. */
+function shutdownNotice({ words, now }: View): string {
   const time = new Date(now).toISOString();
   const notice = { message_id: "", from: SYSTEM, to: [], time, content: words.shuttingDown };
   return envelope({ ...notice, type: "notice", kind: "shutdown" });

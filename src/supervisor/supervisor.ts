@@ -12,7 +12,7 @@ import { MemberController } from "./member-controller.ts";
 import { runTimers } from "./timers.ts";
 import { Wakeup } from "./wakeup.ts";
 
-const HOUSEKEEPING_MS = 1_000;
+const LEAD_CHECK_MS = 1_000;
 
 function membersOn(state: TeamState, host: string): Launched[] {
   return launchedMembers(state).filter(({ run }) => run.host === host);
@@ -32,7 +32,7 @@ class Supervisor {
   readonly #wakeup = new Wakeup();
   readonly #controllers = new Map<string, { controller: MemberController; done: Promise<void> }>();
   #seen = -1;
-  #lastHousekeeping = -Infinity;
+  #lastLeadCheck = -Infinity;
   #leadLastSeen: number | undefined;
 
   constructor(team: TeamJournal, host: string) {
@@ -46,7 +46,7 @@ class Supervisor {
     this.#wakeup.notify();
   }
 
-  /** For when the hold is lost. Another supervisor may soon start the members, and the journal may not answer. */
+  /** For when the lock is lost. Another supervisor may soon start the members, and the journal may not answer. */
   abandon(): void {
     this.close();
     for (const { controller } of this.#controllers.values()) controller.abandon();
@@ -55,11 +55,11 @@ class Supervisor {
   async run(): Promise<void> {
     const { signal } = this.#closing;
     const stopWatching = this.#team.store.watch(() => this.#wakeup.notify());
-    const clock = runTimers(this.#team, signal);
+    const timers = runTimers(this.#team, signal);
     while (!signal.aborted) {
       try {
-        if (!(await this.#team.read((view) => this.#look(view)))) break;
-        await this.#keepHouse();
+        if (!(await this.#team.read((view) => this.#reconcile(view)))) break;
+        await this.#stopIfLeadIsGone();
       } catch (error) {
         console.error(messageOf(error));
         // A database that is out of reach comes back. With its file deleted, nobody could ever stop the team.
@@ -70,11 +70,11 @@ class Supervisor {
     this.close();
     stopWatching();
     for (const { controller } of this.#controllers.values()) controller.notice(true);
-    await Promise.allSettled([clock, ...[...this.#controllers.values()].map(({ done }) => done)]);
+    await Promise.allSettled([timers, ...[...this.#controllers.values()].map(({ done }) => done)]);
   }
 
-  /** Returns whether anything is left to do. */
-  #look({ state }: View): boolean {
+  /** Gives each member that needs it a controller, and wakes them all. Returns whether anything is left to do. */
+  #reconcile({ state }: View): boolean {
     if (state.seq === this.#seen) return true;
     this.#seen = state.seq;
     for (const member of membersOn(state, this.#host)) {
@@ -96,19 +96,19 @@ class Supervisor {
     this.#controllers.set(name, { controller, done });
   }
 
-  async #keepHouse(): Promise<void> {
+  async #stopIfLeadIsGone(): Promise<void> {
     const [team, now] = [this.#team, performance.now()];
-    if (now - this.#lastHousekeeping < HOUSEKEEPING_MS * 0.9) return;
-    this.#lastHousekeeping = now;
-    const patience = await team.peek(({ state }) =>
+    if (now - this.#lastLeadCheck < LEAD_CHECK_MS * 0.9) return;
+    this.#lastLeadCheck = now;
+    const timeout = await team.peek(({ state }) =>
       membersOn(state, this.#host).some(({ run }) => run.spawnedBy === LEAD)
         ? state.settings.lead_timeout_s
         : undefined,
     );
-    if (patience === undefined) return;
+    if (timeout === undefined) return;
     // A lead that this supervisor has never seen has not left: the person is running the team without it.
     if ((await team.store.held([lockName.seat(LEAD)])).size > 0) this.#leadLastSeen = now;
-    else if (now - (this.#leadLastSeen ?? now) > patience * 1_000) {
+    else if (now - (this.#leadLastSeen ?? now) > timeout * 1_000) {
       await team.write(SYSTEM, stopTeam);
       this.#leadLastSeen = undefined;
     }
@@ -117,15 +117,15 @@ class Supervisor {
 
 /** Supervises until nothing is left to do or `signal` fires. Returns at once if another process already does. */
 export async function supervise(team: TeamJournal, host: string, signal: AbortSignal): Promise<void> {
-  // Work that arrives just before the hold is released starts no new supervisor, so look once more afterwards.
+  // Work that arrives just before the lock is released starts no new supervisor, so look once more afterwards.
   while (!signal.aborted && (await team.read(({ state }) => hasWork(state, host)))) {
-    const held = await team.store.tryLock(supervisorLock({ host }));
-    if (!held) return;
+    const lock = await team.store.tryLock(supervisorLock({ host }));
+    if (!lock) return;
     const supervisor = new Supervisor(team, host);
     signal.addEventListener("abort", () => supervisor.close());
-    held.lost?.addEventListener("abort", () => supervisor.abandon());
+    lock.lost?.addEventListener("abort", () => supervisor.abandon());
     if (signal.aborted) supervisor.close();
     await supervisor.run();
-    await held.release();
+    await lock.release();
   }
 }

@@ -2,17 +2,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ProcessLock } from "../journal/store.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { messageOf } from "../team/refusal.ts";
-import type { HeldLocks } from "../team/roster/presence.ts";
+import { type HeldLocks, statusLocks } from "../team/roster/presence.ts";
 import { SYSTEM } from "../team/roster/state.ts";
-import { watchedLocks } from "../team/stalls/idleness.ts";
 import type { Readings } from "../team/stalls/state.ts";
-import { advance, isDue, pauseClock, tick, tickMs } from "../team/stalls/tick.ts";
+import { advance, isDue, saveReadings, tick, tickMs } from "../team/stalls/tick.ts";
 import { timersOf } from "../team/stalls/timers.ts";
 
 const TIMERS_LOCK = "clock";
 
-export async function whoIsThere(team: TeamJournal): Promise<HeldLocks> {
-  return team.store.held(await team.read(({ state }) => watchedLocks(state)));
+/** The locks that show which members are connected, waiting or supervised. */
+export async function heldLocks(team: TeamJournal): Promise<HeldLocks> {
+  return team.store.held(await team.read(({ state }) => [...state.members.values()].flatMap(statusLocks)));
 }
 
 /** Resolves to false if `signal` fires first. */
@@ -20,13 +20,13 @@ function pause(ms: number, signal: AbortSignal): Promise<boolean> {
   return sleep(ms, true, { signal }).catch(() => false);
 }
 
-/** Counts the `ms` that have passed, rings what is due, and says when to look again. */
+/** Counts the `ms` that have passed, fires what is due, and says when to look again. */
 async function step(
   team: TeamJournal,
   before: Readings | undefined,
   ms: number,
 ): Promise<{ readings: Readings; ms: number }> {
-  const held = await whoIsThere(team);
+  const held = await heldLocks(team);
   const { timers, saved, settings } = await team.peek(({ state }) => ({
     timers: timersOf(state, held),
     saved: state.watch.readings,
@@ -42,28 +42,28 @@ async function step(
  * over when it leaves. Time is counted in ticks, so a suspended machine or a date that jumps adds none.
  */
 export async function runTimers(team: TeamJournal, signal: AbortSignal): Promise<void> {
-  let clock: ProcessLock | undefined;
+  let lock: ProcessLock | undefined;
   let readings: Readings | undefined;
-  let complaint = "";
+  let lastError = "";
   let ms = await team.peek(({ state }) => tickMs(state.settings));
   while (await pause(ms, signal)) {
     try {
-      if (clock?.lost?.aborted) [clock, readings] = [undefined, undefined];
+      if (lock?.lost?.aborted) [lock, readings] = [undefined, undefined];
       // A team that does not exist yet is not created just to time it.
-      const exists = clock !== undefined || (await team.read(({ state }) => state.seq > 0));
-      if (exists) clock ??= await team.store.tryLock(TIMERS_LOCK);
-      if (clock) ({ readings, ms } = await step(team, readings, ms));
+      const exists = lock !== undefined || (await team.read(({ state }) => state.seq > 0));
+      if (exists) lock ??= await team.store.tryLock(TIMERS_LOCK);
+      if (lock) ({ readings, ms } = await step(team, readings, ms));
       else ms = await team.peek(({ state }) => tickMs(state.settings));
     } catch (error) {
       // A journal that is out of reach for a while must not end the nudges for good.
-      if (!signal.aborted && messageOf(error) !== complaint) console.error(messageOf(error));
-      complaint = messageOf(error);
+      if (!signal.aborted && messageOf(error) !== lastError) console.error(messageOf(error));
+      lastError = messageOf(error);
     }
   }
   const counted = Object.entries(readings ?? {}).filter(([, reading]) => reading > 0);
   try {
-    if (counted.length > 0) await team.write(SYSTEM, (draft) => pauseClock(draft, Object.fromEntries(counted)));
+    if (counted.length > 0) await team.write(SYSTEM, (draft) => saveReadings(draft, Object.fromEntries(counted)));
   } finally {
-    await clock?.release();
+    await lock?.release();
   }
 }

@@ -1,4 +1,4 @@
-/** Wakes one sleeper. A ring that comes while nobody sleeps is kept for the next wait. */
+/** Wakes one waiter. If nobody is waiting when `notify` is called, the next wait returns at once. */
 export class Wakeup {
   #isPending = false;
   #wake: (() => void) | undefined;

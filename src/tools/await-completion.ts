@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { ensureSupervisor } from "../supervisor/on-demand.ts";
-import { whoIsThere } from "../supervisor/timers.ts";
+import { heldLocks } from "../supervisor/timers.ts";
 import { Refusal } from "../team/refusal.ts";
 import { SYSTEM } from "../team/roster/state.ts";
 import { announceCompletion, isComplete, whyStuck } from "../team/stalls/ending.ts";
@@ -23,7 +23,7 @@ function watchProgress(session: Session): () => Promise<true | undefined> {
     if (now - lookedAt < LOOK_EVERY_MS) return undefined;
     lookedAt = now;
     if (identity.scope === "operator" && session.mayAct) await ensureSupervisor(team);
-    const held = await whoIsThere(team);
+    const held = await heldLocks(team);
     const { isOver, reason, stirred } = await team.peek(({ state }) => ({
       isOver: isComplete(state, held),
       reason: whyStuck(state, held, identity.name),

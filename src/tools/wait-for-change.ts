@@ -7,8 +7,9 @@ import { markUnread } from "../team/mail/rules.ts";
 import { hasUnread, hasWakingMail } from "../team/mail/state.ts";
 import { text } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
+import { isWorthWaitingFor } from "../team/roster/activity.ts";
 import { presentMembers } from "../team/roster/lookup.ts";
-import { isAtWork, lockName } from "../team/roster/presence.ts";
+import { lockName } from "../team/roster/presence.ts";
 import { LEAD, type Member, USER } from "../team/roster/state.ts";
 import type { TeamState } from "../team/state.ts";
 import { isFree } from "../team/tasks/guards.ts";
@@ -62,7 +63,9 @@ async function readAgain(session: Session, since: string): Promise<void> {
 async function isLeadAlone(session: Session): Promise<boolean> {
   if (session.identity.name !== LEAD) return false;
   const held = await whoIsAlive(session);
-  return session.peek(({ state }) => !presentMembers(state).some((m) => m.name !== LEAD && isAtWork(state, m, held)));
+  return session.peek(
+    ({ state }) => !presentMembers(state).some((m) => m.name !== LEAD && isWorthWaitingFor(state, m, held)),
+  );
 }
 
 /** A launched member is woken by its supervisor, for which each timeout of a wait would cost a model request. */

@@ -41,7 +41,7 @@ export const runEvents = [
   /** The process is gone, and the next mail resumes it. With `error`, it crashed. */
   z.strictObject({ type: z.literal("run.stopped"), ...ofRun, error: z.string().optional() }),
   z.strictObject({ type: z.literal("run.failed"), ...ofRun, error: z.string() }),
-  /** An operator's wish, for the supervisor to carry out. `kill` is a shutdown that does not ask first. */
+  /** An operator's order, for the supervisor to carry out. `kill` is a shutdown that does not ask first. */
   z.strictObject({ type: z.literal("run.ordered"), ...ofRun, order: z.enum(["interrupt", "shutdown", "kill"]) }),
   z.strictObject({ type: z.literal("run.model_set"), ...ofRun, choice: modelChoice }),
   z.strictObject({ type: z.literal("run.troubled"), ...ofRun, trouble: trouble.optional() }),

@@ -16,12 +16,12 @@ export function asSentence(text: string): string {
   return excerpt(text, 400).replace(/(?<![.!?…])$/, ".");
 }
 
-/** Those who answer for a member: the lead, and the person if they spawned it. */
+/** Who hears of a member's troubles: the lead, and the person if they spawned it. */
 export function overseersOf({ run }: Launched): string[] {
   return [LEAD, run.spawnedBy];
 }
 
-/** Of two supervisors that both think themselves in charge, only the first gets to launch. */
+/** If two supervisors both believe that they have the lock, only the first may launch. */
 export function beginLaunch(draft: Draft, member: Launched, tree: NonNullable<Run["tree"]>, tokenHash: string): void {
   if (draft.state.members.get(member.name)?.run?.tree) {
     throw new Refusal("SPAWN_FAILED", `${member.name} has a process already.`, "Another supervisor has started it.");
@@ -66,12 +66,12 @@ export function noteExit(draft: Draft, member: Launched, crash?: string): void {
 }
 
 /** Restarts do not help with these, and the conversation is worth keeping until they pass. */
-const PASSING: Record<string, Trouble["kind"]> = { TEAM_CLI_NOT_LOGGED_IN: "login", TEAM_SSH_FAILED: "error" };
+const TEMPORARY: Record<string, Trouble["kind"]> = { TEAM_CLI_NOT_LOGGED_IN: "login", TEAM_SSH_FAILED: "error" };
 
 /** The CLI did not come up. On a resume, a lost login or host is a state, and other causes count as a crash. */
 export function failLaunch(draft: Draft, member: Launched, { code, message }: Refusal): void {
   const cause = message.slice(`${code}: `.length);
-  const kind = member.run.hasStarted ? PASSING[code] : undefined;
+  const kind = member.run.hasStarted ? TEMPORARY[code] : undefined;
   if (kind) noteTrouble(draft, member, { kind, detail: cause });
   noteExit(draft, member, kind ? undefined : cause);
 }

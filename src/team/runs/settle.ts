@@ -1,13 +1,12 @@
 import type { Draft } from "../draft.ts";
 import { notify } from "../mail/rules.ts";
-import { hasWakingMail } from "../mail/state.ts";
+import { activityOf } from "../roster/activity.ts";
 import { SYSTEM } from "../roster/state.ts";
 import { isFree } from "../tasks/guards.ts";
 import { claimable } from "../tasks/start.ts";
 import { listOf } from "../text.ts";
 import { ofRun } from "./orders.ts";
 import { type Launched, launchedMembers } from "./state.ts";
-import { isBarred } from "./status.ts";
 
 /** A brief is given once, so what changes in it follows as quiet mail. */
 function announceChanges(draft: Draft, members: readonly Launched[]): void {
@@ -28,16 +27,15 @@ function announceChanges(draft: Draft, members: readonly Launched[]): void {
   notify(draft, names, { kind: "team-changed", content: news.join(" "), quiet: true });
 }
 
-function isAboutToLook(member: Launched): boolean {
-  return member.run.turn !== undefined || hasWakingMail(member);
-}
-
 /** Wakes one idle member for each ready task. One that lets an offer pass is left alone until the board moves. */
 function offerWork(draft: Draft, members: readonly Launched[]): void {
   const { state } = draft;
-  const able = members.filter(({ run }) => run.hasStarted && !run.bridged && !isBarred(state, run));
-  const spokenFor = new Set(able.filter(isAboutToLook).map(({ run }) => run.offers.tasks[0]));
-  const idle = able.filter((member) => !isAboutToLook(member) && member.run.offers.seq <= state.runtime.progress);
+  const able = members.filter(({ run }) => run.hasStarted && !run.bridged);
+  const busy = able.filter((member) => ["busy", "asking"].includes(activityOf(state, member)));
+  const spokenFor = new Set(busy.map(({ run }) => run.offers.tasks[0]));
+  const idle = able.filter(
+    (member) => activityOf(state, member) === "idle" && member.run.offers.seq <= state.runtime.progress,
+  );
   // A running process answers sooner than one that must be resumed.
   for (const member of idle.toSorted((a, b) => Number(!a.run.tree) - Number(!b.run.tree))) {
     if (!isFree(state, member.name)) continue;

@@ -38,7 +38,7 @@ export function isBarred(state: TeamState, run: Run): boolean {
   return isOut || state.runtime.isStopped || limitReached(state, run) !== undefined;
 }
 
-/** Whether this member should have a process, and one that is not idle. */
+/** Whether this member has something to start a turn for, and may. */
 export function isWanted(state: TeamState, member: Launched): boolean {
   return (!member.run.hasStarted || hasWakingMail(member)) && !isBarred(state, member.run);
 }

@@ -12,7 +12,7 @@ import { limitReached } from "./status.ts";
 const MAX_CHARACTER_BYTES = 4;
 
 export interface TurnEnd {
-  /** `interrupted` was an operator's wish. `cut` was not, so the member is woken to carry on. */
+  /** `interrupted` was an operator's order. `cut` was not, so the member is woken to carry on. */
   outcome: EventOf<"turn.ended">["outcome"];
   /** Whether the CLI has saved what it was shown in this turn. If not, that mail becomes unread again. */
   isDurable: boolean;
@@ -38,7 +38,7 @@ function report(draft: Draft, member: Launched, { text = "", senders = [] }: Tur
   const { state, words } = draft;
   const hasText = text.trim() !== "";
   if (member.run.bridged) {
-    // Two bridges would answer each other for ever.
+    // Two members without tools would answer each other for ever.
     const askers = senders.filter((name) => !state.members.get(name)?.run?.bridged);
     if (hasText) mailAs(draft, member, askers.length > 0 ? askers : [LEAD], text);
     return;
@@ -62,7 +62,7 @@ export function endTurn(draft: Draft, member: Launched, end: TurnEnd): void {
   if (!run.turn) return;
   const limitBefore = limitReached(state, run);
   withdrawPermissions(draft, name);
-  // A bridge cannot be told to carry on, so it gets the same mail again.
+  // A member without tools cannot be told to carry on, so it gets the same mail again.
   if (!end.isDurable || (outcome === "cut" && run.bridged)) markUnread(draft, name, run.turn.from);
   if (outcome === "completed") report(draft, member, end);
   if (outcome === "failed") noteTrouble(draft, member, end.trouble ?? { kind: "error", detail: "No cause was given" });

@@ -1,26 +1,22 @@
 import type { Draft } from "../draft.ts";
+import { activityOf, isUnderWay, isWorthWaitingFor } from "../roster/activity.ts";
 import { findMember, presentMembers } from "../roster/lookup.ts";
-import { type HeldLocks, isAtWork, statusOf } from "../roster/presence.ts";
+import { type HeldLocks, statusOf } from "../roster/presence.ts";
 import { type Member, SYSTEM, USER } from "../roster/state.ts";
 import { launchedMembers } from "../runs/state.ts";
-import { isBarred, limitReached, supervisorLock } from "../runs/status.ts";
+import { isBarred, limitReached } from "../runs/status.ts";
 import type { TeamState } from "../state.ts";
 import { isFree } from "../tasks/guards.ts";
 import { claimable } from "../tasks/start.ts";
 import { awaitsAuthor, silentReviewers, type Task } from "../tasks/task.ts";
 import { excerpt, listOf } from "../text.ts";
-import { isBusy, isIdle } from "./idleness.ts";
 import { awaitsNudge, votesOwed } from "./timers.ts";
 
 /** Every task is finished, and no launched member is still at work. Without `held`, supervisors are taken to live. */
 export function isComplete(state: TeamState, held?: HeldLocks): boolean {
   const { size, finished } = state.board;
   if (size > 0 || finished.completed + finished.cancelled === 0) return false;
-  return presentMembers(state).every((member) => {
-    if (!member.run) return true;
-    const alive = held ?? new Set([supervisorLock(member.run)]);
-    return !isBusy(state, member, alive) && statusOf(state, member, alive) !== "waiting_for_approval";
-  });
+  return !presentMembers(state).some((member) => isUnderWay(activityOf(state, member, held)));
 }
 
 export function announceCompletion(draft: Draft, held?: HeldLocks): void {
@@ -31,12 +27,15 @@ function owesWork(state: TeamState, member: Member): boolean {
   return state.board.activeOf(member.name).some(awaitsAuthor) || votesOwed(state, member).length > 0;
 }
 
+/** Whether the work can go on through this member, with no answer from anyone else. */
 function canMove(state: TeamState, member: Member, held: HeldLocks): boolean {
-  const status = statusOf(state, member, held);
-  if (member.run) return isBusy(state, member, held) || (isIdle(state, member, held) && awaitsNudge(state, member));
+  if (member.run) {
+    const activity = activityOf(state, member, held);
+    return activity === "busy" || activity === "limited" || (activity === "idle" && awaitsNudge(state, member));
+  }
   if (member.name === USER) return owesWork(state, member);
   const isOperator = member.scope === "operator";
-  if (status === "online") return isOperator || isAtWork(state, member, held);
+  if (statusOf(state, member, held) === "online") return isOperator || isWorthWaitingFor(state, member, held);
   // A person, or a script on the CLI, has no lasting process to look for.
   if (!member.human) return !member.seat && owesWork(state, member);
   const [ready] = isFree(state, member.name) ? claimable(state, member) : [];

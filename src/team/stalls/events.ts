@@ -7,6 +7,6 @@ export const stallEvents = [
   z.strictObject({ type: z.literal("team.idle") }),
   z.strictObject({ type: z.literal("team.completed") }),
   z.strictObject({ type: z.literal("stall.noticed"), stall, stalled_task: z.string(), member: z.string() }),
-  /** The milliseconds on each timer when its clock's process left, for the next one to go on from. */
+  /** The milliseconds on each timer when the process that counted them ended. The next one goes on from these. */
   z.strictObject({ type: z.literal("clock.paused"), readings: z.record(z.string(), z.number()) }),
 ] as const;

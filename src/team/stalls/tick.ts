@@ -28,12 +28,12 @@ export function isDue({ key, seconds, isRunning }: Timer, readings: Readings): b
   return isRunning && (readings[key] ?? 0) >= seconds * 1_000;
 }
 
-/** Rings the timers that are due. Ringing changes a timer's key, so the same readings never ring it twice. */
+/** Fires the timers that are due. That changes a timer's key, so the same readings never fire it twice. */
 export function tick(draft: Draft, held: HeldLocks, readings: Readings): void {
-  for (const timer of timersOf(draft.state, held)) if (isDue(timer, readings)) timer.ring(draft);
+  for (const timer of timersOf(draft.state, held)) if (isDue(timer, readings)) timer.fire(draft);
 }
 
-/** Leaves the readings for the next clock, or a team of short-lived commands would never reach a timeout. */
-export function pauseClock(draft: Draft, readings: Readings): void {
+/** Saves the readings for the next process. Otherwise a team of short-lived commands would never reach a timeout. */
+export function saveReadings(draft: Draft, readings: Readings): void {
   draft.emit({ type: "clock.paused", readings });
 }

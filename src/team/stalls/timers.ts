@@ -1,6 +1,7 @@
 import type { Draft } from "../draft.ts";
 import { notify } from "../mail/rules.ts";
 import { hasWakingMail } from "../mail/state.ts";
+import { activityOf, isUnderWay } from "../roster/activity.ts";
 import { findMember, isTeammate, presentMembers } from "../roster/lookup.ts";
 import { type HeldLocks, statusOf } from "../roster/presence.ts";
 import { LEAD, type Member } from "../roster/state.ts";
@@ -8,7 +9,6 @@ import type { TeamState } from "../state.ts";
 import { isFree, superiorOf } from "../tasks/guards.ts";
 import { escalate } from "../tasks/reviews.ts";
 import { awaitsAuthor, awaitsVotes, reviews, silentReviewers, type Task } from "../tasks/task.ts";
-import { isBusy, isIdle, isPaused } from "./idleness.ts";
 import { type Stall, timesNoticed } from "./state.ts";
 
 /** Something to do if a situation lasts. Timers are derived from the state, so there is none to set or cancel. */
@@ -18,14 +18,14 @@ export interface Timer {
   readonly seconds: number;
   /** Whether time counts at this moment. */
   readonly isRunning: boolean;
-  ring(draft: Draft): void;
+  fire(draft: Draft): void;
 }
 
-/** The last of these is also reported, and then the matter rests until the task moves. */
+/** The last nudge is also reported to the member's superior. No more follow until the task moves. */
 const NUDGES = 3;
 const QUIET_SECONDS = 2;
 
-/** A timer that records its stall when it rings, and starts again on any sign of life from the member. */
+/** A timer that records its stall when it fires, and starts again on any sign of life from the member. */
 function stallTimer(
   state: TeamState,
   kind: Stall["kind"],
@@ -38,9 +38,9 @@ function stallTimer(
   return {
     ...timer,
     key: [kind, task.id, version, member.name, count, member.mailbox.lastSent, member.run?.since].join(" "),
-    ring(draft) {
+    fire(draft) {
       draft.emit({ type: "stall.noticed", stall: kind, stalled_task: task.id, member: member.name });
-      timer.ring(draft);
+      timer.fire(draft);
     },
   };
 }
@@ -60,7 +60,7 @@ function nudgeTimer(
   return stallTimer(state, kind, task, member, {
     seconds: state.settings.nudge_after_s,
     isRunning,
-    ring(draft) {
+    fire(draft) {
       const nudge = kind === "claim" ? draft.words.claimStale(task) : draft.words.workUnclaimed(task);
       notify(draft, [member.name], { kind: "nudge", task_id: task.id, content: nudge });
       if (!isLast) return;
@@ -92,7 +92,7 @@ export function awaitsNudge(state: TeamState, member: Member): boolean {
 
 function claimTimers(state: TeamState, member: Member, held: HeldLocks): Timer[] {
   const task = taskToNudge(state, member);
-  return task ? [nudgeTimer(state, "claim", task, member, isIdle(state, member, held))] : [];
+  return task ? [nudgeTimer(state, "claim", task, member, activityOf(state, member, held) === "idle")] : [];
 }
 
 /** Unclaimed work is the lead's problem only while someone who could take it sits idle. */
@@ -101,8 +101,11 @@ function unclaimedTimers(state: TeamState, held: HeldLocks): Timer[] {
   const [task] = state.board.unassigned();
   if (!task || lead.human || nudgesLeft(state, "unclaimed", task, lead) === 0) return [];
   const couldTakeIt = (member: Member): boolean =>
-    isTeammate(member) && !reviews(task, member.name) && isFree(state, member.name) && isIdle(state, member, held);
-  const isRunning = isIdle(state, lead, held) && presentMembers(state).some(couldTakeIt);
+    isTeammate(member) &&
+    !reviews(task, member.name) &&
+    isFree(state, member.name) &&
+    activityOf(state, member, held) === "idle";
+  const isRunning = activityOf(state, lead, held) === "idle" && presentMembers(state).some(couldTakeIt);
   return [nudgeTimer(state, "unclaimed", task, lead, isRunning)];
 }
 
@@ -113,16 +116,16 @@ function reviewTimers(state: TeamState, task: Task, held: HeldLocks): Timer[] {
     .map((member) =>
       stallTimer(state, "vote", task, member, {
         seconds: state.settings.review_reminder_s,
-        isRunning: member.run ? isIdle(state, member, held) : !hasWakingMail(member),
-        ring: (draft) =>
+        isRunning: member.run ? activityOf(state, member, held) === "idle" : !hasWakingMail(member),
+        fire: (draft) =>
           notify(draft, [member.name], { kind: "nudge", task_id: task.id, content: draft.words.voteMissing(task) }),
       }),
     );
   const escalation: Timer = {
     key: `review ${task.id} ${task.review_round}`,
     seconds: state.settings.review_timeout_s,
-    isRunning: silent.some((member) => !isPaused(state, member, held)),
-    ring: (draft) => void escalate(draft, task, draft.words.reviewTimedOut(task)),
+    isRunning: silent.some((member) => !["paused", "limited"].includes(activityOf(state, member, held))),
+    fire: (draft) => void escalate(draft, task, draft.words.reviewTimedOut(task)),
   };
   return [...reminders, escalation];
 }
@@ -132,24 +135,21 @@ function absenceTimers(state: TeamState, member: Member, held: HeldLocks): Timer
   if (!member.seat || member.run || member.human || statusOf(state, member, held) !== "offline") return [];
   const task = state.board.activeOf(member.name).find(({ status }) => status !== "in_review");
   if (!task || timesNoticed(state, { kind: "absence", task_id: task.id, member: member.name }) > 0) return [];
-  const ring = (draft: Draft): void => {
+  const fire = (draft: Draft): void => {
     const content = draft.words.holderGone(member.name, task);
     notify(draft, [superiorOf(member.name)], { kind: "member-offline", task_id: task.id, content });
   };
   return [
-    stallTimer(state, "absence", task, member, { seconds: state.settings.absence_timeout_s, isRunning: true, ring }),
+    stallTimer(state, "absence", task, member, { seconds: state.settings.absence_timeout_s, isRunning: true, fire }),
   ];
 }
 
 function quietTimers(state: TeamState, held: HeldLocks): Timer[] {
   if (state.watch.stirred === 0 || state.board.size > 0) return [];
-  const isQuiet = (member: Member): boolean =>
-    statusOf(state, member, held) === "online"
-      ? member.human || isIdle(state, member, held)
-      : !isBusy(state, member, held) && statusOf(state, member, held) !== "waiting_for_approval";
-  if (!presentMembers(state).every(isQuiet)) return [];
-  const ring = (draft: Draft): void => void draft.emit({ type: "team.idle" });
-  return [{ key: `quiet ${state.watch.stirred}`, seconds: QUIET_SECONDS, isRunning: true, ring }];
+  const activities = presentMembers(state).map((member) => activityOf(state, member, held));
+  if (activities.some((activity) => activity === "unknown" || isUnderWay(activity))) return [];
+  const fire = (draft: Draft): void => void draft.emit({ type: "team.idle" });
+  return [{ key: `quiet ${state.watch.stirred}`, seconds: QUIET_SECONDS, isRunning: true, fire }];
 }
 
 export function timersOf(state: TeamState, held: HeldLocks): Timer[] {

@@ -9,15 +9,15 @@ const RALLY_SEVERITY = new Map<number, Warning["severity"]>([
   [12, "high"],
 ]);
 
-/** Tells the lead, or the person when it is critical. From high up, the culprits get a note too. Nothing is stopped. */
-function report(draft: Draft, culprits: readonly string[], warning: Warning): void {
+/** Tells the lead, or the person when it is critical. Above medium, those involved get a note too. Nothing is stopped. */
+function report(draft: Draft, members: readonly string[], warning: Warning): void {
   if (!draft.state.settings.detect_loops) return;
   const { kind, severity } = warning;
-  // Whoever is in a loop is awake, so this mail never has to buy a turn.
+  // Whoever is in a loop is awake, so this mail need not wake them.
   const correction = { kind, content: draft.words.loopCorrection(warning), quiet: true, toActor: true };
-  if (severity !== "medium") notify(draft, culprits, correction);
-  const judge = severity === "critical" ? USER : culprits.includes(LEAD) ? superiorOf(LEAD) : LEAD;
-  notify(draft, [judge], { kind, content: draft.words.loopReport(culprits, warning), toActor: true });
+  if (severity !== "medium") notify(draft, members, correction);
+  const judge = severity === "critical" ? USER : members.includes(LEAD) ? superiorOf(LEAD) : LEAD;
+  notify(draft, [judge], { kind, content: draft.words.loopReport(members, warning), toActor: true });
 }
 
 export function warn(draft: Draft, member: string, warning: Warning): void {
