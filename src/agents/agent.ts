@@ -1,13 +1,13 @@
-import { JOIN_VARIABLE } from "../journal/variables.ts";
-import { withoutParent } from "../process/environment.ts";
-import { type Launcher, localLauncher, type Program } from "../process/launcher.ts";
+import { type Launcher, localLauncher } from "../process/launcher.ts";
 import { newProcessTree, type ProcessTree } from "../process/tree.ts";
 import { messageOf, Refusal } from "../team/refusal.ts";
 import { asSentence } from "../team/runs/lifecycle.ts";
 import type { ModelChoice } from "../team/runs/state.ts";
 import type { Settings } from "../team/settings.ts";
 import type { Decision, DriverOptions, PermissionRequest, RunningCli } from "./drivers/driver.ts";
+import { withoutParent } from "./environment.ts";
 import { driverNamed, type Kind, resolveKind } from "./kinds.ts";
+import { programOf } from "./program.ts";
 
 const START_PATIENCE_MS = 90_000;
 
@@ -38,28 +38,7 @@ export function isAllowed(command: string, allowed: readonly string[]): boolean 
   return allowed.some((start) => command.startsWith(start) && PLAIN_ARGUMENTS.test(command.slice(start.length)));
 }
 
-function secret(env: NodeJS.ProcessEnv, name: string): string {
-  const value = env[name];
-  if (value) return value;
-  throw new Refusal("INVALID_CONFIG", `${name} is not set.`, "Set it, run `crewline stop`, and try again.");
-}
-
 type Placement = Pick<AgentOptions, "settings" | "cli" | "cwd" | "project" | "endpoint" | "server">;
-
-function programOf(kind: Kind, { cwd, project = cwd, endpoint, server }: Placement, env: NodeJS.ProcessEnv): Program {
-  const { url, key } = kind.endpointVariables ?? { url: "OPENAI_BASE_URL", key: "OPENAI_API_KEY" };
-  const copied = Object.entries(kind.env_from ?? {}).map(([name, source]) => [name, secret(env, source)]);
-  const added: Record<string, string> = {
-    ...kind.env,
-    ...Object.fromEntries(copied),
-    ...(url && endpoint?.base_url && { [url]: endpoint.base_url }),
-    ...(endpoint?.api_key_env && { [key]: secret(env, endpoint.api_key_env) }),
-    // Without this, a `crewline` command that the model runs would act as the person. An empty value is refused.
-    [JOIN_VARIABLE]: server && "env" in server ? (server.env[JOIN_VARIABLE] ?? "") : "",
-  };
-  const args = [...(kind.args ?? []), ...(kind.argsIn?.(project, { ...env, ...added }) ?? [])];
-  return { command: kind.command, args, env: added, cwd };
-}
 
 function launcherFor(kind: Kind, env: NodeJS.ProcessEnv, tree: ProcessTree): Launcher {
   if (!kind.ssh) return localLauncher(env, tree);
@@ -85,15 +64,15 @@ function impatience(cli: string, signal: AbortSignal | undefined): { promise: Pr
 
 /** Refuses what `startAgent` would refuse before it starts anything: a missing program, folder or key. */
 export async function checkAgent(placement: Placement): Promise<void> {
-  const kind = resolveKind(placement.settings, placement.cli);
-  const env = withoutParent(process.env);
+  const kind = await resolveKind(placement.settings, placement.cli);
+  const env = await withoutParent(process.env);
   await launcherFor(kind, env, newProcessTree()).check(programOf(kind, placement, env));
 }
 
 /** Starts a CLI of a named kind, with safe defaults. If it does not come up, refuses and leaves nothing running. */
 export async function startAgent(options: AgentOptions): Promise<Agent> {
-  const kind = resolveKind(options.settings, options.cli);
-  const env = withoutParent(options.env ?? process.env);
+  const kind = await resolveKind(options.settings, options.cli);
+  const env = await withoutParent(options.env ?? process.env);
   const program = programOf(kind, options, env);
   const launcher = launcherFor(kind, env, options.tree ?? newProcessTree());
   let isStopped = false;

@@ -1,4 +1,5 @@
 import { CLIENT_INFO_META_KEY, type Server, type ServerContext } from "@modelcontextprotocol/server";
+import { vendorOfClient } from "../agents/vendors/index.ts";
 import { LIMITS } from "../team/limits.ts";
 import { isRecord } from "../team/parse.ts";
 
@@ -16,12 +17,6 @@ export function clientOf(server: Server, { mcpReq }: ServerContext): Client {
   return { name, meta: mcpReq._meta ?? {} };
 }
 
-/** Just under the time at which each client abandons a call or moves it to the background. */
-const WAIT_SECONDS = new Map([
-  ["claude-code", 110],
-  ["codex-mcp-client", 280],
-]);
-
 export function defaultWaitSeconds(client: Client): number | undefined {
-  return WAIT_SECONDS.get(client.name);
+  return vendorOfClient(client.name)?.waitSeconds;
 }

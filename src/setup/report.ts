@@ -1,5 +1,6 @@
+import { loadVendors } from "../agents/vendors/index.ts";
+import { Refusal } from "../team/refusal.ts";
 import { unique } from "../team/text.ts";
-import type { ClientName } from "./client-names.ts";
 import { layoutOf, type Place } from "./clients.ts";
 import { applyChanges, type Change } from "./files.ts";
 import { planInstall, planUninstall } from "./install.ts";
@@ -25,10 +26,16 @@ function fileReport({ path, before, after, details }: Change): FileReport[] {
 }
 
 /** Plans for every CLI first, so that one broken file leaves all of them as they were. */
-export function setUp(goal: Goal, clients: readonly ClientName[], place: Place, isDryRun = false): Report {
-  const plans = unique(clients)
-    .map((client) => layoutOf(client, place))
-    .map((layout) => ({ layout, changes: goal === "installed" ? planInstall(layout) : planUninstall(layout) }));
+export async function setUp(goal: Goal, clients: readonly string[], place: Place, isDryRun = false): Promise<Report> {
+  const vendors = await loadVendors();
+  const plans = unique(clients).map((client) => {
+    const layout = layoutOf(vendors, client, place);
+    if (!layout) {
+      const nextStep = "If it takes MCP servers, add `crewline mcp` to its settings by hand.";
+      throw new Refusal("INVALID_ARGUMENT", `Crewline does not edit the settings of ${client}.`, nextStep);
+    }
+    return { layout, changes: goal === "installed" ? planInstall(layout) : planUninstall(layout) };
+  });
   if (!isDryRun)
     applyChanges(
       plans.flatMap(({ changes }) => changes),

@@ -24,7 +24,7 @@ function hostsInNeed(state: TeamState): Set<string> {
 export async function ensureSupervisor(team: TeamJournal): Promise<void> {
   for (const host of await team.peek(({ state }) => hostsInNeed(state))) {
     if (!isThisHost(team, host) || (await team.store.held([supervisorLock({ host })])).size > 0) continue;
-    (await import("./start.ts")).startSupervisor(team, host);
+    await (await import("./start.ts")).startSupervisor(team, host);
   }
 }
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { loadVendors } from "../agents/vendors/index.ts";
 import { describeMember, newToken } from "../journal/descriptor.ts";
 import { showJournal } from "../journal/location.ts";
 import { LIMITS } from "../team/limits.ts";
@@ -17,12 +18,13 @@ export const configure = defineTool({
   scope: "operator",
   effect: "acts",
   async run({ session }, args) {
-    const [rules, { resolveKind }] = await Promise.all([import("../team/configure.ts"), import("../agents/kinds.ts")]);
+    const [rules, { kindAmong }] = await Promise.all([import("../team/configure.ts"), import("../agents/kinds.ts")]);
+    const vendors = await loadVendors();
     return session.write((draft, me) => {
       // Settings name commands that get run, and hold the budgets that bind the lead.
       if (Object.keys(args.settings).length > 0) requirePerson(me, "change settings");
       const settings = rules.configure(draft, args.settings);
-      for (const kind of Object.keys(settings.clis)) resolveKind(settings, kind);
+      for (const kind of Object.keys(settings.clis)) kindAmong(vendors, settings, kind);
       return { team: session.team.name, journal: showJournal(session.team.journal), settings };
     });
   },

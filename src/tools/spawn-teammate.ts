@@ -42,11 +42,11 @@ export async function planSpawn(
   caller?: Caller,
 ): Promise<Spawn> {
   const { resolveKind, requireBudgetHolds } = await import("../agents/kinds.ts");
-  const kind = resolveKind(settings, cli);
-  requireBudgetHolds(settings, cli);
+  const kind = await resolveKind(settings, cli);
+  await requireBudgetHolds(settings, cli);
   const ssh = remoteOf(cli, kind, { context, ...choices });
   const fork =
-    context === "fork" ? (await import("../agents/fork.ts")).conversationToFork(caller, kind.driver) : undefined;
+    context === "fork" ? await (await import("../agents/fork.ts")).conversationToFork(caller, kind.driver) : undefined;
   const place = { host: hostname(), cwd: ssh ? cwd : resolve(cwd, kind.cwd ?? "."), ssh };
   const launch = { cli, ...place, ...choices, fork, bridged: kind.tools ? undefined : true };
   return { name, launch, prompt: prompt?.trim() ? prompt : undefined, description, plan_first };

@@ -102,7 +102,7 @@ export class Workers {
     return this.#inSlot(async () => {
       const { settings } = await run.look();
       const cwd = resolve(run.session.cwd, settings.clis[cli]?.cwd ?? ".");
-      requireBudgetHolds(settings, cli);
+      await requireBudgetHolds(settings, cli);
       this.#keepBudget(settings);
       run.signal.throwIfAborted();
       await run.write((draft) => draft.emit({ type: "step.started", workflow_id: run.id, step, label, phase, cli }));

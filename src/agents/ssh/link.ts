@@ -3,11 +3,11 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { packageRoot } from "../../installation.ts";
-import { withoutParent } from "../../process/environment.ts";
 import { type Child, type Exit, type Launcher, localLauncher } from "../../process/launcher.ts";
 import type { ProcessTree } from "../../process/tree.ts";
 import { messageOf, Refusal } from "../../team/refusal.ts";
 import { asSentence } from "../../team/runs/lifecycle.ts";
+import { withoutParent } from "../environment.ts";
 import { connectTo, type FarMethods, LAPSE_MS, LEASE_MS, type NearEnd } from "./protocol.ts";
 
 const LOGIN_PATIENCE_MS = 60_000;
@@ -77,7 +77,7 @@ export class Link {
 
   static async open(host: string, tree: ProcessTree): Promise<Link> {
     const program = readFileSync(join(packageRoot(), "dist", "far-end.cjs"), "utf8");
-    const launcher = localLauncher(withoutParent(process.env), tree);
+    const launcher = localLauncher(await withoutParent(process.env), tree);
     const args = [...OPTIONS, "--", host, loader(program.length)];
     const ssh = await launcher.launch({ command: "ssh", args, env: {}, cwd: homedir() });
     ssh.stdin.write(program);

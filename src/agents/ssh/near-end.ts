@@ -2,7 +2,6 @@ import { connect } from "node:net";
 import { homedir } from "node:os";
 import { crewlineCommand } from "../../installation.ts";
 import type { TeamJournal } from "../../journal/team-journal.ts";
-import { withoutParent } from "../../process/environment.ts";
 import { type Child, type Launcher, localLauncher } from "../../process/launcher.ts";
 import { newProcessTree, type ProcessTree } from "../../process/tree.ts";
 import type { Remote } from "../../team/runs/state.ts";
@@ -11,6 +10,7 @@ import type { Check } from "../../team/tasks/check.ts";
 import type { Agent, AgentOptions } from "../agent.ts";
 import { string } from "../drivers/fields.ts";
 import { readLines } from "../drivers/wire.ts";
+import { withoutParent } from "../environment.ts";
 import { Link } from "./link.ts";
 import type { StartRequest } from "./protocol.ts";
 import * as reports from "./reports.ts";
@@ -56,7 +56,7 @@ export async function startRemoteAgent(
   { tree, signal, onEvent, askPermission, ...placement }: RemoteOptions,
 ): Promise<Agent & { cwd: string }> {
   const link = await Link.open(remote.host, tree);
-  const launcher = localLauncher(withoutParent(process.env), tree);
+  const launcher = localLauncher(await withoutParent(process.env), tree);
   let isStopped = false;
   const stop = async (graceMs: number): Promise<void> => {
     isStopped = true;

@@ -1,5 +1,5 @@
 import { Argument, type Command } from "commander";
-import { CLIENT_NAMES, type ClientName } from "../../setup/client-names.ts";
+import { VENDORS } from "../../agents/vendors/index.ts";
 import { addCommand, type GlobalOptions, interruption } from "../command.ts";
 import { print, show } from "../output.ts";
 
@@ -8,17 +8,17 @@ interface InstallOptions extends GlobalOptions {
   dryRun?: boolean;
 }
 
-async function changeSettings(clients: ClientName[], _options: unknown, command: Command): Promise<void> {
+async function changeSettings(clients: string[], _options: unknown, command: Command): Promise<void> {
   const { project, dryRun, json } = command.optsWithGlobals<InstallOptions>();
   const { reportText, setUp } = await import("../../setup/report.ts");
   const goal = command.name() === "install" ? "installed" : "removed";
-  const report = setUp(goal, clients, { env: process.env, project: project ? process.cwd() : undefined }, dryRun);
+  const report = await setUp(goal, clients, { env: process.env, project: project ? process.cwd() : undefined }, dryRun);
   await show(json, report, () => reportText(report));
 }
 
 function addSettingsCommand(program: Command, name: string, description: string, examples: string[]): void {
   addCommand(program, name, description, examples)
-    .addArgument(new Argument("<cli...>", "the coding CLIs").choices(CLIENT_NAMES))
+    .addArgument(new Argument("<cli...>", "the coding CLIs").choices(VENDORS.map(({ name }) => name)))
     .option("--project", "in this folder's settings, not your own")
     .option("--dry-run", "show the changes and make none")
     .action(changeSettings);

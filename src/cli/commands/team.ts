@@ -17,11 +17,11 @@ function setting(pair: string, earlier: Record<string, string> = {}): Record<str
 }
 
 async function inviteOverHttp({ session, json }: Context, address: string, member: object): Promise<void> {
-  const { endpointOf, registrationFor, registrationText } = await import("../../mcp/http/registration.ts");
+  const { endpointOf, registrationFor } = await import("../../mcp/http/registration.ts");
   // A bad URL must be refused before the member's old token is replaced.
   const url = endpointOf(address);
-  const registration = registrationFor(url, (await callTool(session, invite, member)).token);
-  await show(json, registration, () => registrationText(registration));
+  const { data, text } = await registrationFor(url, (await callTool(session, invite, member)).token);
+  await show(json, data, () => text);
 }
 
 async function inviteOrRevoke(context: Context, name: string): Promise<void> {

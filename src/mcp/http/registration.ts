@@ -1,15 +1,8 @@
+import { loadVendors } from "../../agents/vendors/index.ts";
 import { Refusal } from "../../team/refusal.ts";
 
 /** Clients read the token from here, so it is in no command line and no config file. */
 const TOKEN_VARIABLE = "CREWLINE_TOKEN";
-
-export interface Registration {
-  url: string;
-  token: string;
-  /** Shell commands that register the server with each client. */
-  claude: string;
-  codex: string;
-}
 
 /** The MCP endpoint of the server at `address`, in a form that is safe between single quotes. */
 export function endpointOf(address: string): string {
@@ -22,22 +15,20 @@ export function endpointOf(address: string): string {
   return url.href;
 }
 
-export function registrationFor(url: string, token: string): Registration {
-  return {
-    url,
-    token,
-    claude: `claude mcp add --transport http crewline '${url}' --header 'Authorization: Bearer \${${TOKEN_VARIABLE}}'`,
-    codex: `codex mcp add crewline --url '${url}' --bearer-token-env-var ${TOKEN_VARIABLE}`,
-  };
-}
-
-export function registrationText({ token, claude, codex }: Registration): string {
-  return [
+/** How a member registers the server at `url` with each client: as data, by vendor, and as a shell script. */
+export async function registrationFor(
+  url: string,
+  token: string,
+): Promise<{ data: Record<string, string>; text: string }> {
+  const data: Record<string, string> = { url, token };
+  const lines = [
     "# Set this wherever the member's client starts. It is not shown again.",
     `export ${TOKEN_VARIABLE}=${token}`,
-    "# Claude Code",
-    claude,
-    "# Codex",
-    codex,
-  ].join("\n");
+  ];
+  for (const [name, { title, registerUrl }] of await loadVendors()) {
+    if (!registerUrl) continue;
+    data[name] = registerUrl(url, TOKEN_VARIABLE);
+    lines.push(`# ${title}`, data[name]);
+  }
+  return { data, text: lines.join("\n") };
 }

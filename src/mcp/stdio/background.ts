@@ -12,7 +12,7 @@ const BACKGROUND_JOBS: readonly BackgroundJob[] = [
     if (identity.scope === "operator") keepSupervised(team, closing);
   },
   async ({ team, identity }, client, closing) =>
-    (await import("../terminals/waker.ts")).wakeTerminalOnMail(team, identity.name, client, closing),
+    (await import("../terminal-waker.ts")).wakeTerminalOnMail(team, identity.name, client, closing),
 ];
 
 export function startBackgroundJobs(session: Session, client: Client, closing: AbortSignal): void {

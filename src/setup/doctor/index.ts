@@ -1,4 +1,4 @@
-import { CLIENT_NAMES } from "../client-names.ts";
+import { loadVendors } from "../../agents/vendors/index.ts";
 import type { Finding } from "./finding.ts";
 import { checkJournal } from "./journal.ts";
 import { checkRegistrations } from "./registrations.ts";
@@ -21,7 +21,10 @@ function checkNode(): Finding {
 /** Checks everything between a coding CLI and the journal. It adds no event and creates no file. */
 export async function diagnose(team: string | undefined): Promise<Finding[]> {
   const journal = await checkJournal(team);
-  const registrations = (await Promise.all(CLIENT_NAMES.map(checkRegistrations))).flat();
+  const vendors = await loadVendors();
+  const registrations = (
+    await Promise.all([...vendors.keys()].map((name) => checkRegistrations(vendors, name)))
+  ).flat();
   return [checkNode(), ...journal, ...(registrations.length > 0 ? registrations : [UNREGISTERED])];
 }
 

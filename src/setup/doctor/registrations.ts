@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { foldersUpFrom } from "../../agents/trust.ts";
+import type { Vendors } from "../../agents/vendors/index.ts";
 import { crewlineCommand } from "../../installation.ts";
 import { copyOf, TEAM_VARIABLES } from "../../journal/variables.ts";
 import { parse } from "../../team/parse.ts";
 import { VERSION } from "../../version.ts";
-import type { ClientName } from "../client-names.ts";
 import { type Layout, layoutOf } from "../clients.ts";
 import { planInstall } from "../install.ts";
 import { connectTo } from "../mcp-client.ts";
@@ -22,29 +21,25 @@ const entrySchema = z.object({
 });
 type Entry = z.output<typeof entrySchema>;
 
-interface Registration {
+interface Location {
   layout: Layout;
   scope: "user" | "project" | "local";
   /** The command that puts it right. */
   install: string;
 }
 
-function placesOf(client: ClientName): Registration[] {
+function placesOf(vendors: Vendors, client: string): Location[] {
   const install = `crewline install ${client}`;
-  const user = layoutOf(client, { env: process.env });
-  const project = layoutOf(client, { env: process.env, project: process.cwd() });
-  const places: Registration[] = [{ layout: user, scope: "user", install }];
+  const user = layoutOf(vendors, client, { env: process.env });
+  const project = layoutOf(vendors, client, { env: process.env, project: process.cwd() });
+  if (!user || !project) return [];
+  const places: Location[] = [{ layout: user, scope: "user", install }];
   if (project.server.file !== user.server.file) {
     places.push({ layout: project, scope: "project", install: `${install} --project` });
   }
-  // A plain `claude mcp add` files the server under the repository's path.
-  for (const folder of client === "claude" ? foldersUpFrom(process.cwd()) : []) {
-    const server = { ...user.server, key: ["projects", folder.replaceAll("\\", "/"), ...user.server.key] };
-    places.push({
-      layout: { ...user, server },
-      scope: "local",
-      install: `claude mcp remove -s local crewline; ${install}`,
-    });
+  for (const key of user.strays?.keys ?? []) {
+    const layout = { ...user, server: { ...user.server, key } };
+    places.push({ layout, scope: "local", install: `${user.strays?.remove}; ${install}` });
   }
   return places;
 }
@@ -72,7 +67,7 @@ async function shakeHands(layout: Layout, command: string, entry: Entry): Promis
   }
 }
 
-async function checkRegistration({ layout, scope, install }: Registration, registered: unknown): Promise<Verdict> {
+async function checkRegistration({ layout, scope, install }: Location, registered: unknown): Promise<Verdict> {
   const { file } = layout.server;
   const warning = (detail: string, fix = `Run \`${install}\`.`): Verdict => ({ status: "warn", detail, fix });
   const entry = parse(entrySchema, registered, { code: "INVALID_CONFIG", noun: "field", source: file, secret: true });
@@ -91,9 +86,9 @@ async function checkRegistration({ layout, scope, install }: Registration, regis
 }
 
 /** One finding for each place where `client` has Crewline registered. */
-export async function checkRegistrations(client: ClientName): Promise<Finding[]> {
+export async function checkRegistrations(vendors: Vendors, client: string): Promise<Finding[]> {
   const findings: Finding[] = [];
-  for (const place of placesOf(client)) {
+  for (const place of placesOf(vendors, client)) {
     const { title, server } = place.layout;
     const finding = await examine(`${title} (${place.scope})`, `Run \`${place.install}\`.`, () => {
       const registered = new SettingsFile(server.file).get(server.key);

@@ -1,10 +1,9 @@
 import { execFile } from "node:child_process";
 import { createReadStream, existsSync } from "node:fs";
 import { readdir, readFile, readlink } from "node:fs/promises";
-import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { promisify } from "node:util";
-import { RING_TIMEOUT_MS, type Route } from "./route.ts";
+import { NOTIFY_TIMEOUT_MS, type Terminal } from "./vendor.ts";
 
 const run = promisify(execFile);
 
@@ -36,14 +35,14 @@ class Rollout {
   }
 }
 
-async function findRollout(thread: string): Promise<Rollout | undefined> {
-  const folder = join(process.env.CODEX_HOME || join(homedir(), ".codex"), "sessions");
+async function findRollout(thread: string, home: string): Promise<Rollout | undefined> {
+  const folder = join(home, "sessions");
   const names = existsSync(folder) ? await readdir(folder, { recursive: true }) : [];
   const name = names.find((each) => each.endsWith(`${thread}.jsonl`));
   return name ? new Rollout(join(folder, name)) : undefined;
 }
 
-/** The very Codex that started this server, which may not be on the PATH. Undefined if it ends with its one turn. */
+/** The Codex that started this server, which may not be on the PATH. Undefined if it ends with its one turn. */
 async function parentCodex(): Promise<string | undefined> {
   const parent = String(process.ppid);
   const ask = async (field: string): Promise<string> =>
@@ -60,18 +59,21 @@ async function parentCodex(): Promise<string | undefined> {
 }
 
 /**
- * `codex queue`. A line queued during a turn starts another after it, even if the mail was read meanwhile, so it is
+ * `codex queue`. A message queued during a turn starts another after it, even if the mail was read meanwhile, so it is
  * sent only between turns.
  */
-export async function codexRoute({ sessionId: thread }: Record<string, unknown>): Promise<Route | undefined> {
+export async function codexTerminal(
+  { sessionId: thread }: Record<string, unknown>,
+  home: string,
+): Promise<Terminal | undefined> {
   if (typeof thread !== "string" || !/^[0-9a-f][0-9a-f-]{35}$/.test(thread)) return undefined;
   const program = await parentCodex();
-  const rollout = program && (await findRollout(thread));
+  const rollout = program && (await findRollout(thread, home));
   if (!program || !rollout) return undefined;
   return {
     isReady: async () => !(await rollout.isInTurn()),
-    async ring(line) {
-      await run(program, ["queue", "--thread", thread, "--message", line], { timeout: RING_TIMEOUT_MS });
+    async notify(text) {
+      await run(program, ["queue", "--thread", thread, "--message", text], { timeout: NOTIFY_TIMEOUT_MS });
     },
   };
 }

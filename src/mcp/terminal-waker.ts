@@ -1,39 +1,38 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ProcessLock } from "../../journal/store.ts";
-import type { TeamJournal } from "../../journal/team-journal.ts";
-import { messageId } from "../../team/mail/envelope.ts";
-import { hasWakingMail } from "../../team/mail/state.ts";
-import { lockName } from "../../team/roster/presence.ts";
-import { claudeRoute } from "./claude.ts";
-import { codexRoute } from "./codex.ts";
-import type { Route } from "./route.ts";
+import { vendorOfClient } from "../agents/vendors/index.ts";
+import type { Terminal } from "../agents/vendors/vendor.ts";
+import type { ProcessLock } from "../journal/store.ts";
+import type { TeamJournal } from "../journal/team-journal.ts";
+import { messageId } from "../team/mail/envelope.ts";
+import { hasWakingMail } from "../team/mail/state.ts";
+import { lockName } from "../team/roster/presence.ts";
 
-/** Time for a wait in flight to take the mail itself, and for a burst of mail to become one ring. */
+/** Time for a wait in flight to take the mail itself, and for a burst of mail to become one notice. */
 const SETTLE_MS = 250;
-/** A ring that was ignored or lost is repeated for newer mail, but no sooner than this. */
+/** A notice that was ignored or lost is repeated for newer mail, but no sooner than this. */
 const REPEAT_MS = 30_000;
 
 interface Waiting {
   /** The newest message that should wake the member. */
   readonly newest: number;
-  readonly line: string;
+  readonly notice: string;
 }
 
 /** Tells the terminal that a person has open that mail is waiting. The mail itself only ever travels in tool results. */
 class TerminalWaker {
   readonly #team: TeamJournal;
   readonly #member: string;
-  readonly #route: Route;
+  readonly #terminal: Terminal;
   #listening: ProcessLock | undefined;
   #last = { newest: 0, at: -Infinity };
 
-  constructor(team: TeamJournal, member: string, route: Route) {
+  constructor(team: TeamJournal, member: string, terminal: Terminal) {
     this.#team = team;
     this.#member = member;
-    this.#route = route;
+    this.#terminal = terminal;
   }
 
-  async attend(closing: AbortSignal): Promise<void> {
+  async run(closing: AbortSignal): Promise<void> {
     try {
       await this.#team.until(() => this.#step(closing), closing);
     } finally {
@@ -43,17 +42,17 @@ class TerminalWaker {
   }
 
   async #step(closing: AbortSignal): Promise<undefined> {
-    // A wait has this hold while it lasts.
+    // A running wait has this lock, so it may take several tries.
     if (!this.#listening || this.#listening.lost?.aborted) {
       this.#listening = await this.#team.store.tryLock(lockName.listening(this.#member));
     }
     if (!(await this.#waiting())) return;
     await sleep(SETTLE_MS, undefined, { signal: closing });
-    if (!(await this.#route.isReady())) return;
+    if (!(await this.#terminal.isReady())) return;
     const isInFlight = (await this.#team.store.held([lockName.mail(this.#member)])).size > 0;
     const waiting = isInFlight ? undefined : await this.#waiting();
     if (!waiting) return;
-    await this.#route.ring(waiting.line);
+    await this.#terminal.notify(waiting.notice);
     this.#last = { newest: waiting.newest, at: performance.now() };
   }
 
@@ -64,13 +63,13 @@ class TerminalWaker {
       const { lastWaking: newest, delivered } = member.mailbox;
       const isAnswered = delivered.after >= this.#last.newest;
       const isDue = newest > this.#last.newest && (isAnswered || performance.now() - this.#last.at > REPEAT_MS);
-      // The id also keeps Claude Code from dropping the line as a repeat.
-      return isDue ? { newest, line: words.mailWaiting(messageId(newest)) } : undefined;
+      // The id also keeps Claude Code from dropping the notice as a repeat.
+      return isDue ? { newest, notice: words.mailWaiting(messageId(newest)) } : undefined;
     });
   }
 }
 
-/** Rings `client` for its member's mail until `closing` fires, if there is a way to. */
+/** Tells `client` of its member's mail until `closing` fires, if there is a way to. */
 export async function wakeTerminalOnMail(
   team: TeamJournal,
   member: string,
@@ -79,6 +78,6 @@ export async function wakeTerminalOnMail(
 ): Promise<void> {
   // The supervisor brings a launched teammate its mail.
   if (await team.read(({ state }) => state.members.get(member)?.run)) return;
-  const route = client.name === "claude-code" ? claudeRoute() : await codexRoute(client.meta);
-  if (route) await new TerminalWaker(team, member, route).attend(closing);
+  const terminal = await (await vendorOfClient(client.name)?.load())?.vendor.terminal?.(client.meta);
+  if (terminal) await new TerminalWaker(team, member, terminal).run(closing);
 }

@@ -1,0 +1,47 @@
+import { join, resolve } from "node:path";
+import { unique } from "../../team/text.ts";
+import { fields, string } from "../drivers/fields.ts";
+import { homeOf } from "./files.ts";
+import { type Registration, type RegistrationContext, SERVER_NAME, type Vendor } from "./vendor.ts";
+
+const configFolder = (env: NodeJS.ProcessEnv): string => resolve(env.CODEX_HOME || join(homeOf(env), ".codex"));
+
+function registration({ env, project, approved, forwarded, timeoutSeconds, read }: RegistrationContext): Registration {
+  const folder = project ? join(project, ".codex") : configFolder(env);
+  const providerKeys = (): string[] =>
+    Object.values(fields(read(join(configFolder(env), "config.toml"), ["model_providers"]))).flatMap(
+      (provider) => string(fields(provider).env_key) || [],
+    );
+  return {
+    root: project ?? resolve(env.CODEX_HOME || homeOf(env)),
+    server: {
+      file: join(folder, "config.toml"),
+      key: ["mcp_servers", SERVER_NAME],
+      options: () => ({
+        // Codex gives a server only the variables that it is told to. These are names: no value is ever stored.
+        env_vars: unique([...forwarded, ...providerKeys()]),
+        omit_tools_from: ["deferred", "code_mode"],
+        tool_timeout_sec: timeoutSeconds,
+        // Left unset, Codex would decide from each tool's annotations.
+        default_tools_approval_mode: "prompt",
+        tools: Object.fromEntries(approved.map((tool) => [tool, { approval_mode: "approve" }])),
+      }),
+    },
+    lists: [],
+    skills: join(folder, "skills"),
+    inherits: ["HOME", "PATH", "LANG", "TERM", "TMPDIR"],
+  };
+}
+
+export const vendor: Vendor = {
+  title: "Codex",
+  preset: { driver: "codex", command: "codex" },
+  sessionVariables: /^CODEX_(SESSION_ID|SANDBOX\w*|CI)$/,
+  userVariables: ["CODEX_HOME", "CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL"],
+  // The driver passes on the URL, for which Codex has no variable.
+  prepare: ({ endpoint: { key } }) => ({ env: key ? { CODEX_API_KEY: key } : undefined }),
+  conversation: (meta) => meta.threadId,
+  terminal: async (meta) => (await import("./codex-terminal.ts")).codexTerminal(meta, configFolder(process.env)),
+  registration,
+  registerUrl: (url, token) => `codex mcp add ${SERVER_NAME} --url '${url}' --bearer-token-env-var ${token}`,
+};

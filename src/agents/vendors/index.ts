@@ -1,0 +1,39 @@
+import type { Vendor } from "./vendor.ts";
+
+/** The few facts about a coding CLI that every server and command needs. The rest is loaded on demand. */
+export interface VendorEntry {
+  /** The name of its preset, as `--cli` and `install` take it. */
+  name: string;
+  /** What it calls itself to an MCP server. */
+  client?: string;
+  /** A variable that it sets in the shells that it starts. */
+  shell?: string;
+  /** Just under the time at which it abandons a tool call or moves it to the background. */
+  waitSeconds?: number;
+  load(): Promise<{ vendor: Vendor }>;
+}
+
+// biome-ignore format: one line for each vendor
+export const VENDORS: readonly VendorEntry[] = [
+  { name: "claude", client: "claude-code", shell: "CLAUDECODE", waitSeconds: 110, load: () => import("./claude.ts") },
+  { name: "codex", client: "codex-mcp-client", shell: "CODEX_THREAD_ID", waitSeconds: 280, load: () => import("./codex.ts") },
+  { name: "gemini", client: "gemini-cli-mcp-client", shell: "GEMINI_CLI", load: () => import("./gemini.ts") },
+  { name: "opencode", client: "opencode", shell: "OPENCODE", load: () => import("./opencode.ts") },
+  { name: "hermes", load: () => import("./hermes.ts") },
+  { name: "openclaw", load: () => import("./openclaw.ts") },
+];
+
+export function vendorOfClient(client: string): VendorEntry | undefined {
+  return VENDORS.find((entry) => entry.client === client);
+}
+
+/** The coding CLIs that a shell with these variables is under. There are several if one CLI started another. */
+export function vendorsOfShell(env: NodeJS.ProcessEnv): VendorEntry[] {
+  return VENDORS.filter(({ shell }) => shell && env[shell]);
+}
+
+export type Vendors = ReadonlyMap<string, Vendor>;
+
+export async function loadVendors(): Promise<Vendors> {
+  return new Map(await Promise.all(VENDORS.map(async ({ name, load }) => [name, (await load()).vendor] as const)));
+}

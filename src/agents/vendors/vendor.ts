@@ -1,0 +1,76 @@
+import type { Program } from "../../process/launcher.ts";
+import type { CliKind } from "../../team/runs/settings.ts";
+
+/** All that is particular to one coding CLI. Only the title and the preset are required. */
+export interface Vendor {
+  title: string;
+  /** How it is run when the person's settings say nothing else. */
+  preset: CliKind & { driver: string; command: string };
+  /** The variables in which it tells its own children about its session. A launched CLI must not inherit them. */
+  sessionVariables?: RegExp;
+  /** The variables that hold its login, settings and opt-outs. A lead's CLI must pass them on to its server. */
+  userVariables?: readonly string[];
+  /** What to add to the preset for one launch. The default passes an endpoint on in OpenAI's variables. */
+  prepare?(launch: Launch): Prepared;
+  /** The id of the conversation that made a tool call, for `context: fork`. `meta` is the call's `_meta`. */
+  conversation?(meta: Record<string, unknown>): unknown;
+  /** The way to wake the session that started this MCP server, if there is one. */
+  terminal?(meta: Record<string, unknown>): Promise<Terminal | undefined>;
+  /** What `crewline install` writes, and where. */
+  registration?(context: RegistrationContext): Registration;
+  /** The shell command that registers a server by URL, with its bearer token in a variable. */
+  registerUrl?(url: string, tokenVariable: string): string;
+}
+
+export interface Launch {
+  /** The folder whose trust counts. For a worktree, that is the project that it was made from. */
+  project: string;
+  /** The environment that the CLI would get. */
+  env: NodeJS.ProcessEnv;
+  /** The API that the model pool has chosen, and the value of its key. */
+  endpoint: { url?: string; key?: string };
+}
+
+export type Prepared = Partial<Pick<Program, "args" | "env">>;
+
+/** A session that a person has open, as its MCP server can reach it. */
+export interface Terminal {
+  /** False while a notice would only arrive after the session has had other chances to see its mail. */
+  isReady(): Promise<boolean>;
+  notify(text: string): Promise<void>;
+}
+
+export const NOTIFY_TIMEOUT_MS = 30_000;
+
+export const SERVER_NAME = "crewline";
+
+export interface RegistrationContext {
+  env: NodeJS.ProcessEnv;
+  /** Write to this project's settings. Without it, to the user's. */
+  project?: string;
+  /** The tools that need no approval. */
+  approved: readonly string[];
+  /** The tools that the person must be asked about each time. */
+  asked: readonly string[];
+  /** The variables that the server needs, for a CLI that passes on only those that it is told to. */
+  forwarded: readonly string[];
+  /** How long the CLI must let a tool call run. */
+  timeoutSeconds: number;
+  /** Reads one value from a JSON or TOML settings file. */
+  read(file: string, key: readonly string[]): unknown;
+}
+
+/** Where one coding CLI keeps what Crewline needs, and what goes there. */
+export interface Registration {
+  /** The folder that holds all of the below, and that is never removed. */
+  root: string;
+  /** `options` is the server's entry apart from its command. */
+  server: { file: string; key: readonly string[]; options(): Record<string, unknown> };
+  /** Items added to lists that the user also keeps their own items in. */
+  lists: readonly { file: string; key: readonly string[]; items: readonly string[] }[];
+  skills: string;
+  /** The variables that reach a server unasked, for a CLI that does not pass on its whole environment. */
+  inherits?: readonly string[];
+  /** Other keys in `server.file` where the CLI's own command may have put the server, and how to remove it. */
+  strays?: { keys: readonly (readonly string[])[]; remove: string };
+}
