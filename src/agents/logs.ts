@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isPostgresUrl, locateJournal, showJournal } from "../journal/location.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
+import { withoutEnvelopes } from "./transcript.ts";
 
 const MAX_LOG_BYTES = 4 * 1024 * 1024;
 const MAX_ENTRY_LENGTH = 4_000;
@@ -36,7 +37,7 @@ function withoutSecrets(text: string): string {
 
 /** Further lines are indented, so that no text can pose as an entry. */
 export function appendLog(path: string, label: string, text = ""): void {
-  const shown = withoutSecrets(text);
+  const shown = withoutSecrets(withoutEnvelopes(text));
   const body = shown.length > MAX_ENTRY_LENGTH ? `${shown.slice(0, MAX_ENTRY_LENGTH)}…` : shown;
   const entry = `${new Date().toISOString().slice(0, 19)}Z ${label} ${body.replaceAll("\n", "\n    ")}`;
   try {

@@ -18,8 +18,8 @@ function hostsInNeed(state: TeamState): Set<string> {
 }
 
 /**
- * Starts this host's supervisor if a launched member needs one and none is running. Only an operator's process may
- * call it, since teammates inherit its environment. It goes by the state as of this process's last call.
+ * Starts this host's supervisor if a launched member needs one and none is running. Only the process of an operator or a
+ * person may call it, since teammates inherit its environment. It goes by the state as of this process's last call.
  */
 export async function ensureSupervisor(team: TeamJournal): Promise<void> {
   for (const host of await team.peek(({ state }) => hostsInNeed(state))) {

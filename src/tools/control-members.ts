@@ -13,7 +13,7 @@ import { order, setModel, stopTeam } from "../team/runs/orders.ts";
 import { isLaunched, launchedMembers } from "../team/runs/state.ts";
 import { supervisorLock } from "../team/runs/status.ts";
 import type { TeamState } from "../team/state.ts";
-import { listOf } from "../team/text.ts";
+import { listOf, quote } from "../team/text.ts";
 import { workflowLock } from "../team/workflows/state.ts";
 import type { Session } from "./session.ts";
 import { effortName, modelName } from "./spawn-teammate.ts";
@@ -122,14 +122,16 @@ export const setMemberModel = defineTool({
     `From its next turn, ${name} uses ${model}${effort ? ` at ${effort} effort` : ""}.`,
 });
 
-/** Tells the workflow runs under way to end, and waits until they have. Returns their names. */
-async function stopRuns(session: Session): Promise<string[]> {
+/** Tells the workflow runs under way, or `only` that one, to end, and waits until they have. Returns their names. */
+async function stopRuns(session: Session, only?: string): Promise<string[]> {
   const { team } = session;
   const running = await session.read(({ state }) => state.workflows.filter(({ status }) => status === "running"));
   const held = await team.store.held(running.map(({ id }) => workflowLock(id)));
-  const live = running.filter(({ id }) => held.has(workflowLock(id)));
+  const live = running.filter(({ id }) => held.has(workflowLock(id)) && (only ?? id) === id);
   if (live.length === 0) return [];
-  await session.write((draft) => draft.emit({ type: "team.stopped" }));
+  await session.write((draft) =>
+    draft.emit(only ? { type: "workflow.stop_requested", workflow_id: only } : { type: "team.stopped" }),
+  );
   const patience = AbortSignal.timeout(SUPERVISOR_PATIENCE_MS);
   for (const { id, name } of live) {
     const isTold = (): Promise<boolean> =>
@@ -142,6 +144,21 @@ async function stopRuns(session: Session): Promise<string[]> {
   }
   return live.map(({ name }) => name);
 }
+
+export const stopWorkflow = defineTool({
+  name: "stop_workflow",
+  description: "End one workflow run, and leave the team and the other runs as they are.",
+  input: z.strictObject({ workflow_id: name }),
+  scope: "operator",
+  effect: "acts",
+  async run({ session }, { workflow_id }) {
+    const [stopped] = await stopRuns(session, workflow_id);
+    if (stopped !== undefined) return { workflow_id, name: stopped };
+    const cause = `No run ${quote(workflow_id)} is under way.`;
+    throw new Refusal("WORKFLOW_NOT_FOUND", cause, "A run prints its id when it starts.");
+  },
+  text: ({ name }) => `Interrupted ${name}; crewline run --resume carries on.`,
+});
 
 export const stopTeammates = defineTool({
   name: "stop",

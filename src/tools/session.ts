@@ -7,6 +7,7 @@ import type { Draft, View } from "../team/draft.ts";
 import { Refusal } from "../team/refusal.ts";
 import { authenticate, type Identity } from "../team/roster/lookup.ts";
 import { type Member, USER } from "../team/roster/state.ts";
+import { mayStartSupervisor } from "../team/runs/status.ts";
 
 export const PERSON: Identity = { name: USER, scope: "operator" };
 
@@ -47,9 +48,12 @@ export class Session {
 
   async write<T>(decide: (draft: Draft, me: Member) => T): Promise<T> {
     const { team, identity } = this;
-    const result = await team.write(identity.name, (draft) => decide(draft, authenticate(draft.state, identity)));
+    const { result, me } = await team.write(identity.name, (draft) => {
+      const me = authenticate(draft.state, identity);
+      return { result: decide(draft, me), me };
+    });
     // The write stands whatever happens here, and the next one tries again.
-    if (identity.scope === "operator" && this.mayAct) await ensureSupervisor(team).catch(console.error);
+    if (mayStartSupervisor(me) && this.mayAct) await ensureSupervisor(team).catch(console.error);
     return result;
   }
 }

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { Draft } from "../team/draft.ts";
-import type { TeamEvent } from "../team/events.ts";
+import type { EventBody, TeamEvent } from "../team/events.ts";
 import { LIMITS } from "../team/limits.ts";
 import { messageOf, Refusal } from "../team/refusal.ts";
 import { addUsage, NO_USAGE, type Usage } from "../team/runs/state.ts";
@@ -50,7 +50,8 @@ export class Attempt {
   /** What the steps under way have used, which the journal learns only when they end. */
   readonly #spending = new Map<Step, Usage>();
   #recorded = NO_USAGE;
-  #logged: string[] = [];
+  /** Events that wait for the next write. */
+  #queued: EventBody[] = [];
 
   constructor(id: string, session: Session, history: readonly TeamEvent[], say: (line: string) => void) {
     this.id = id;
@@ -104,10 +105,10 @@ export class Attempt {
 
   /** If the journal fails, the run ends: no script may carry on as if a step had failed. */
   async write<T>(decide: (draft: Draft) => T): Promise<T> {
-    const lines = this.#logged.splice(0);
+    const queued = this.#queued.splice(0);
     try {
       return await this.session.write((draft) => {
-        for (const text of lines) draft.emit({ type: "workflow.logged", workflow_id: this.id, text });
+        for (const event of queued) draft.emit(event);
         const decided = decide(draft);
         this.#heed(draft.state);
         return decided;
@@ -118,11 +119,15 @@ export class Attempt {
     }
   }
 
-  /** Lines ride on the next write, so that a chatty script does not pay a commit for each. */
   log(text: string): void {
     if (this.signal.aborted) return;
     this.progress.say(text);
-    if (this.#logged.push(excerpt(text, LIMITS.description)) > 1) return;
+    this.#queue({ type: "workflow.logged", workflow_id: this.id, text: excerpt(text, LIMITS.description) });
+  }
+
+  /** Stores the event with the next write, so that a chatty script does not pay a commit for each. */
+  #queue(event: EventBody): void {
+    if (this.#queued.push(event) > 1) return;
     setTimeout(() => this.signal.aborted || this.write(() => {}).catch(() => {}), LOG_BATCH_MS);
   }
 
@@ -145,6 +150,7 @@ export class Attempt {
     const reading = finished && (await work.read(finished.answer));
     if (finished && reading && "value" in reading) {
       this.progress.count(step.phase, "done");
+      this.#queue({ type: "step.reused", workflow_id: this.id, step: step.step, phase: step.phase });
       return { ...step, answer: finished.answer, worktree: finished.worktree, value: reading.value };
     }
     try {

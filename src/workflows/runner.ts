@@ -29,7 +29,7 @@ async function buryKilledRuns(session: Session): Promise<void> {
   for (const { id, since } of running.filter((run) => workflowStatus(run, held) !== "running")) {
     await session.write((draft) => {
       const isUnchanged = draft.state.workflows.some((run) => run.id === id && run.since === since);
-      if (isUnchanged) endRun(draft, id, { outcome: "interrupted" });
+      if (isUnchanged) endRun(draft, id, { outcome: "interrupted", killed: true });
     });
   }
 }

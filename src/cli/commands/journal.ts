@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import * as z from "zod";
 import { isPostgresUrl } from "../../journal/location.ts";
 import { backUp } from "../../journal/sqlite/database.ts";
-import { describeEvent, publicEvent } from "../../team/describe.ts";
+import { describeEvent, isBookkeeping, publicEvent } from "../../team/describe.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { parse } from "../../team/parse.ts";
 import { Refusal } from "../../team/refusal.ts";
@@ -21,12 +21,17 @@ function eventLine(event: TeamEvent): string {
 
 async function showLog({ session, json, options }: Context): Promise<void> {
   requireOperator(session.identity, "read the log, which holds everyone's mail");
-  const input = z.object({ after: z.int().min(0).default(0), follow: z.boolean().optional() });
-  const { after, follow } = parse(input, options);
+  const input = z.object({
+    after: z.int().min(0).default(0),
+    follow: z.boolean().optional(),
+    all: z.boolean().optional(),
+  });
+  const { after, follow, all } = parse(input, options);
   for await (const batch of session.team.events(after, { follow, signal: follow ? interruption() : undefined })) {
     // A descriptor can be revoked while its holder follows.
     if (follow) await session.read(() => {});
-    await (json ? write(batch.map(publicEvent).map(jsonLine).join("")) : print(batch.map(eventLine).join("\n")));
+    const shown = batch.filter((event) => all || json || !isBookkeeping(event)).map(publicEvent);
+    await (json ? write(shown.map(jsonLine).join("")) : print(shown.map(eventLine).join("\n")));
   }
 }
 
@@ -62,8 +67,9 @@ async function backUpJournal({ session, json }: Context, file: string): Promise<
 }
 
 export function addCommands(program: Command): void {
-  addCommand(program, "log", "Print the team's events; with --json, a line each", ["crewline log --follow"])
+  addCommand(program, "log", "Print the team's events; with --json, every one as a line", ["crewline log --follow"])
     .option("-f, --follow", "keep printing new events")
+    .option("--all", "include bookkeeping, such as turns and the delivery of mail")
     .option("--after <seq>", "start after this event")
     .action(inTeam(showLog));
 

@@ -2,7 +2,13 @@ import type { Command } from "commander";
 import { Refusal } from "../../team/refusal.ts";
 import { findMember, requireOperator } from "../../team/roster/lookup.ts";
 import { SYSTEM } from "../../team/roster/state.ts";
-import { interruptMember, setMemberModel, shutdownMember, stopTeammates } from "../../tools/control-members.ts";
+import {
+  interruptMember,
+  setMemberModel,
+  shutdownMember,
+  stopTeammates,
+  stopWorkflow,
+} from "../../tools/control-members.ts";
 import { spawnTeammate } from "../../tools/spawn-teammate.ts";
 import { addCommand, type Context, inTeam, interruption, showTool } from "../command.ts";
 import { textOrStdin } from "../input.ts";
@@ -14,6 +20,13 @@ const REAPING_GRACE_MS = 2_000;
 async function spawn(context: Context, name: string): Promise<void> {
   const prompt = await textOrStdin(context.options.prompt as string | undefined);
   await showTool(context, spawnTeammate, { name, ...context.options, prompt });
+}
+
+function stop(context: Context): Promise<void> {
+  const { run } = context.options;
+  return run === undefined
+    ? showTool(context, stopTeammates, {})
+    : showTool(context, stopWorkflow, { workflow_id: run });
 }
 
 async function showLog({ session, json, options }: Context, typed: string): Promise<void> {
@@ -85,8 +98,10 @@ export function addCommands(program: Command): void {
     program,
     "stop",
     "End every teammate's processes and every workflow run; the next work resumes the teammates",
-    ["crewline stop"],
-  ).action(inTeam((context) => showTool(context, stopTeammates, {})));
+    ["crewline stop", "crewline stop --run wf-1a2b3c4d"],
+  )
+    .option("--run <id>", "end only this workflow run")
+    .action(inTeam(stop));
 
   addCommand(program, "logs <name>", "Show what a teammate is doing; the name crewline shows the supervisor's errors", [
     "crewline logs alice --follow",

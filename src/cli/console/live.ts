@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { describeEvent } from "../../team/describe.ts";
+import { describeEvent, isBookkeeping } from "../../team/describe.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import type { Mail } from "../../team/mail/envelope.ts";
 import { hasUnread, isMail } from "../../team/mail/state.ts";
@@ -14,7 +14,6 @@ import type { Screen } from "./screen.ts";
 const BACKLOG = 100;
 /** The least time between two pictures, however busy the team is. */
 const FRAME_MS = 50;
-const UNREMARKABLE = /^(mail\.|turn\.|member\.(granted|seated))/;
 
 function clock(time: string): string {
   return new Date(time).toTimeString().slice(0, 8);
@@ -51,7 +50,7 @@ export async function keepLive(session: Session, screen: Screen, signal: AbortSi
   const { team, identity } = session;
   const isShown = (event: TeamEvent): boolean => {
     if (isMail(event) && (event.type === "notice.sent" || event.to.includes(identity.name))) return false;
-    if (identity.scope === "operator") return !UNREMARKABLE.test(event.type);
+    if (identity.scope === "operator") return !isBookkeeping(event);
     return isTaskEvent(event) || (isMail(event) && event.actor === identity.name);
   };
   let seq = 0;

@@ -1,7 +1,7 @@
 import type { Draft } from "../draft.ts";
 import { Refusal } from "../refusal.ts";
 import { requireOperator } from "../roster/lookup.ts";
-import type { Member } from "../roster/state.ts";
+import { type Member, SYSTEM } from "../roster/state.ts";
 import { subject } from "../subjects.ts";
 import { decidePlan } from "../tasks/plans.ts";
 import { listOf, quote } from "../text.ts";
@@ -14,7 +14,9 @@ function openRequestOf(draft: Draft, id: string): Request {
   const open = [...draft.state.requests.keys()];
   const nextStep = open.length > 0 ? `Open requests: ${listOf(open)}.` : "No request is open.";
   if (!closing) throw new Refusal("REQUEST_NOT_FOUND", `There is no request ${quote(id)}.`, nextStep);
-  const fate = closing.type === "request.decided" ? `already decided by ${closing.actor}` : "withdrawn or replaced";
+  const decided =
+    closing.actor === SYSTEM ? "denied when nobody answered in time" : `already decided by ${closing.actor}`;
+  const fate = closing.type === "request.decided" ? decided : "withdrawn or replaced";
   throw new Refusal("REQUEST_CLOSED", `${id} was ${fate}.`, nextStep);
 }
 

@@ -16,8 +16,11 @@ export function requestPermission(draft: Draft, member: string, text: string): s
 }
 
 export function expirePermission(draft: Draft, request_id: string): void {
-  if (!draft.state.requests.has(request_id)) return;
+  const request = draft.state.requests.get(request_id);
+  if (!request) return;
   draft.emit({ type: "request.decided", request_id, approved: false, feedback: draft.words.permissionTimedOut });
+  const content = draft.words.permissionExpired(request.member, request.text);
+  notify(draft, [USER], { kind: "permission-expired", content, quiet: true });
 }
 
 /** A permission is for a call that is waiting, and that ends with the turn. */

@@ -81,6 +81,11 @@ export function runView({ cli, cwd, pid, turn, model, activity, error, trouble, 
   return { cli, cwd, ...live, model, error: error ?? trouble?.detail, ...usage };
 }
 
+/** Teammates inherit the supervisor's environment, so no agent with a member's scope may start one. */
+export function mayStartSupervisor({ scope, human }: Member): boolean {
+  return scope === "operator" || human;
+}
+
 /** Why mail will not start this launched member, or undefined if it will. */
 export function whyNotWoken(state: TeamState, run: Run, isSupervised: boolean, sender: Member): string | undefined {
   if (run.phase === "failed") return "it has failed; spawn it again";
@@ -88,6 +93,6 @@ export function whyNotWoken(state: TeamState, run: Run, isSupervised: boolean, s
   if (limit) return `it is paused at ${limit}`;
   if (run.trouble?.kind === "login") return "its CLI was not logged in when it last tried";
   if (run.isHeldBack) return "it is paused after a failed turn";
-  const isStarted = (isSupervised || sender.scope === "operator") && !state.runtime.isStopped;
+  const isStarted = (isSupervised || mayStartSupervisor(sender)) && !state.runtime.isStopped;
   return isStarted ? undefined : "it is stopped until an operator resumes the team";
 }

@@ -48,7 +48,13 @@ function report(draft: Draft, member: Launched, { text = "", senders = [] }: Tur
   if (hasText) {
     // Nobody is waiting to hear from a member that was asked nothing and holds nothing.
     const quiet = senders.length === 0 && held.length === 0 ? true : undefined;
-    mailAs(draft, member, [LEAD, ...senders.filter((name) => name === USER)], words.lastWords(text), quiet);
+    mailAs(
+      draft,
+      member,
+      [LEAD, ...senders.filter((name) => state.members.get(name)?.human)],
+      words.lastWords(text),
+      quiet,
+    );
   } else if (held.length > 0) {
     const content = words.wentIdle(member.name, listOf(held.map(({ id }) => id)));
     notify(draft, [LEAD], { kind: "member-idle", content });

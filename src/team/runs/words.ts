@@ -62,6 +62,8 @@ export const runWords = {
     `${member} is paused at ${limit}. ${LIMIT_REMEDIES[limit] ?? `The person can raise it: crewline init --set ${limit}=N`}`,
   permissionRequested: (member: string, what: string, id: string, seconds: number): string =>
     `${member} asks permission for:\n${what}\nAnswer with approve(request_id=${id}). It is denied after ${seconds} s.`,
+  permissionExpired: (member: string, what: string): string =>
+    `Nobody answered in time, so ${member} was denied permission for:\n${what}`,
   permissionTimedOut: "Nobody answered in time. Do without it, or tell the lead why you need it.",
   tooLongToAsk: "That is too long for anyone to approve. Do it in smaller steps.",
   readOnlyRefusal: "You are read-only until your plan is approved.",

@@ -5,6 +5,7 @@ import type { TeamState } from "../state.ts";
 
 const ENDED_RUNS_KEPT = 20;
 const PHASES_KEPT = 50;
+const FAILURES_KEPT = 10;
 
 export interface ActiveStep {
   readonly step: string;
@@ -21,7 +22,11 @@ export interface Phase {
   readonly failed: number;
 }
 
-/** How far a run has come. What its steps answered stays in the journal. */
+export interface FailedStep extends Pick<ActiveStep, "label" | "phase"> {
+  readonly error: string;
+}
+
+/** How far a run's latest attempt has come. What its steps answered stays in the journal. */
 export interface WorkflowRun {
   readonly id: string;
   readonly name: string;
@@ -31,8 +36,10 @@ export interface WorkflowRun {
   readonly since: string;
   readonly phases: readonly Phase[];
   readonly active: readonly ActiveStep[];
+  /** The newest ones. */
+  readonly failures?: readonly FailedStep[];
   readonly usage: Usage;
-  /** An operator has stopped the team, and the run has yet to end. */
+  /** An operator has stopped the run or the team, and the run has yet to end. */
   readonly mustStop?: true;
   readonly last_log?: string;
   readonly error?: string;
@@ -58,37 +65,45 @@ function started(runs: Workflows, { workflow_id: id, name, time }: EventOf<"work
   const earlier = runs.find((run) => run.id === id);
   const others = runs.filter((run) => run !== earlier);
   const forgotten = new Set(others.filter(({ status }) => status !== "running").slice(0, -ENDED_RUNS_KEPT));
-  const phases = earlier?.phases.map((phase) => ({ ...phase, failed: 0 })) ?? [];
   const usage = earlier?.usage ?? { input_tokens: 0, output_tokens: 0, cost_usd: 0 };
   return [
     ...others.filter((run) => !forgotten.has(run)),
-    { id, name, status: "running", since: time, phases, active: [], usage },
+    { id, name, status: "running", since: time, phases: [], active: [], usage },
   ];
 }
 
+/** The run's phases with this one among them and, if `count` is given, one more step counted in it. */
+function withPhase({ phases }: WorkflowRun, name: string, count?: "finished" | "failed"): readonly Phase[] {
+  const isKnown = phases.some((phase) => phase.name === name);
+  const all = isKnown ? phases : [...phases, { name, finished: 0, failed: 0 }].slice(-PHASES_KEPT);
+  return all.map((phase) => (count && phase.name === name ? { ...phase, [count]: phase[count] + 1 } : phase));
+}
+
 function stepEnded(run: WorkflowRun, event: EventOf<"step.finished" | "step.failed">): Partial<WorkflowRun> {
+  const usage = addUsage(run.usage, event.usage);
   const ended = run.active.find(({ step }) => step === event.step);
-  const count = event.type === "step.finished" ? "finished" : "failed";
-  return {
-    active: run.active.filter((step) => step !== ended),
-    phases: run.phases.map((phase) => (phase.name === ended?.phase ? { ...phase, [count]: phase[count] + 1 } : phase)),
-    usage: addUsage(run.usage, event.usage),
-  };
+  if (!ended) return { usage };
+  const { label, phase } = ended;
+  const active = run.active.filter((step) => step !== ended);
+  if (event.type === "step.finished") return { usage, active, phases: withPhase(run, phase, "finished") };
+  const failures = [...(run.failures ?? []), { label, phase, error: event.error }].slice(-FAILURES_KEPT);
+  return { usage, active, failures, phases: withPhase(run, phase, "failed") };
 }
 
 function changesOf(run: WorkflowRun, event: TeamEvent): Partial<WorkflowRun> {
   switch (event.type) {
     case "step.started": {
       const { step, label, phase, cli, request_id, time } = event;
-      const isKnown = run.phases.some(({ name }) => name === phase);
-      return {
-        active: [...run.active, { step, label, phase, cli, request_id, since: time }],
-        phases: isKnown ? run.phases : [...run.phases, { name: phase, finished: 0, failed: 0 }].slice(-PHASES_KEPT),
-      };
+      const active = [...run.active, { step, label, phase, cli, request_id, since: time }];
+      return { active, phases: withPhase(run, phase) };
     }
+    case "step.reused":
+      return { phases: withPhase(run, event.phase, "finished") };
     case "step.finished":
     case "step.failed":
       return stepEnded(run, event);
+    case "workflow.stop_requested":
+      return run.status === "running" ? { mustStop: true } : {};
     case "step.stopped":
       return { usage: addUsage(run.usage, event.usage) };
     case "workflow.logged":

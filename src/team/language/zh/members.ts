@@ -64,6 +64,7 @@ export const runWords: typeof enRuns = {
       : `用户可以调高上限：crewline init --set ${limit}=N`),
   permissionRequested: (member, what, id, seconds) =>
     `${member} 请求以下操作的权限：\n${what}\n请用 approve(request_id=${id}) 答复。${seconds} 秒后将自动拒绝。`,
+  permissionExpired: (member, what) => `没有人及时答复，因此 ${member} 的以下请求已被拒绝：\n${what}`,
   permissionTimedOut: "没有人及时答复。请换一种做法，或告诉 lead 你为什么需要它。",
   tooLongToAsk: "内容太长，无法审批。请拆成更小的步骤。",
   readOnlyRefusal: "计划获批之前你是只读的。",
