@@ -1,10 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite, { type Database, type Statement } from "better-sqlite3";
 import { patiently, withoutStack } from "./sqlite/busy.ts";
 import { isBusy } from "./sqlite/errors.ts";
 import { ensureFile } from "./sqlite/files.ts";
 import type { ProcessLock } from "./store.ts";
+
+const POLL_MS = 20;
 
 /** An exclusive transaction on an empty database: the one portable way from Node to an operating system file lock. */
 class FileLock {
@@ -96,5 +99,16 @@ export class FileLocks {
     const lock = this.#locks.get(name) ?? new FileLock(join(this.#folder, `${encodeURIComponent(name)}.lock`));
     this.#locks.set(name, lock);
     return lock;
+  }
+}
+
+/** Waits for the lock `name` in `folder`, and runs `work` while no other caller on this host does. It cannot be nested. */
+export async function withFileLock<T>(folder: string, name: string, work: () => Promise<T>): Promise<T> {
+  const locks = new FileLocks(folder);
+  try {
+    while (!(await locks.take(name))) await sleep(POLL_MS);
+    return await work();
+  } finally {
+    locks.close();
   }
 }

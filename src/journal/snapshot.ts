@@ -2,7 +2,7 @@ import { deflateSync, inflateSync } from "node:zlib";
 import { restoreState, type SavedState, saveState, type TeamState } from "../team/state.ts";
 
 /** Raise this when the state's shape or any fold changes. Other versions' snapshots are ignored and rebuilt. */
-const SNAPSHOT_VERSION = 4;
+const SNAPSHOT_VERSION = 5;
 
 export interface Snapshot {
   state: TeamState;

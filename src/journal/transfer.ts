@@ -4,20 +4,20 @@ import { isRecord, parse } from "../team/parse.ts";
 import { messageOf, Refusal } from "../team/refusal.ts";
 import { settingsSchema } from "../team/settings-schema.ts";
 import { evolve } from "../team/state.ts";
+import { FORMAT } from "./format.ts";
 import { Replica } from "./replica.ts";
 import { damaged } from "./store.ts";
 import type { TeamJournal } from "./team-journal.ts";
 
-const FORMAT = "crewline-team";
-const VERSION = 1;
+const FILE_KIND = "crewline-team";
 
 /** The first line. Its count is how a cut-off file is told from a whole one. */
-const headerSchema = z.object({ format: z.literal(FORMAT), version: z.int(), events: z.int().min(0) });
+const headerSchema = z.object({ format: z.literal(FILE_KIND), version: z.int(), events: z.int().min(0) });
 
 /** A whole team as JSON Lines, in chunks: a header, then every event up to now. */
 export async function* exportTeam(team: TeamJournal): AsyncGenerator<string> {
   const events = await team.read(({ state }) => state.seq);
-  yield `${JSON.stringify({ format: FORMAT, version: VERSION, team: team.name, events })}\n`;
+  yield `${JSON.stringify({ format: FILE_KIND, version: FORMAT, team: team.name, events })}\n`;
   let left = events;
   for await (const batch of team.events(0)) {
     const page = batch.slice(0, left);
@@ -35,7 +35,7 @@ function badLine(line: number, cause: string): Refusal {
 function readHeader(data: unknown): number {
   const header = headerSchema.safeParse(data).data;
   if (!header) throw new Error("it is not the header of a team export (a task graph goes to `crewline task import`)");
-  if (header.version > VERSION) throw new Error(`format ${header.version} is newer than ${VERSION}; upgrade Crewline`);
+  if (header.version > FORMAT) throw new Error(`format ${header.version} is newer than ${FORMAT}; upgrade Crewline`);
   return header.events;
 }
 

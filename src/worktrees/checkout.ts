@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { FileLocks } from "../journal/file-locks.ts";
+import { withFileLock } from "../journal/file-locks.ts";
 import { Refusal } from "../team/refusal.ts";
 import { excerpt } from "../team/text.ts";
 import { attempt } from "./git.ts";
@@ -25,9 +24,6 @@ const UNFINISHED = {
   "rebase-merge": "rebase",
   "rebase-apply": "rebase",
 };
-
-const LOCK_POLL_MS = 20;
-const holdsByFolder = new Map<string, FileLocks>();
 
 export async function openCheckout(cwd: string): Promise<Checkout> {
   const questions = ["--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-prefix"];
@@ -55,13 +51,6 @@ export function requireSettled(checkout: Checkout): void {
  * Runs `work` while no other Crewline process changes this repository's checkouts. Git fails instead of waiting when
  * two commands want one index, or when it meets a worktree that another is still adding. It cannot be nested.
  */
-export async function exclusively<T>({ commonDirectory }: Checkout, work: () => Promise<T>): Promise<T> {
-  const folder = join(commonDirectory, "crewline");
-  const holds = holdsByFolder.get(folder) ?? new FileLocks(folder);
-  holdsByFolder.set(folder, holds);
-  for (;;) {
-    const hold = await holds.take("worktrees");
-    if (hold) return work().finally(() => hold.release());
-    await sleep(LOCK_POLL_MS);
-  }
+export function exclusively<T>({ commonDirectory }: Checkout, work: () => Promise<T>): Promise<T> {
+  return withFileLock(join(commonDirectory, "crewline"), "worktrees", work);
 }

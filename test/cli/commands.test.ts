@@ -107,7 +107,7 @@ test("a damaged export is refused with its line, and nothing is stored", async (
     [lines.toSpliced(2, 1), /Line 3: event 2 was expected, not 3/],
     [lines.with(3, lines[3].slice(0, 20)), /Line 4: it is not JSON/],
     [lines.with(3, lines[3].replace("task.created", "task.invented")), /Line 4: type/],
-    [lines.with(0, lines[0].replace('"version":1', '"version":2')), /upgrade Crewline/],
+    [lines.with(0, lines[0].replace('"version":2', '"version":3')), /upgrade Crewline/],
     [lines.slice(1), /Line 1: it is not the header/],
   ] as const) {
     expect((await copy.run(["import", "-"], { input: damaged.join("\n") })).stderr).toMatch(cause);

@@ -43,7 +43,13 @@ test.each([
   ["export", openImport],
 ])("a format 1 %s opens whole, and the team goes on", async (_kind, open) => {
   const project = await open();
-  expect(eventsIn(await project.ok(["export"]))).toEqual(eventsIn(exportOf("format-1")));
+  const exported = await project.ok(["export"]);
+  expect(eventsIn(exported)).toEqual(eventsIn(exportOf("format-1")));
+  // These two numbers are what makes the first release refuse events that it does not know.
+  expect(JSON.parse(exported.split("\n")[0]).version).toBe(2);
+  const db = new Sqlite(project.env.CREWLINE_JOURNAL);
+  expect(db.pragma("user_version", { simple: true })).toBe(2);
+  db.close();
   expect((await project.json(["task", "list"])).tasks).toMatchObject([
     { id: "parser", status: "completed", content: "YAML, 中文 too.", plan: "Use a library", review_round: 2 },
     { id: "task-1", status: "pending", assignee: "bob", title: "Test the parser", depends_on: ["parser"] },

@@ -1,5 +1,5 @@
 import type { Client } from "pg";
-import { refuseNewerFormat } from "../sqlite/migrations.ts";
+import { FORMAT, refuseNewerFormat } from "../format.ts";
 import { fail } from "./errors.ts";
 import { lockKey, queryOn } from "./queries.ts";
 
@@ -13,6 +13,7 @@ const MIGRATIONS: readonly string[] = [
    );
    CREATE TABLE crewline.subjects (team text COLLATE "C", subject uuid, seq bigint, PRIMARY KEY (team, subject, seq));
    CREATE TABLE crewline.snapshots (team text COLLATE "C" PRIMARY KEY, state bytea NOT NULL);`,
+  "DELETE FROM crewline.snapshots",
 ];
 
 /** The journal's format, 0 for a database without one. Refuses what is newer. */
@@ -28,13 +29,13 @@ async function readFormat(client: Client): Promise<number> {
 export async function migrate(client: Client, create: boolean): Promise<boolean> {
   const found = await readFormat(client);
   if (found === 0 && !create) return false;
-  if (found === MIGRATIONS.length) return true;
+  if (found === FORMAT) return true;
   // Safe to race. The lock comes before the transaction, which then starts with a fresh view of the catalogue.
   const run = (sql: string): Promise<unknown> => client.query(sql).catch(fail);
   await run(`SELECT pg_advisory_lock(${lockKey()})`);
   const format = await readFormat(client);
   await run(`${format > 0 ? "LOCK crewline.format;" : ""} ${MIGRATIONS.slice(format).join(";")};
-             UPDATE crewline.format SET version = ${MIGRATIONS.length}`);
+             UPDATE crewline.format SET version = ${FORMAT}`);
   await run(`SELECT pg_advisory_unlock(${lockKey()})`);
   return true;
 }

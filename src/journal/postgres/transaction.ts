@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { messageOf, Refusal } from "../../team/refusal.ts";
-import { refuseNewerFormat } from "../sqlite/migrations.ts";
+import { refuseNewerFormat } from "../format.ts";
 import type { Commit, Reader } from "../store.ts";
 import type { Database } from "./database.ts";
 import { Failure, isLockTimeout, isOutage } from "./errors.ts";

@@ -1,7 +1,7 @@
 import type { Database, Statement } from "better-sqlite3";
+import { refuseNewerFormat } from "../format.ts";
 import type { Commit } from "../store.ts";
 import { guardAgainstDeletion, preallocateWal } from "./files.ts";
-import { refuseNewerFormat } from "./migrations.ts";
 
 // `LIMIT ? + 0`: with a bare parameter there, SQLite would plan the query anew for every call.
 const SQL = {

@@ -2,9 +2,10 @@ import { accessSync, constants, existsSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import Sqlite, { type Database } from "better-sqlite3";
 import { Refusal } from "../../team/refusal.ts";
+import { FORMAT } from "../format.ts";
 import { patiently } from "./busy.ts";
 import { ensureFile, refuseOrphanedSideFiles } from "./files.ts";
-import { FORMAT, migrate, readFormat } from "./migrations.ts";
+import { migrate, readFormat } from "./migrations.ts";
 import { refuseSharedFileSystem } from "./mounts.ts";
 
 /** Older versions can corrupt a WAL database when one connection writes while another checkpoints. */

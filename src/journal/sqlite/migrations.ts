@@ -1,5 +1,6 @@
 import type { Database } from "better-sqlite3";
 import { Refusal } from "../../team/refusal.ts";
+import { FORMAT, refuseNewerFormat } from "../format.ts";
 
 /** Marks the file as ours: "CREW". */
 const APPLICATION_ID = 0x43524557;
@@ -14,15 +15,9 @@ const MIGRATIONS: readonly string[] = [
      team INTEGER NOT NULL, subject TEXT NOT NULL, seq INTEGER NOT NULL, PRIMARY KEY (team, subject, seq)
    ) STRICT, WITHOUT ROWID;
    CREATE TABLE snapshots (team INTEGER PRIMARY KEY, state BLOB NOT NULL) STRICT;`,
+  // Format 2 has more types of event and the same tables. Its state has another shape, so snapshots are made anew.
+  "DELETE FROM snapshots",
 ];
-
-export const FORMAT = MIGRATIONS.length;
-
-export function refuseNewerFormat(format: number): void {
-  if (format <= FORMAT) return;
-  const cause = `The journal has format ${format}; this Crewline reads up to ${FORMAT}.`;
-  throw new Refusal("JOURNAL_NEWER", cause, "Upgrade Crewline.");
-}
 
 /** The journal's format, 0 for an empty file. Refuses what is newer or is some other program's database. */
 export function readFormat(db: Database): number {

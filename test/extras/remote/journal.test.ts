@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { TeamJournal } from "../../../src/journal/team-journal.ts";
 import { serve, tokenFor, visit } from "../../serve/support.ts";
 import { connect, join } from "../../support/mcp.ts";
-import { createProject, eventually } from "../../support/project.ts";
+import { createProject, eventually, ROOT } from "../../support/project.ts";
 import { linkTo } from "./link.ts";
 import { withPostgres } from "./support.ts";
 
@@ -53,6 +53,18 @@ test("reading creates nothing, and a newer format is refused without a write", a
   expect(await alice.refused("send_message", { to: "lead", content: "Hi" })).toContain("TEAM_JOURNAL_NEWER");
   expect((await project.run(["status"])).stderr).toContain("TEAM_JOURNAL_NEWER");
   expect(await sql(journal, "SELECT count(*) FROM crewline.events")).toEqual(count);
+});
+
+test("a format 1 journal is migrated once, however many open it, and keeps every event", async () => {
+  const { project, journal } = await newProject();
+  await project.ok(["import", joinPath(ROOT, "test/fixtures/format-1/team.jsonl")]);
+  const before = await project.log();
+  // Format 1 has the same tables.
+  await sql(journal, "UPDATE crewline.format SET version = 1; INSERT INTO crewline.snapshots VALUES ('old', 'old')");
+  expect(await Promise.all([project.log(), project.log(), project.log()])).toEqual([before, before, before]);
+  expect(await sql(journal, "SELECT version FROM crewline.format")).toEqual([2]);
+  expect(await sql(journal, "SELECT team FROM crewline.snapshots")).toEqual([]);
+  expect(await project.ok(["task", "create", "Next"])).toContain("Created task-3.");
 });
 
 test("an ordinary owner's commits are durable even where the database's default is not", async () => {
