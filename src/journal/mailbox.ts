@@ -1,6 +1,8 @@
-import { type Mail, pack } from "../team/mail/envelope.ts";
+import { LONG_BACKLOG } from "../team/mail/backlog.ts";
+import type { Mail } from "../team/mail/envelope.ts";
+import { MailPage } from "../team/mail/page.ts";
 import { markDelivered, markUnread } from "../team/mail/rules.ts";
-import { type Cursor, hasUnread, isMail } from "../team/mail/state.ts";
+import { type Cursor, hasUnread, isFromPerson, isMail, type MailEvent } from "../team/mail/state.ts";
 import { findMember } from "../team/roster/lookup.ts";
 import { lockName } from "../team/roster/presence.ts";
 import { subject } from "../team/subjects.ts";
@@ -68,7 +70,32 @@ export interface Packed {
   hasMore: boolean;
 }
 
-/** The caller holds the mailbox. `start` skips mail that it already has under way. */
+/** A mailbox's events after `after`. Batches start small and double, so that little more is read than is used. */
+async function* mailAfter(team: TeamJournal, name: string, after: number, last: number): AsyncGenerator<MailEvent[]> {
+  for (let position = after, limit = 4; position < last; limit = Math.min(limit * 2, 1_024)) {
+    const events = (await team.history(subject.mailbox(name), position, limit)).filter(isMail);
+    yield events;
+    position = events.at(-1)?.seq ?? last;
+  }
+}
+
+async function fill(team: TeamJournal, name: string, last: number, page: MailPage, mayFold: boolean): Promise<void> {
+  const { after } = page.to;
+  let isLong: boolean | undefined;
+  for await (const events of mailAfter(team, name, after, last)) {
+    const hasMore = (events.at(-1)?.seq ?? last) < last;
+    isLong ??= mayFold && hasMore && (await team.store.count(subject.mailbox(name), after)) > LONG_BACKLOG;
+    if (!(await team.peek((view) => events.every((event) => page.add(view, event, isLong === true))))) return;
+  }
+}
+
+async function putPersonFirst(team: TeamJournal, name: string, last: number, page: MailPage): Promise<void> {
+  for await (const events of mailAfter(team, name, page.to.person ?? page.to.after, last)) {
+    if (!events.filter(isFromPerson).every((event) => page.addAhead(event))) return;
+  }
+}
+
+/** The caller has the mailbox's lock. `start` skips mail that it already has under way. */
 export async function readUnread(
   team: TeamJournal,
   name: string,
@@ -77,19 +104,18 @@ export async function readUnread(
 ): Promise<Packed | undefined> {
   const member = await team.read(({ state }) => findMember(state, name));
   if (!hasUnread(member)) return undefined;
-  const from = start ?? member.mailbox.delivered;
-  const packed: Packed = { mail: [], from, to: from, hasMore: true };
-  // Pages start small and double, so that neither long nor many messages make it read far more than fits.
-  for (let limit = 4, room = bytes; packed.hasMore; limit = Math.min(limit * 2, 1_024)) {
-    const events = (await team.history(subject.mailbox(name), packed.to.after, limit)).filter(isMail);
-    const page = pack(events, packed.to, room, packed.mail.length === 0);
-    packed.mail.push(...page.mail);
-    packed.to = page.to;
-    packed.hasMore = page.to.after < member.mailbox.last;
-    room = page.room;
-    if (page.to.after !== events.at(-1)?.seq) break;
+  const { delivered, last, lastFromPerson = 0 } = member.mailbox;
+  const from = start ?? delivered;
+  // A program that takes any amount gets each routine notice as it was sent.
+  const mayFold = bytes < Infinity;
+  let page = new MailPage(from, bytes);
+  await fill(team, name, last, page, mayFold);
+  if (lastFromPerson > (page.to.person ?? page.to.after) && from.offset === 0) {
+    page = new MailPage(from, bytes);
+    await putPersonFirst(team, name, lastFromPerson, page);
+    await fill(team, name, last, page, mayFold);
   }
-  return packed;
+  return { mail: await team.peek((view) => page.contents(view)), from, to: page.to, hasMore: page.to.after < last };
 }
 
 export function countUnread(

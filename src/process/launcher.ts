@@ -89,6 +89,9 @@ export function localLauncher(env: NodeJS.ProcessEnv, tree: ProcessTree): Launch
       detached: process.platform !== "win32",
       windowsHide: true,
     });
+    livePid = child.pid;
+    // A child that could not be started, as when file descriptors have run out, may have no streams.
+    await once(child, "spawn");
     let stderr = "";
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       stderr = (stderr + text).slice(-STDERR_KEPT);
@@ -105,8 +108,6 @@ export function localLauncher(env: NodeJS.ProcessEnv, tree: ProcessTree): Launch
         done({ code, cause: `${program.command} ${how}${lastLines && `: ${lastLines}`}` });
       });
     });
-    livePid = child.pid;
-    await once(child, "spawn");
     return { pid: child.pid, stdin: child.stdin, stdout: child.stdout, exited };
   }
 

@@ -7,8 +7,12 @@ import { envelope } from "../team/mail/envelope.ts";
 import { markDelivered } from "../team/mail/rules.ts";
 import type { Cursor } from "../team/mail/state.ts";
 import { lockName } from "../team/roster/presence.ts";
+import { SYSTEM } from "../team/roster/state.ts";
+import { noteLostConversation } from "../team/runs/lifecycle.ts";
+import { launchedMember } from "../team/runs/orders.ts";
 import type { Launched } from "../team/runs/state.ts";
 import { prepareFolder } from "../worktrees/mail.ts";
+import { handOverNote } from "./hand-over-note.ts";
 
 /** Room for a message of the default limit, however much of it needs escaping. A longer one goes in parts. */
 const PUSH_BYTES = 400_000;
@@ -56,7 +60,7 @@ export class MailPusher {
       while (await prepareFolder(team, name, cwd));
       if (!unread?.mail.length) return undefined;
       const id = randomUUID();
-      const text = unread.mail.map(envelope).join("\n");
+      const text = [...(await this.#handOverNote(cli)), ...unread.mail.map(envelope)].join("\n");
       const senders = unread.mail.filter(({ type }) => type !== "notice").map(({ from }) => from);
       this.#pushes.push({ id, to: unread.to, senders });
       cli.push(id, text);
@@ -82,6 +86,18 @@ export class MailPusher {
     const index = id ? this.#pushes.findIndex((push) => push.id === id) : 0;
     if (index >= 0) this.#pushes = this.#pushes.slice(0, index);
     await this.#unlockIfDone();
+  }
+
+  /** The note that opens a turn in a new conversation, if this is one. */
+  async #handOverNote({ id }: RunningCli): Promise<string[]> {
+    const [team, name] = [this.#team, this.#member];
+    const look = (): Promise<Launched> => team.peek(({ state }) => launchedMember(state, name));
+    const { run } = await look();
+    if (run.turn || this.isWaiting) return [];
+    const isLost = run.conversation !== undefined && run.conversation !== id;
+    if (isLost) await team.write(SYSTEM, (draft) => noteLostConversation(draft, launchedMember(draft.state, name)));
+    const member = await look();
+    return member.run.renewal ? [await handOverNote(team, member, member.run.renewal)] : [];
   }
 
   async #unlockIfDone(): Promise<void> {

@@ -4,7 +4,7 @@ import type { TeamJournal } from "../journal/team-journal.ts";
 import { removeSandboxFiles } from "../process/sandbox-files.ts";
 import { endProcessTree, type ProcessTree } from "../process/tree.ts";
 import type { Draft, View } from "../team/draft.ts";
-import { envelope } from "../team/mail/envelope.ts";
+import { unstoredNotice } from "../team/mail/envelope.ts";
 import { messageOf, Refusal } from "../team/refusal.ts";
 import { leave } from "../team/roster/rules.ts";
 import { SYSTEM } from "../team/roster/state.ts";
@@ -13,6 +13,7 @@ import { ofRun } from "../team/runs/orders.ts";
 import { isLaunched, type Launched, launchedMembers, NO_USAGE, type Run } from "../team/runs/state.ts";
 import { awaitsRetry, isBarred, isReadOnly, limitReached, needsSupervisor } from "../team/runs/status.ts";
 import { endTurn } from "../team/runs/turns.ts";
+import { markHost } from "./home.ts";
 import { undoWorkplace } from "./member-agent.ts";
 import { MemberProcess } from "./member-process.ts";
 import { Wakeup } from "./wakeup.ts";
@@ -142,6 +143,7 @@ export class MemberController {
     const starting = new AbortController();
     this.#starting = { process, cancel: starting };
     try {
+      markHost(this.#team, member.run);
       await process.start(starting.signal);
       this.#process = process;
     } catch (error) {
@@ -207,7 +209,5 @@ function timeToSpare({ born }: ProcessTree): number {
 
 /** This is pushed but never stored: as unread mail, it would reach the member again after a resume. */
 function shutdownNotice({ words, now }: View): string {
-  const time = new Date(now).toISOString();
-  const notice = { message_id: "", from: SYSTEM, to: [], time, content: words.shuttingDown };
-  return envelope({ ...notice, type: "notice", kind: "shutdown" });
+  return unstoredNotice("shutdown", words.shuttingDown, now);
 }

@@ -1,20 +1,22 @@
 import { hostname } from "node:os";
-import { isPostgresUrl } from "../journal/location.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { launchedMembers } from "../team/runs/state.ts";
 import { needsSupervisor, supervisorLock } from "../team/runs/status.ts";
 import type { TeamState } from "../team/state.ts";
+import { homeOf, isHome, isRenamedHost } from "./home.ts";
 
 // This runs after every write of an operator's, so all that starts a process loads only when one is needed.
 
-/** A SQLite journal is on one machine, even if that machine's name changes. */
-export function isThisHost(team: TeamJournal, host: string): boolean {
-  return !isPostgresUrl(team.journal) || host === hostname();
+/** Whether the launched members are known to belong to this team as it is, under this host's present name. */
+function isSettled(team: TeamJournal, state: TeamState): boolean {
+  const members = launchedMembers(state);
+  if (members.length === 0) return true;
+  return isHome(state.runtime.home, homeOf(team)) && !members.some(({ run }) => isRenamedHost(team, run));
 }
 
-function hostsInNeed(state: TeamState): Set<string> {
-  const needy = launchedMembers(state).filter((member) => needsSupervisor(state, member));
-  return new Set(needy.map(({ run }) => run.host));
+/** Call before acting on a launched member's process or folder. Resolves to false if that is not safe yet. */
+export async function ensureSettled(team: TeamJournal): Promise<boolean> {
+  return (await team.peek(({ state }) => isSettled(team, state))) || (await import("./relocation.ts")).settleIn(team);
 }
 
 /**
@@ -22,10 +24,13 @@ function hostsInNeed(state: TeamState): Set<string> {
  * person may call it, since teammates inherit its environment. It goes by the state as of this process's last call.
  */
 export async function ensureSupervisor(team: TeamJournal): Promise<void> {
-  for (const host of await team.peek(({ state }) => hostsInNeed(state))) {
-    if (!isThisHost(team, host) || (await team.store.held([supervisorLock({ host })])).size > 0) continue;
-    await (await import("./start.ts")).startSupervisor(team, host);
-  }
+  if (!(await ensureSettled(team))) return;
+  const host = hostname();
+  const isNeeded = await team.peek(({ state }) =>
+    launchedMembers(state).some((member) => member.run.host === host && needsSupervisor(state, member)),
+  );
+  if (!isNeeded || (await team.store.held([supervisorLock({ host })])).size > 0) return;
+  await (await import("./start.ts")).startSupervisor(team, host);
 }
 
 /** Asks `check` after each change until it answers or `signal` fires, and sees to a supervisor all the while. */

@@ -55,7 +55,7 @@ class Supervisor {
   async run(): Promise<void> {
     const { signal } = this.#closing;
     const stopWatching = this.#team.store.watch(() => this.#wakeup.notify());
-    const timers = runTimers(this.#team, signal);
+    const timers = runTimers(this.#team, signal).catch((error) => console.error(messageOf(error)));
     while (!signal.aborted) {
       try {
         if (!(await this.#team.read((view) => this.#reconcile(view)))) break;

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { endKilledWorkflows } from "../journal/killed-workflows.ts";
 import type { ProcessLock } from "../journal/store.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { messageOf } from "../team/refusal.ts";
@@ -26,6 +27,7 @@ async function step(
   before: Readings | undefined,
   ms: number,
 ): Promise<{ readings: Readings; ms: number }> {
+  await endKilledWorkflows(team);
   const held = await heldLocks(team);
   const { timers, saved, settings } = await team.peek(({ state }) => ({
     timers: timersOf(state, held),

@@ -7,7 +7,7 @@ export function publicEvent(event: TeamEvent): TeamEvent {
 }
 
 const BOOKKEEPING =
-  /^(mail\.|call\.|turn\.|clock\.|person\.notified|step\.reused|member\.(granted|seated)|run\.(launching|offered|retried))/;
+  /^(mail\.|call\.|turn\.|clock\.|person\.notified|team\.located|step\.reused|member\.(granted|seated)|run\.(launching|offered|retried))/;
 
 /** Whether the event only keeps Crewline's own records, and tells a person nothing about the work. */
 export function isBookkeeping({ type }: TeamEvent): boolean {

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { isThisHost, supervisedUntil } from "../supervisor/on-demand.ts";
+import { endKilledWorkflows } from "../journal/killed-workflows.ts";
+import { isThisHost } from "../supervisor/home.ts";
+import { ensureSettled, supervisedUntil } from "../supervisor/on-demand.ts";
 import type { Draft } from "../team/draft.ts";
 import { LIMITS } from "../team/limits.ts";
 import { checkMessageSize, sendMessage } from "../team/mail/rules.ts";
@@ -76,6 +78,7 @@ export const shutdownMember = defineTool({
   effect: "acts",
   async run({ session }, { name: typed, force }) {
     let released: string[] = [];
+    if (session.mayAct) await ensureSettled(session.team);
     const { name, run } = await session.write((draft, me) => {
       const member = presentMember(draft.state, typed);
       if (member.run) {
@@ -91,7 +94,7 @@ export const shutdownMember = defineTool({
       released = unfinishedBy(state, name);
       return false;
     });
-    if (!run.isolation || !session.mayAct || !isThisHost(session.team, run.host)) return { name, released };
+    if (!run.isolation || !session.mayAct || !isThisHost(session.team, run)) return { name, released };
     const { cleanUpTeam } = await import("../worktrees/members.ts");
     const [worktree] = await cleanUpTeam(session.team, run.project, {}, name);
     return { name, released, worktree };
@@ -125,9 +128,7 @@ export const setMemberModel = defineTool({
 /** Tells the workflow runs under way, or `only` that one, to end, and waits until they have. Returns their names. */
 async function stopRuns(session: Session, only?: string): Promise<string[]> {
   const { team } = session;
-  const running = await session.read(({ state }) => state.workflows.filter(({ status }) => status === "running"));
-  const held = await team.store.held(running.map(({ id }) => workflowLock(id)));
-  const live = running.filter(({ id }) => held.has(workflowLock(id)) && (only ?? id) === id);
+  const live = await endKilledWorkflows(team);
   if (live.length === 0) return [];
   await session.write((draft) =>
     draft.emit(only ? { type: "workflow.stop_requested", workflow_id: only } : { type: "team.stopped" }),

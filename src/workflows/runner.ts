@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
+import { endKilledWorkflows } from "../journal/killed-workflows.ts";
 import { LIMITS } from "../team/limits.ts";
 import { messageOf, Refusal } from "../team/refusal.ts";
 import { subject } from "../team/subjects.ts";
 import { excerpt } from "../team/text.ts";
 import { endRun, runToResume } from "../team/workflows/rules.ts";
-import { workflowLock, workflowStatus } from "../team/workflows/state.ts";
+import { workflowLock } from "../team/workflows/state.ts";
 import type { Session } from "../tools/session.ts";
 import type { Workflow } from "./api.ts";
 import { Attempt, INTERRUPTED } from "./attempt.ts";
@@ -22,22 +23,10 @@ export interface RunOptions extends WorkerLimits {
   say(line: string): void;
 }
 
-/** Records the end of runs that were killed, which also takes back their questions. */
-async function buryKilledRuns(session: Session): Promise<void> {
-  const running = await session.read(({ state }) => state.workflows.filter(({ status }) => status === "running"));
-  const held = await session.team.store.held(running.map(({ id }) => workflowLock(id)));
-  for (const { id, since } of running.filter((run) => workflowStatus(run, held) !== "running")) {
-    await session.write((draft) => {
-      const isUnchanged = draft.state.workflows.some((run) => run.id === id && run.since === since);
-      if (isUnchanged) endRun(draft, id, { outcome: "interrupted", killed: true });
-    });
-  }
-}
-
 async function begin(session: Session, options: RunOptions): Promise<{ run: Attempt; args: string[] }> {
   const { team, cwd } = session;
   const { name, file, resume, say } = options;
-  await buryKilledRuns(session);
+  await endKilledWorkflows(team);
   const earlier = resume && file ? await session.read((view) => runToResume(view, file, cwd, options.args)) : undefined;
   const workflow_id = earlier?.workflow_id ?? `wf-${randomBytes(4).toString("hex")}`;
   const args = earlier && options.args.length === 0 ? earlier.args : options.args;

@@ -1,3 +1,4 @@
+import { endKilledWorkflows } from "../journal/killed-workflows.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { isIsolated } from "../team/landing/lookup.ts";
 import type { Unpassed } from "../team/landing/state.ts";
@@ -49,6 +50,7 @@ function mergeable(state: TeamState, name: string): Mergeable {
 }
 
 async function worktreesOf(team: TeamJournal, cwd: string): Promise<Worktree[]> {
+  await endKilledWorkflows(team);
   return (await listWorktrees(await openCheckout(cwd))).filter((worktree) => worktree.team === team.name);
 }
 

@@ -31,7 +31,7 @@ let cancel;
 
 async function open({ sessionId = randomUUID(), mcpServers: [server] }) {
   if (isOn("logged-out")) throw new JSONRPCErrorException("Authentication required", -32000);
-  record({ opened: sessionId, env: process.env, pid: process.pid });
+  record({ opened: sessionId, env: process.env, pid: process.pid, cwd: process.cwd() });
   if (!server) return { sessionId };
   const env = { ...process.env, ...Object.fromEntries(server.env.map(({ name, value }) => [name, value])) };
   const child = spawn(server.command, server.args, { env, stdio: ["pipe", "pipe", "inherit"] });

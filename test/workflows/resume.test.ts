@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { eventually } from "../support/project.ts";
+import { withFirstCommit } from "../worktrees/repository.ts";
 import { createWorkflowProject } from "./support.ts";
 
 test.for(["SIGINT", "SIGTERM", "SIGKILL"] as const)(
@@ -73,4 +74,19 @@ test("an interrupted run takes its question back, and an answer given to a kille
   await killed.done;
   await project.ok(["approve", id]);
   expect(await project.json(["run", "flow.ts", "--resume"])).toBe("yes");
+});
+
+test("a run that was killed no longer asks its question, or keeps its worktrees", async () => {
+  const project = await createWorkflowProject();
+  withFirstCommit(project);
+  project.workflow(`await Promise.all([agent("await slow", { isolation: "worktree" }), human("Ship it?")]);`);
+  const { child, done } = project.start(["run", "flow.ts"]);
+  await project.prompted("await slow");
+  await project.question();
+
+  child.kill("SIGKILL");
+  await done;
+
+  expect(await project.ok(["worktrees"])).not.toContain("a workflow is running");
+  expect((await project.json(["status"])).requests).toEqual([]);
 });

@@ -1,5 +1,7 @@
 import { workWords } from "../landing/words.ts";
+import { mailWords } from "../mail/words.ts";
 import { rosterWords } from "../roster/words.ts";
+import { handOverWords } from "../runs/hand-over-words.ts";
 import { runWords } from "../runs/words.ts";
 import { stallWords } from "../stalls/words.ts";
 import { taskWords } from "../tasks/words.ts";
@@ -11,7 +13,9 @@ export const en = {
   toolDescriptions: {} as Readonly<Record<string, string>>,
   ...rosterWords,
   ...taskWords,
+  ...mailWords,
   ...runWords,
+  ...handOverWords,
   ...stallWords,
   ...workWords,
   ...workflowWords,

@@ -1,5 +1,6 @@
+import { SYSTEM } from "../roster/state.ts";
 import { byteLength, headOf } from "../text.ts";
-import type { Cursor, MailEvent } from "./state.ts";
+import type { MailEvent } from "./state.ts";
 
 /** One message, or one part of a long one, as a member is shown it. */
 export interface Mail {
@@ -20,7 +21,12 @@ export function messageId(seq: number): string {
   return `msg-${seq}`;
 }
 
-function mailOf(event: MailEvent): Mail {
+/** A time as mail shows it. */
+export function toTheSecond(time: string): string {
+  return `${time.slice(0, 19)}Z`;
+}
+
+export function mailOf(event: MailEvent): Mail {
   const { actor: from, to, time, content } = event;
   const common = { message_id: messageId(event.seq), from, to, time, content };
   if (event.type === "message.sent") return { ...common, type: event.broadcast ? "broadcast" : "direct" };
@@ -40,15 +46,21 @@ export function defuse(text: string): string {
 
 export function envelope(mail: Mail): string {
   const { from, message_id, type, kind, task_id, part } = mail;
-  const time = `${mail.time.slice(0, 19)}Z`;
+  const time = toTheSecond(mail.time);
   const [tag, attributes] =
     type === "notice"
-      ? ["team-event", { kind, task_id, message_id, part }]
+      ? ["team-event", { kind, task_id, message_id, time, part }]
       : ["team-inbound", { from, message_id, type, time, part }];
   const written = Object.entries(attributes).flatMap(([name, value]) =>
     value ? [` ${name}="${value.replace(/[&<>"]/g, (character) => ENTITIES[character] ?? "")}"`] : [],
   );
   return `<${tag}${written.join("")}>\n${escapeBody(mail.content)}\n</${tag}>`;
+}
+
+/** The envelope of a notice that is pushed to a launched member and never stored. */
+export function unstoredNotice(kind: string, content: string, now: number): string {
+  const time = new Date(now).toISOString();
+  return envelope({ message_id: "", from: SYSTEM, to: [], type: "notice", kind, time, content });
 }
 
 function partOf(whole: Mail, start: number, length: number): Mail {
@@ -70,28 +82,15 @@ function firstPart(whole: Mail, offset: number, bytes: number): Mail {
   return part;
 }
 
-/** Takes as much mail from `from` on as fits in `bytes` of envelopes. Only a result's first message is ever split. */
-export function pack(
-  events: readonly MailEvent[],
-  from: Cursor,
-  bytes: number,
-  isFirst: boolean,
-): { mail: Mail[]; to: Cursor; room: number } {
-  const mail: Mail[] = [];
-  let to = from;
-  let room = bytes;
-  for (const event of events) {
-    const whole = mailOf(event);
-    const rest = partOf(whole, to.offset, whole.content.length - to.offset);
-    const size = byteLength(envelope(rest)) + 1;
-    if (size > room) {
-      if (!isFirst || mail.length > 0 || room < SMALLEST_PART_BYTES) break;
-      const part = firstPart(whole, to.offset, room);
-      return { mail: [part], to: { after: to.after, offset: to.offset + part.content.length }, room: 0 };
-    }
-    mail.push(rest);
-    room -= size;
-    to = { after: event.seq, offset: 0 };
-  }
-  return { mail, to, room };
+/** The message from `offset` on, if that fits in `bytes` of envelope. With `maySplit`, as much of it as does. */
+export function fit(event: MailEvent, offset: number, bytes: number, maySplit: boolean): Mail | undefined {
+  const whole = mailOf(event);
+  const rest = partOf(whole, offset, whole.content.length - offset);
+  if (sizeOf(rest) <= bytes) return rest;
+  return maySplit && bytes >= SMALLEST_PART_BYTES ? firstPart(whole, offset, bytes) : undefined;
+}
+
+/** With the line break that follows it. */
+export function sizeOf(mail: Mail): number {
+  return byteLength(envelope(mail)) + 1;
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 
 const mail = { to: z.array(z.string()), content: z.string(), quiet: z.boolean().optional() };
-const cursor = { member: z.string(), after: z.int().min(0), offset: z.int().min(0) };
+const cursor = { member: z.string(), after: z.int().min(0), offset: z.int().min(0), person: z.int().optional() };
 
 export const mailEvents = [
   z.strictObject({

@@ -1,5 +1,5 @@
 import type { EventOf, TeamEvent } from "../events.ts";
-import { changeMember, type Member } from "../roster/state.ts";
+import { changeMember, type Member, USER } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
 
 export type MailEvent = EventOf<"message.sent" | "notice.sent">;
@@ -8,6 +8,8 @@ export type MailEvent = EventOf<"message.sent" | "notice.sent">;
 export interface Cursor {
   readonly after: number;
   readonly offset: number;
+  /** The person's messages up to this later event are delivered too, since they went ahead of a backlog. */
+  readonly person?: number;
 }
 
 /** Positions only, as sequence numbers. The mail itself stays in the journal. */
@@ -15,6 +17,7 @@ export interface Mailbox {
   readonly delivered: Cursor;
   readonly last: number;
   readonly lastWaking: number;
+  readonly lastFromPerson?: number;
   /** The member's own last word: a message, or the end of a task. */
   readonly lastSent: number;
 }
@@ -23,8 +26,12 @@ export function isMail(event: TeamEvent): event is MailEvent {
   return event.type === "message.sent" || event.type === "notice.sent";
 }
 
+export function isFromPerson({ type, actor }: MailEvent): boolean {
+  return type === "message.sent" && actor === USER;
+}
+
 export function isBefore(a: Cursor, b: Cursor): boolean {
-  return a.after < b.after || (a.after === b.after && a.offset < b.offset);
+  return (a.after - b.after || a.offset - b.offset || (a.person ?? 0) - (b.person ?? 0)) < 0;
 }
 
 export function hasUnread({ mailbox }: Member): boolean {
@@ -42,7 +49,11 @@ function changeMailbox(state: TeamState, name: string, change: Partial<Mailbox>)
 export function evolveMail(state: TeamState, event: TeamEvent): void {
   const { seq } = event;
   if (isMail(event)) {
-    const arrival = event.quiet ? { last: seq } : { last: seq, lastWaking: seq };
+    const arrival = {
+      last: seq,
+      ...(!event.quiet && { lastWaking: seq }),
+      ...(isFromPerson(event) && { lastFromPerson: seq }),
+    };
     for (const name of event.to) changeMailbox(state, name, arrival);
   }
   switch (event.type) {
@@ -55,7 +66,9 @@ export function evolveMail(state: TeamState, event: TeamEvent): void {
       break;
     case "mail.delivered":
     case "mail.returned":
-      changeMailbox(state, event.member, { delivered: { after: event.after, offset: event.offset } });
+      changeMailbox(state, event.member, {
+        delivered: { after: event.after, offset: event.offset, ...(event.person && { person: event.person }) },
+      });
       break;
   }
 }

@@ -33,6 +33,11 @@ export const launch = z.strictObject({
 export const trouble = z.strictObject({ kind: z.enum(["login", "rate_limit", "error"]), detail: z.string() });
 export const processTree = z.strictObject({ mark: z.string(), born: z.number() });
 
+/** Where a team is: its journal's real path or database name, and its own name. */
+export const home = z.strictObject({ journal: z.string(), team: z.string() });
+/** Why a member goes on in a new conversation. */
+export const renewal = z.enum(["limit", "login", "context", "lost", "moved", "respawned"]);
+
 export const runEvents = [
   z.strictObject({ type: z.literal("run.requested"), ...ofRun, launch, prompt: z.string().optional() }),
   /** Stored before the process exists, so that a later supervisor can find what a crash left behind. */
@@ -47,6 +52,10 @@ export const runEvents = [
   z.strictObject({ type: z.literal("run.troubled"), ...ofRun, trouble: trouble.optional() }),
   z.strictObject({ type: z.literal("run.retried"), ...ofRun }),
   z.strictObject({ type: z.literal("run.offered"), ...ofRun, task_id: z.string() }),
+  /** Its project was moved or copied, or its machine has a new name. */
+  z.strictObject({ type: z.literal("run.moved"), ...ofRun, host: z.string(), project: z.string(), cwd: z.string() }),
+  /** Its next turn begins a new conversation, with a hand-over note. */
+  z.strictObject({ type: z.literal("run.renewed"), ...ofRun, reason: renewal }),
   z.strictObject({ type: z.literal("turn.started"), ...ofRun, conversation: z.string().optional() }),
   z.strictObject({ type: z.literal("turn.activity"), ...ofRun, activity: z.string() }),
   z.strictObject({
@@ -55,6 +64,8 @@ export const runEvents = [
     usage,
     outcome: z.enum(["completed", "interrupted", "failed", "cut"]),
   }),
+  /** The launched members' processes and folders belong to the team in this place, and not to a copy of it. */
+  z.strictObject({ type: z.literal("team.located"), home }),
   z.strictObject({ type: z.literal("team.stopped") }),
   z.strictObject({ type: z.literal("team.resumed") }),
 ] as const;

@@ -36,6 +36,13 @@ export function finishLaunch(draft: Draft, member: Launched, process: { pid?: nu
   if (prompt) draft.emit({ type: "message.sent", to: [member.name], content: prompt }, spawnedBy);
 }
 
+/** The CLI could not resume the conversation, and has begun a new one. */
+export function noteLostConversation(draft: Draft, member: Launched): void {
+  draft.emit({ type: "run.renewed", ...ofRun(member), reason: "lost" });
+  const content = draft.words.conversationLost(member.name);
+  notify(draft, overseersOf(member), { kind: "member-renewed", content, quiet: true });
+}
+
 /** Records trouble or its end. Each kind is announced once, however often it comes back before a good turn. */
 export function noteTrouble(draft: Draft, member: Launched, trouble: Trouble | undefined): void {
   const { words } = draft;
@@ -47,7 +54,7 @@ export function noteTrouble(draft: Draft, member: Launched, trouble: Trouble | u
 }
 
 /** Ends the run. Whoever waits for a spawn is told by that call, and needs no notice. */
-function failRun(draft: Draft, member: Launched, cause: string): void {
+export function failRun(draft: Draft, member: Launched, cause: string): void {
   const error = asSentence(cause);
   draft.emit({ type: "run.failed", ...ofRun(member), error });
   draft.emit({ type: "member.revoked", member: member.name });

@@ -1,12 +1,14 @@
 import type { Draft } from "../draft.ts";
-import { checkMessageSize } from "../mail/rules.ts";
+import { messageId } from "../mail/envelope.ts";
+import { checkMessageSize, markDelivered, notify } from "../mail/rules.ts";
+import { hasWakingMail } from "../mail/state.ts";
 import { Refusal } from "../refusal.ts";
 import { presentMember, requireOperator } from "../roster/lookup.ts";
 import { join, type Profile } from "../roster/rules.ts";
 import { LEAD, type Member } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
 import { chooseModel } from "./models.ts";
-import { isLaunched, type Launch, type Launched, type ModelChoice, type Order } from "./state.ts";
+import { isLaunched, type Launch, type Launched, launchedMembers, type ModelChoice, type Order } from "./state.ts";
 import { limitReached } from "./status.ts";
 
 // What operators ask of launched members. The supervisor reads it from the journal and carries it out.
@@ -27,6 +29,14 @@ export interface Spawn extends Pick<Profile, "description" | "plan_first"> {
   prompt?: string;
 }
 
+/** A name that is spawned again is a new teammate. Orders that the old one never read are not meant for it. */
+function skipOldMail(draft: Draft, me: Member, old: Member): void {
+  markDelivered(draft, old.name, { after: old.mailbox.last, offset: 0 });
+  if (!hasWakingMail(old)) return;
+  const content = draft.words.mailSkipped(old.name, messageId(old.mailbox.last));
+  notify(draft, [me.name], { kind: "mail-skipped", content, quiet: true, toActor: true });
+}
+
 export function requestRun(draft: Draft, me: Member, { name, launch, prompt, ...profile }: Spawn): Launched {
   const { state } = draft;
   requireOperator(me, "spawn a teammate");
@@ -39,9 +49,14 @@ export function requestRun(draft: Draft, me: Member, { name, launch, prompt, ...
   }
   checkMessageSize(state, prompt ?? "");
   const choice = chooseModel(state, launch.cli, launch);
+  if (known) skipOldMail(draft, me, known);
   join(draft, name, { ...profile, scope: "member", human: false });
   draft.emit({ type: "run.requested", member: name, run: state.seq + 1, launch: { ...launch, ...choice }, prompt });
   const member = launchedMember(state, name);
+  if (state.board.activeOf(name).length > 0) {
+    draft.emit({ type: "run.renewed", ...ofRun(member), reason: "respawned" });
+    notify(draft, [name], { kind: "carry-on", content: draft.words.carryOn });
+  }
   const limit = limitReached(state, member.run);
   if (!limit) return member;
   throw new Refusal(
@@ -77,7 +92,9 @@ export function stopTeam(draft: Draft): void {
   if (!draft.state.runtime.isStopped) draft.emit({ type: "team.stopped" });
 }
 
-/** Any new work does this too. */
+/** Ends a stop, as any new work does, and also wakes the members that an earlier lead left. */
 export function resumeTeam(draft: Draft): void {
-  if (draft.state.runtime.isStopped) draft.emit({ type: "team.resumed" });
+  const { state } = draft;
+  if (state.runtime.isStopped || launchedMembers(state).some(({ run }) => run.isDormant))
+    draft.emit({ type: "team.resumed" });
 }

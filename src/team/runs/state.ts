@@ -3,13 +3,16 @@ import type { EventOf, TeamEvent } from "../events.ts";
 import type { Cursor } from "../mail/state.ts";
 import { changeMember, type Member, SYSTEM, USER } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
-import type { launch, modelChoice, processTree, remote, trouble, usage } from "./events.ts";
+import { isDormantAfter } from "./dormancy.ts";
+import type { home, launch, modelChoice, processTree, remote, renewal, trouble, usage } from "./events.ts";
 
 export type Usage = z.output<typeof usage>;
 export type Launch = z.output<typeof launch>;
 export type ModelChoice = z.output<typeof modelChoice>;
 export type Remote = z.output<typeof remote>;
 export type Trouble = z.output<typeof trouble>;
+export type Home = z.output<typeof home>;
+export type Renewal = z.output<typeof renewal>;
 export type Order = EventOf<"run.ordered">["order"];
 
 /** One life of a launched member, from a spawn to its shutdown, across any number of processes. */
@@ -29,6 +32,8 @@ export interface Run extends Readonly<Launch> {
   readonly pid?: number;
   /** The CLI's own name for the conversation, once there is one to resume. */
   readonly conversation?: string;
+  /** Set from the start of a new conversation until a turn in it has ended well. Each such turn begins with a note. */
+  readonly renewal?: Renewal;
   /** The turn under way, and where the mailbox stood when it began. A `command` has a process for each turn. */
   readonly turn?: { readonly from: Cursor; readonly pid?: number };
   /** Changes whenever a turn ends or is told to, after which the CLI may drop the calls that it had open. */
@@ -39,6 +44,8 @@ export interface Run extends Readonly<Launch> {
   readonly trouble?: Trouble;
   /** Its last turn failed, and nobody has asked for another try. */
   readonly isHeldBack: boolean;
+  /** The lead that spawned it has gone, and nobody has called on it since. */
+  readonly isDormant?: true;
   /** Since its last completed turn. */
   readonly crashes: number;
   /** Turns since a task last moved. */
@@ -57,6 +64,7 @@ export interface Runtime {
   readonly isStopped: boolean;
   /** When a task last moved. */
   readonly progress: number;
+  readonly home?: Home;
 }
 
 export const NO_USAGE: Usage = { input_tokens: 0, output_tokens: 0, cost_usd: 0 };
@@ -100,6 +108,7 @@ function afterTurn(run: Run, { seq, time, usage, outcome }: EventOf<"turn.ended"
     usage: addUsage(run.usage, usage),
     isHeldBack: outcome === "failed",
     ...(outcome !== "failed" && { trouble: undefined }),
+    ...((outcome === "completed" || outcome === "interrupted") && { renewal: undefined }),
     ...(outcome === "completed" && { crashes: 0, fruitlessTurns: run.fruitlessTurns + 1 }),
   };
 }
@@ -127,6 +136,10 @@ function changesOf({ run, mailbox }: Launched, event: TeamEvent): Partial<Run> {
       return { isHeldBack: false };
     case "run.offered":
       return { offers: { tasks: [event.task_id, ...run.offers.tasks].slice(0, OFFERS_REMEMBERED), seq } };
+    case "run.moved":
+      return { host: event.host, project: event.project, cwd: event.cwd };
+    case "run.renewed":
+      return { renewal: event.reason, conversation: undefined, fork: undefined };
     case "turn.started":
       return { phase: "working", since, turn: { from: mailbox.delivered }, conversation: event.conversation };
     case "turn.activity":
@@ -168,7 +181,17 @@ function noteMessage(state: TeamState, event: EventOf<"message.sent">): void {
   }
 }
 
+function noteDormancy(state: TeamState, event: TeamEvent): void {
+  for (const { name, run } of state.members.values()) {
+    if (!run) continue;
+    const isDormant = isDormantAfter(state, name, run, event) || undefined;
+    if (isDormant !== run.isDormant) changeRun(state, name, { isDormant });
+  }
+}
+
 export function evolveRuns(state: TeamState, event: TeamEvent): void {
+  noteDormancy(state, event);
+  if (event.type === "team.located") state.runtime = { ...state.runtime, home: event.home };
   const isTask = event.type.startsWith("task.");
   const isMessage = event.type === "message.sent" && !event.quiet;
   const isWork = isTask || isMessage || OTHER_WORK.includes(event.type);

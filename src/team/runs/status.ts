@@ -34,7 +34,7 @@ export function limitReached(state: TeamState, run: Run, spent = NO_USAGE): stri
 
 /** Whether something other than a lack of mail keeps this member from taking a turn. */
 export function isBarred(state: TeamState, run: Run): boolean {
-  const isOut = run.phase === "failed" || run.order !== undefined || run.isHeldBack;
+  const isOut = run.phase === "failed" || run.order !== undefined || run.isHeldBack || run.isDormant === true;
   return isOut || state.runtime.isStopped || limitReached(state, run) !== undefined;
 }
 
@@ -44,7 +44,7 @@ export function isWanted(state: TeamState, member: Launched): boolean {
 }
 
 export function awaitsRetry(state: TeamState, run: Run): boolean {
-  return run.isHeldBack && run.trouble?.kind === "rate_limit" && !state.runtime.isStopped;
+  return run.isHeldBack && run.trouble?.kind === "rate_limit" && !state.runtime.isStopped && !run.isDormant;
 }
 
 export function needsSupervisor(state: TeamState, member: Launched): boolean {
@@ -76,9 +76,13 @@ export interface RunView extends Usage {
   error?: string;
 }
 
-export function runView({ cli, cwd, pid, turn, model, activity, error, trouble, usage }: Run, status: string): RunView {
+const DORMANT = "left by an earlier lead; mail or an assigned task wakes it";
+
+export function runView(run: Run, status: string): RunView {
+  const { cli, cwd, pid, turn, model, activity, error, trouble, usage } = run;
   const live = status === "stopped" || status === "shut_down" ? {} : { pid: turn?.pid ?? pid, activity };
-  return { cli, cwd, ...live, model, error: error ?? trouble?.detail, ...usage };
+  const dormant = run.isDormant && status !== "shut_down" && { activity: DORMANT };
+  return { cli, cwd, ...live, ...dormant, model, error: error ?? trouble?.detail, ...usage };
 }
 
 /** Teammates inherit the supervisor's environment, so no agent with a member's scope may start one. */

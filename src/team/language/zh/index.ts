@@ -1,4 +1,5 @@
 import type { Catalogue } from "../en.ts";
+import { handOverWords, mailWords } from "./hand-over.ts";
 import { rosterWords, runWords } from "./members.ts";
 import { stallWords, taskWords } from "./tasks.ts";
 import { toolDescriptions } from "./tools.ts";
@@ -9,7 +10,9 @@ export const zh: Catalogue = {
   toolDescriptions,
   ...rosterWords,
   ...taskWords,
+  ...mailWords,
   ...runWords,
+  ...handOverWords,
   ...stallWords,
   ...workWords,
   ...workflowWords,

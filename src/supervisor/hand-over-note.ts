@@ -1,0 +1,62 @@
+import { readFile } from "node:fs/promises";
+import { logPath } from "../agents/logs.ts";
+import type { TeamJournal } from "../journal/team-journal.ts";
+import { envelope, mailOf, unstoredNotice } from "../team/mail/envelope.ts";
+import { isMail, type MailEvent } from "../team/mail/state.ts";
+import type { HandOverFacts } from "../team/runs/hand-over-words.ts";
+import type { Launched, Renewal } from "../team/runs/state.ts";
+import { subject } from "../team/subjects.ts";
+import { excerpt, headOf } from "../team/text.ts";
+
+// The note may follow a conversation that grew too large, so each of its parts is bounded.
+const FIRST_MESSAGES = 2;
+const LAST_MESSAGES = 6;
+const RECENT_EVENTS = 2_000;
+const LATER_MESSAGE_BYTES = 4_000;
+const STEPS = 20;
+const DIFF_BYTES = 16_000;
+
+/** The messages that the member has read, and that still matter most: its first prompt and the latest. */
+async function readMessages(team: TeamJournal, { name, run, mailbox }: Launched): Promise<string[]> {
+  const read = async (after: number, limit?: number): Promise<MailEvent[]> =>
+    (await team.history(subject.mailbox(name), after, limit))
+      .filter(isMail)
+      .filter(({ type, seq }) => type === "message.sent" && seq <= mailbox.delivered.after);
+  const first = (await read(run.id, 32)).slice(0, FIRST_MESSAGES);
+  const since = Math.max(first.at(-1)?.seq ?? run.id, mailbox.delivered.after - RECENT_EVENTS);
+  const latest = (await read(since)).slice(-LAST_MESSAGES).map((event) => {
+    const content = headOf(event.content, LATER_MESSAGE_BYTES);
+    return { ...event, content: content === event.content ? content : `${content}…` };
+  });
+  return [...first, ...latest].map((event) => envelope(mailOf(event)));
+}
+
+/** What the member last said and ran, from its log. */
+async function recentSteps(team: TeamJournal, { name, run }: Launched): Promise<string[]> {
+  const log = await readFile(logPath(team, name, run.project), "utf8").catch(() => "");
+  const entries = [...log.matchAll(/^\S+Z ((?:says|runs|fails) .*(?:\n {4}.*)*)/gm)];
+  return entries.slice(-STEPS).map(([, entry = ""]) => excerpt(entry, 300));
+}
+
+async function editsOf(team: TeamJournal, member: Launched): Promise<string> {
+  if (member.run.ssh) return "";
+  const { describeEdits } = await import("../worktrees/edits-so-far.ts");
+  // Outside git there is no diff, and the rest of the note is still worth having.
+  const edits = await describeEdits(team.name, member).catch(() => "");
+  const head = headOf(edits, DIFF_BYTES);
+  return head === edits ? edits : `${head}\n…`;
+}
+
+/** What a member's new conversation must know of the old one. Its unread mail follows. */
+export async function handOverNote(team: TeamJournal, member: Launched, reason: Renewal): Promise<string> {
+  const [messages, steps, edits] = await Promise.all([
+    readMessages(team, member),
+    recentSteps(team, member),
+    editsOf(team, member),
+  ]);
+  const note = await team.peek(({ state, words, now }) => {
+    const facts: HandOverFacts = { folder: member.run.cwd, tasks: state.board.activeOf(member.name), steps, edits };
+    return unstoredNotice("hand-over", words.handOver(reason, facts, messages.length > 0), now);
+  });
+  return [note, ...messages].join("\n");
+}
