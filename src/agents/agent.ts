@@ -7,11 +7,11 @@ import type { Settings } from "../team/settings.ts";
 import type { Decision, DriverOptions, PermissionRequest, RunningCli } from "./drivers/driver.ts";
 import { withoutParent } from "./environment.ts";
 import { driverNamed, type Kind, resolveKind } from "./kinds.ts";
-import { programOf } from "./program.ts";
+import { pathsToProtect, programOf } from "./program.ts";
 
 const START_PATIENCE_MS = 90_000;
 
-export interface AgentOptions extends ModelChoice, Omit<DriverOptions, "launcher" | "program" | "baseUrl"> {
+export interface AgentOptions extends ModelChoice, Omit<DriverOptions, "launcher" | "program"> {
   settings: Settings;
   /** The name of a kind. */
   cli: string;
@@ -98,14 +98,15 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
       launcher: { ...launcher, launch },
       program,
       server: kind.tools ? options.server : undefined,
-      baseUrl: options.endpoint?.base_url,
+      protectedRoots: pathsToProtect(options.protectedRoots),
       onEvent: (event) => isStopped || options.onEvent(event),
       askPermission,
     });
 
   const patience = impatience(options.cli, options.signal);
   try {
-    return { ...(await Promise.race([start(), patience.promise])), stop };
+    const cli = await Promise.race([start(), patience.promise]);
+    return { ...cli, login: program.login ?? cli.login, stop };
   } catch (error) {
     await stop(0);
     if (error instanceof Refusal) throw error;

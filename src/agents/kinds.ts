@@ -33,6 +33,23 @@ export async function requireBudgetHolds(settings: Settings, name: string): Prom
   throw new Refusal("INVALID_CONFIG", `${name} reports no cost, so ${inDollars} would not bind it.`, nextStep);
 }
 
+/** Refuses one maker's model for another's CLI, which would accept it and then fail every turn. */
+export async function requireModelFits(settings: Settings, name: string, model: string | undefined): Promise<void> {
+  const vendors = await loadVendors();
+  const { vendor, models } = kindAmong(vendors, settings, name);
+  const { strategy, models: pool } = settings.model_pool;
+  const isPooled = pool.some((entry) => entry.cli === name && (entry.model === model || strategy === "router"));
+  if (!model || !vendor?.models || models?.length || isPooled) return;
+  const maker = [...vendors.values()].find((other) => other !== vendor && other.models?.test(model));
+  if (!maker) return;
+  const nextStep = `Name one of its own. If its provider does serve this one, the person can list it in clis.${name}.models.`;
+  throw new Refusal(
+    "INVALID_ARGUMENT",
+    `${quote(model)} is a model of ${maker.title}, not of ${vendor.title}.`,
+    nextStep,
+  );
+}
+
 /** A model only ever names a kind. What runs is up to the presets and the person's settings. */
 export async function resolveKind(settings: Settings, name: string): Promise<Kind> {
   return kindAmong(await loadVendors(), settings, name);

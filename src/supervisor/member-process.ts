@@ -92,7 +92,7 @@ export class MemberProcess {
       this.exit = cause;
       this.#wakeup.notify();
     });
-    await this.write((draft, now) => finishLaunch(draft, now, { pid: agent.pid, cwd: agent.cwd }));
+    await this.write((draft, now) => finishLaunch(draft, now, { pid: agent.pid, cwd: agent.cwd, login: agent.login }));
     const isLost = member.run.conversation !== undefined && member.run.conversation !== agent.id;
     this.log("started", `${member.run.cli} in ${agent.cwd}${isLost ? "; its earlier conversation is gone" : ""}`);
   }

@@ -11,7 +11,7 @@ import { Refusal } from "../team/refusal.ts";
 import { isTeammate, presentMember, requirePerson } from "../team/roster/lookup.ts";
 import { revoke } from "../team/roster/rules.ts";
 import type { Member } from "../team/roster/state.ts";
-import { order, setModel, stopTeam } from "../team/runs/orders.ts";
+import { launchedMember, order, setModel, stopTeam } from "../team/runs/orders.ts";
 import { isLaunched, launchedMembers } from "../team/runs/state.ts";
 import { supervisorLock } from "../team/runs/status.ts";
 import type { TeamState } from "../team/state.ts";
@@ -118,6 +118,11 @@ export const setMemberModel = defineTool({
   async run({ session }, { name, ...choice }) {
     if (!choice.model && !choice.effort)
       throw new Refusal("INVALID_ARGUMENT", "Nothing to change.", "Give model or effort.");
+    const { settings, cli } = await session.read(({ state }) => ({
+      settings: state.settings,
+      cli: launchedMember(state, name).run.cli,
+    }));
+    await (await import("../agents/kinds.ts")).requireModelFits(settings, cli, choice.model);
     const { name: member, run } = await session.write((draft, me) => setModel(draft, me, name, choice));
     return { name: member, model: run.model, effort: run.effort };
   },

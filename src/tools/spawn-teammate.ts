@@ -41,9 +41,14 @@ export async function planSpawn(
   { name, cli, prompt, description, plan_first, context, ...choices }: z.output<typeof spawnInput>,
   caller?: Caller,
 ): Promise<Spawn> {
-  const { resolveKind, requireBudgetHolds } = await import("../agents/kinds.ts");
+  const { resolveKind, requireBudgetHolds, requireModelFits } = await import("../agents/kinds.ts");
   const kind = await resolveKind(settings, cli);
   await requireBudgetHolds(settings, cli);
+  await requireModelFits(settings, cli, choices.model);
+  if (plan_first && kind.vendor?.actsUnasked) {
+    const cause = `${kind.vendor.title} cannot be kept read-only until its plan is approved.`;
+    throw new Refusal("INVALID_ARGUMENT", cause, "Leave plan_first out, or use another CLI.");
+  }
   const ssh = remoteOf(cli, kind, { context, ...choices });
   const fork =
     context === "fork" ? await (await import("../agents/fork.ts")).conversationToFork(caller, kind.driver) : undefined;
@@ -80,11 +85,12 @@ export const spawnTeammate = defineTool({
   input: spawnInput,
   scope: "operator",
   effect: "acts",
-  async run({ session, caller }, args): Promise<RunView & { name: string }> {
+  async run({ session, caller }, args): Promise<RunView & { name: string; login?: string }> {
     session.requireHost("launch a teammate");
     const spawn = await planSpawn(await session.read(({ state }) => state.settings), session.cwd, args, caller);
     const { name, run } = await awaitSpawn(session, await session.write((draft, me) => requestRun(draft, me, spawn)));
-    return { name, ...runView(run, run.phase) };
+    return { name, ...runView(run, run.phase), login: run.login };
   },
-  text: ({ name, cli, model, cwd }) => `${name} is up: ${[cli, model].filter(Boolean).join(", ")}, in ${cwd}.`,
+  text: ({ name, cli, model, cwd, login }) =>
+    `${name} is up: ${[cli, model].filter(Boolean).join(", ")}, in ${cwd}.${login ? ` It uses ${login}.` : ""}`,
 });

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Child, Program } from "../../process/launcher.ts";
 import { messageOf } from "../../team/refusal.ts";
+import { describeLogin, editRules } from "../vendors/claude.ts";
 import { ClaudeOutput, describeCall } from "./claude-output.ts";
 import { briefOnce, type DriverOptions, type McpServer, notLoggedIn, type RunningCli } from "./driver.ts";
 import { count, type Fields, fields, records, string } from "./fields.ts";
@@ -23,8 +24,13 @@ function settingsOf({ program, server, readOnly, writableRoots = [], protectedRo
     ? { denyWrite: [program.cwd, ...protectedRoots] }
     : { allowWrite: writableRoots, denyWrite: protectedRoots };
   return {
+    ...program.settings,
     crossSessionInbound: "refuse",
-    permissions: { allow: server ? [`mcp__${server.name}`] : [] },
+    permissions: {
+      allow: server ? [`mcp__${server.name}`] : [],
+      // The editing tools do not run in the sandbox.
+      deny: protectedRoots.flatMap(editRules),
+    },
     // Where the sandbox cannot run, each command that is not plainly harmless asks for permission instead.
     sandbox: { enabled: true, autoAllowBashIfSandboxed: true, filesystem },
   };
@@ -41,7 +47,6 @@ function argumentsOf(options: DriverOptions, id: string): string[] {
     ...(effort ? [`--effort=${effort}`] : []),
     `--permission-mode=${readOnly ? "default" : "acceptEdits"}`,
     "--permission-prompt-tool=stdio",
-    "--strict-mcp-config",
     `--disallowedTools=${[...CLASHING_TOOLS, ...(readOnly ? EDITING_TOOLS : [])].join(",")}`,
     `--settings=${JSON.stringify(settingsOf(options))}`,
   ];
@@ -144,6 +149,7 @@ async function start(options: DriverOptions): Promise<RunningCli> {
   return {
     id,
     pid: child.pid,
+    login: describeLogin(account),
     steers: true,
     hasTools: server !== undefined,
     exited: child.exited.then(({ cause }) => cause),

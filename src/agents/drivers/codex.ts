@@ -1,35 +1,23 @@
 import { messageOf } from "../../team/refusal.ts";
 import { VERSION } from "../../version.ts";
+import { describeLogin, providerConfig, sandboxProfile, serverConfig } from "../vendors/codex-thread.ts";
 import { CodexOutput, shellCommand } from "./codex-output.ts";
 import { briefOnce, type DriverOptions, notLoggedIn, type PermissionRequest, type RunningCli } from "./driver.ts";
 import { type Fields, fields, string } from "./fields.ts";
 import { connectPeer, type Peer, type PeerHandlers } from "./wire.ts";
 
 /** Codex does not save this with a thread, so it goes with every start, resume and fork. */
-function configOf({ server, effort, baseUrl, writableRoots = [] }: DriverOptions): Fields {
-  const provider = { name: "crewline", base_url: baseUrl, env_key: "CODEX_API_KEY", wire_api: "responses" };
+function configOf(own: Fields, options: DriverOptions): Fields {
+  const { effort } = options;
   return {
     // Its own sub-agent tools share names with the team's.
     "agents.enabled": false,
     // Mail would otherwise abort the reply that the model is writing.
     "features.instant_interrupt": false,
     ...(effort && { model_reasoning_effort: effort }),
-    ...(baseUrl && { model_provider: "crewline", "model_providers.crewline": provider }),
-    ...(writableRoots.length > 0 && { "sandbox_workspace_write.writable_roots": writableRoots }),
-    ...(server && {
-      [`mcp_servers.${server.name}`]: {
-        ...("url" in server
-          ? { url: server.url, http_headers: server.headers }
-          : { command: server.command, args: server.args, env: server.env }),
-        enabled: true,
-        required: true,
-        default_tools_approval_mode: "approve",
-        omit_tools_from: ["deferred", "code_mode"],
-        tool_timeout_sec: server.timeoutSeconds,
-      },
-    }),
-    // A server that the person has registered would seat this worker in their team.
-    ...(!server && { "mcp_servers.crewline": { command: "crewline", enabled: false } }),
+    "permissions.crewline": sandboxProfile(own, options),
+    ...providerConfig(own, options),
+    ...serverConfig(own, options),
   };
 }
 
@@ -64,14 +52,18 @@ function approvals(output: CodexOutput, { askPermission }: DriverOptions): PeerH
 }
 
 /** Resolves to the thread's id, and to whether it still needs its brief. */
-async function openThread(peer: Peer, options: DriverOptions): Promise<{ id: string; isBriefed: boolean }> {
+async function openThread(
+  peer: Peer,
+  own: Fields,
+  options: DriverOptions,
+): Promise<{ id: string; isBriefed: boolean }> {
   const { resume, fork, model, readOnly, brief, program } = options;
   const common = {
     model,
-    sandbox: readOnly ? "read-only" : "workspace-write",
+    permissions: readOnly ? ":read-only" : "crewline",
     approvalPolicy: "on-request",
     approvalsReviewer: "user",
-    config: configOf(options),
+    config: configOf(own, options),
   };
   const open = async (method: string, params: Fields): Promise<string> =>
     string(fields((await peer.request(method, { ...common, ...params })).thread).id);
@@ -103,10 +95,11 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
   const clientInfo = { name: "crewline", version: VERSION };
   await peer.request("initialize", { clientInfo, capabilities: { experimentalApi: true } });
   peer.notify("initialized");
-  const { requiresOpenaiAuth, account } = await peer.request("account/read", {});
-  if (requiresOpenaiAuth && !account && !options.baseUrl) throw notLoggedIn(program);
+  const own = fields((await peer.request("config/read", { cwd: program.cwd })).config);
+  const login = await peer.request("account/read", {});
+  if (login.requiresOpenaiAuth && !login.account && !program.endpoint) throw notLoggedIn(program);
 
-  const { id: threadId, isBriefed } = await openThread(peer, options);
+  const { id: threadId, isBriefed } = await openThread(peer, own, options);
   const briefed = briefOnce(isBriefed ? undefined : options.brief);
   let choice = { model: options.model, effort: options.effort };
   let lastPush: Promise<unknown> = Promise.resolve();
@@ -114,6 +107,7 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
   return {
     id: threadId,
     pid: child.pid,
+    login: describeLogin(own, login),
     steers: true,
     hasTools: options.server !== undefined,
     exited: child.exited.then(({ cause }) => cause),

@@ -1,6 +1,7 @@
 import type { Launcher, Program } from "../../process/launcher.ts";
 import { Refusal } from "../../team/refusal.ts";
 import type { Trouble, Usage } from "../../team/runs/state.ts";
+import type { AgentProgram } from "../program.ts";
 
 export type McpServer = {
   name: string;
@@ -51,7 +52,7 @@ export type AgentEvent =
 
 export interface DriverOptions {
   launcher: Launcher;
-  program: Program;
+  program: AgentProgram;
   /** Standing instructions, given once for the conversation. */
   brief?: string;
   /** A conversation to go on with. If the CLI no longer has it, a new one begins. */
@@ -62,8 +63,6 @@ export interface DriverOptions {
   server?: McpServer;
   model?: string;
   effort?: string;
-  /** Another API than the CLI's own, for a driver that cannot be told through the environment alone. */
-  baseUrl?: string;
   /** Report cost during a turn too, even if the CLI must be asked for it. */
   isMetered?: boolean;
   /** The CLI must ask before it changes anything. */
@@ -81,6 +80,8 @@ export interface RunningCli {
   /** What `resume` takes. It is good once a turn has begun. */
   readonly id?: string;
   readonly pid?: number;
+  /** Names the login that it uses, such as "a Claude Max subscription". */
+  readonly login?: string;
   /** Whether text pushed during a turn joins that turn. If not, it waits for a turn of its own. */
   readonly steers: boolean;
   /** Whether the CLI has said that the MCP server is connected. */

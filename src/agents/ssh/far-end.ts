@@ -82,8 +82,8 @@ export async function workForNearEnd(tree: ProcessTree): Promise<void> {
   rpc.addMethod("start", async (given) => {
     const order = placed(given);
     starting = start(rpc, order, { tree, signal });
-    const { id, steers, hasTools } = await starting;
-    return { id, steers, hasTools, cwd: order.cwd };
+    const { id, steers, hasTools, login } = await starting;
+    return { id, steers, hasTools, login, cwd: order.cwd };
   });
   rpc.addMethod("runCheck", ({ check, cwd }) => {
     checking = runCheck(check, folderOf(cwd), signal);

@@ -22,7 +22,7 @@ export type StartRequest = Omit<AgentOptions, "server" | "tree" | "signal" | "on
 export type FarMethods = {
   /** Refuses what `start` would refuse before it launches anything. */
   probe(order: StartRequest): void;
-  start(order: StartRequest): Pick<RunningCli, "id" | "steers" | "hasTools"> & { cwd: string };
+  start(order: StartRequest): Pick<RunningCli, "id" | "steers" | "hasTools" | "login"> & { cwd: string };
   push(mail: { id: string; text: string }): void;
   interrupt(none: object): void;
   setModel(choice: { model?: string; effort?: string }): void;

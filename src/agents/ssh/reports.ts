@@ -30,5 +30,11 @@ export const packet: z.ZodType<Packet> = z.object({
   opens: z.boolean().optional(),
   data: text.optional(),
 });
-export const started = z.object({ id: text.optional(), steers: z.boolean(), hasTools: z.boolean(), cwd: text });
+export const started = z.object({
+  id: text.optional(),
+  steers: z.boolean(),
+  hasTools: z.boolean(),
+  login: text.optional(),
+  cwd: text,
+});
 export const exit = z.object({ cause: text });

@@ -1,6 +1,15 @@
-import { basename, join, resolve } from "node:path";
-import { fields } from "../drivers/fields.ts";
-import { foldersUpFrom, homeOf, readJson } from "./files.ts";
+import { basename, join } from "node:path";
+import { type Fields, fields, string } from "../drivers/fields.ts";
+import {
+  answersAbout,
+  configFolder,
+  projectKey,
+  readSettings,
+  readState,
+  stateFolder,
+  unapprovedServers,
+} from "./claude-project.ts";
+import { foldersUpFrom, readJson } from "./files.ts";
 import {
   type Launch,
   NOTIFY_TIMEOUT_MS,
@@ -12,21 +21,50 @@ import {
   type Vendor,
 } from "./vendor.ts";
 
-const configFolder = (env: NodeJS.ProcessEnv): string => resolve(env.CLAUDE_CONFIG_DIR || join(homeOf(env), ".claude"));
-const stateFolder = (env: NodeJS.ProcessEnv): string => resolve(env.CLAUDE_CONFIG_DIR || homeOf(env));
-const projectKey = (folder: string): string => folder.replaceAll("\\", "/");
-
-function isTrusted(folder: string, env: NodeJS.ProcessEnv): boolean {
-  const projects = fields(readJson(join(stateFolder(env), ".claude.json")).projects);
-  return foldersUpFrom(folder).some((path) => fields(projects[projectKey(path)]).hasTrustDialogAccepted === true);
+/** Claude Code asks once whether to use a key that it finds, and files the answer under the key's last 20 characters. */
+function isKeyUnwanted(env: NodeJS.ProcessEnv, state: Fields): boolean {
+  const key = env.ANTHROPIC_API_KEY?.trim().slice(-20);
+  const isIn = (answers: unknown): boolean => Array.isArray(answers) && answers.includes(key);
+  const { approved, rejected } = fields(state.customApiKeyResponses);
+  if (!key || isIn(approved)) return false;
+  // A key that nobody was asked about is used only where there is no other login, as in CI.
+  return isIn(rejected) || Boolean(state.oauthAccount || env.CLAUDE_CODE_OAUTH_TOKEN);
 }
 
-function prepare({ project, env, endpoint: { url, key } }: Launch): Prepared {
+function prepare({ cwd, project, env: inherited, endpoint, server }: Launch): Prepared {
+  const state = readState(inherited);
+  const answers = answersAbout(project, state);
+  const isTrusted = answers.some(({ hasTrustDialogAccepted }) => hasTrustDialogAccepted === true);
+  const files = readSettings(inherited, isTrusted ? project : undefined);
+  const env: NodeJS.ProcessEnv = Object.assign({}, inherited, ...files.map((file) => fields(file.env)));
+  const url = endpoint?.url ?? env.ANTHROPIC_BASE_URL;
   return {
     // Without a terminal, Claude Code runs a folder's hooks whether or not the person has trusted it.
-    args: isTrusted(project, env) ? [] : ["--setting-sources=user"],
-    env: { ...(url && { ANTHROPIC_BASE_URL: url }), ...(key && { ANTHROPIC_API_KEY: key }) },
+    args: isTrusted ? [] : ["--setting-sources=user"],
+    // This makes it ignore the endpoints and logins in its own settings, which would otherwise win.
+    env: endpoint && { CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1", ...(url && { ANTHROPIC_BASE_URL: url }) },
+    settings: {
+      disabledMcpjsonServers: unapprovedServers(cwd, [...files, ...answers]).filter((name) => name !== server?.name),
+      ...(!endpoint && isKeyUnwanted(env, state) && { env: { ANTHROPIC_API_KEY: "" } }),
+      // The person's own registration would seat a workflow's worker in their team.
+      ...(!server && { deniedMcpServers: [{ serverName: SERVER_NAME }] }),
+    },
   };
+}
+
+/** Names the login in Claude Code's answer to `initialize`, without the person's address. */
+export function describeLogin({ apiProvider, apiKeySource, tokenSource, subscriptionType }: Fields): string {
+  if (apiProvider !== "firstParty") return `the provider ${string(apiProvider)}`;
+  if (subscriptionType) return `a ${string(subscriptionType)} subscription`;
+  const source = tokenSource === "ANTHROPIC_AUTH_TOKEN" ? tokenSource : (apiKeySource ?? tokenSource);
+  return `the key from ${string(source)}`;
+}
+
+/** Permission rules for editing a path or anything below it. They are patterns, in which C:\x is written //c/x. */
+export function editRules(path: string): string[] {
+  const posix = projectKey(path).replace(/^([A-Za-z]):/, (_, drive) => `/${drive.toLowerCase()}`);
+  const pattern = `/${posix.replace(/[*?[\]()]/g, "\\$&")}`;
+  return [`Edit(${pattern})`, `Edit(${pattern}/**)`];
 }
 
 /** The variable goes stale when the person clears the conversation. Claude Code's note of its own process does not. */
@@ -91,6 +129,18 @@ export const vendor: Vendor = {
     ...["DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "DISABLE_AUTOUPDATER"],
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
   ],
+  api: {
+    url: "ANTHROPIC_BASE_URL",
+    key: "ANTHROPIC_API_KEY",
+    otherCredentials: ["ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"],
+    companions: [
+      "ANTHROPIC_CUSTOM_HEADERS",
+      ...["BEDROCK", "VERTEX", "FOUNDRY", "MANTLE", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD"].map(
+        (cloud) => `CLAUDE_CODE_USE_${cloud}`,
+      ),
+    ],
+  },
+  models: /^(claude-|(sonnet|opus|opusplan|haiku)\b)/,
   prepare,
   conversation,
   terminal,

@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { unique } from "../../team/text.ts";
 import { fields, string } from "../drivers/fields.ts";
+import { KEY_VARIABLE } from "./codex-thread.ts";
 import { homeOf } from "./files.ts";
 import { type Registration, type RegistrationContext, SERVER_NAME, type Vendor } from "./vendor.ts";
 
@@ -38,8 +39,8 @@ export const vendor: Vendor = {
   preset: { driver: "codex", command: "codex" },
   sessionVariables: /^CODEX_(SESSION_ID|SANDBOX\w*|CI)$/,
   userVariables: ["CODEX_HOME", "CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL"],
-  // The driver passes on the URL, for which Codex has no variable.
-  prepare: ({ endpoint: { key } }) => ({ env: key ? { CODEX_API_KEY: key } : undefined }),
+  api: { key: KEY_VARIABLE },
+  models: /^(gpt-|codex-|o\d)/,
   conversation: (meta) => meta.threadId,
   terminal: async (meta) => (await import("./codex-terminal.ts")).codexTerminal(meta, configFolder(process.env)),
   registration,

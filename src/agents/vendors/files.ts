@@ -7,10 +7,19 @@ export function homeOf(env: NodeJS.ProcessEnv): string {
   return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
 }
 
+/** Empty if the file cannot be read. */
+export function readText(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return "";
+  }
+}
+
 /** A CLI's own JSON file. One that is missing or broken counts as empty. */
 export function readJson(path: string): Fields {
   try {
-    return fields(JSON.parse(readFileSync(path, "utf8")));
+    return fields(JSON.parse(readText(path).trim()));
   } catch {
     return {};
   }

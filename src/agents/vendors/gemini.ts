@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import { copyOf, TEAM_VARIABLES } from "../../journal/variables.ts";
-import { foldersUpFrom, homeOf, readJson } from "./files.ts";
+import { Refusal } from "../../team/refusal.ts";
+import { foldersUpFrom, homeOf, readJson, readText } from "./files.ts";
 import {
   type Launch,
   type Prepared,
@@ -20,12 +21,23 @@ function isTrusted(folder: string, env: NodeJS.ProcessEnv): boolean {
   return rules.length > 0 && rules.every(({ rule }) => rule === "TRUST_FOLDER" || rule === "TRUST_PARENT");
 }
 
-function prepare({ project, env, endpoint: { url, key } }: Launch): Prepared {
-  return {
-    // A worktree of a trusted project is a new folder to Gemini CLI, where it would ignore the team's server.
-    args: isTrusted(project, env) ? ["--skip-trust"] : [],
-    env: { ...(url && { GOOGLE_GEMINI_BASE_URL: url }), ...(key && { GEMINI_API_KEY: key }) },
-  };
+/** With any other method of login, Gemini CLI ignores the variables and bills that login. */
+function requireKeyLogin(env: NodeJS.ProcessEnv): void {
+  const file = join(geminiHome(env), ".gemini", "settings.json");
+  const method = /"selectedType"\s*:\s*"([^"]+)"/.exec(readText(file))?.[1];
+  if (!method || method === "gemini-api-key") return;
+  const cause = `Gemini CLI is set to log in with ${method}, and would ignore the endpoint and key that it is given.`;
+  throw new Refusal(
+    "INVALID_CONFIG",
+    cause,
+    "Choose an API key with /auth, or give the kind a GEMINI_CLI_HOME of its own.",
+  );
+}
+
+function prepare({ project, env, endpoint }: Launch): Prepared {
+  if (endpoint) requireKeyLogin(env);
+  // A worktree of a trusted project is a new folder to Gemini CLI, where it would ignore the team's server.
+  return { args: isTrusted(project, env) ? ["--skip-trust"] : [] };
 }
 
 function registration({ env, project, approved, timeoutSeconds }: RegistrationContext): Registration {
@@ -56,6 +68,13 @@ export const vendor: Vendor = {
     "GOOGLE_CLOUD_PROJECT",
     "GOOGLE_GEMINI_BASE_URL",
   ],
+  api: {
+    url: "GOOGLE_GEMINI_BASE_URL",
+    key: "GEMINI_API_KEY",
+    otherCredentials: ["GOOGLE_API_KEY"],
+    companions: ["GEMINI_CLI_CUSTOM_HEADERS"],
+  },
+  models: /^gemini-/,
   prepare,
   registration,
 };

@@ -3,4 +3,6 @@ import type { Vendor } from "./vendor.ts";
 export const vendor: Vendor = {
   title: "Hermes",
   preset: { driver: "acp", command: "hermes", args: ["acp"] },
+  // It asks only about commands that it takes to be dangerous.
+  actsUnasked: true,
 };

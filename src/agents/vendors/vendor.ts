@@ -1,5 +1,6 @@
 import type { Program } from "../../process/launcher.ts";
 import type { CliKind } from "../../team/runs/settings.ts";
+import type { DriverOptions } from "../drivers/driver.ts";
 
 /** All that is particular to one coding CLI. Only the title and the preset are required. */
 export interface Vendor {
@@ -10,7 +11,13 @@ export interface Vendor {
   sessionVariables?: RegExp;
   /** The variables that hold its login, settings and opt-outs. A lead's CLI must pass them on to its server. */
   userVariables?: readonly string[];
-  /** What to add to the preset for one launch. The default passes an endpoint on in OpenAI's variables. */
+  /** How to point it at another API. The default is OPENAI_BASE_URL and OPENAI_API_KEY. */
+  api?: ApiVariables;
+  /** The names of its maker's models, for a CLI that runs no others unless it is pointed at another API. */
+  models?: RegExp;
+  /** True if it cannot be made to ask before every change, so that nothing can keep it read-only. */
+  actsUnasked?: boolean;
+  /** What to add to the preset for one launch. */
   prepare?(launch: Launch): Prepared;
   /** The id of the conversation that made a tool call, for `context: fork`. `meta` is the call's `_meta`. */
   conversation?(meta: Record<string, unknown>): unknown;
@@ -22,16 +29,30 @@ export interface Vendor {
   registerUrl?(url: string, tokenVariable: string): string;
 }
 
-export interface Launch {
+export interface ApiVariables {
+  /** Left out if the driver passes the URL on. */
+  url?: string;
+  key: string;
+  /** Other variables that it takes a login from. */
+  otherCredentials?: readonly string[];
+  /** Variables that go with the person's own login, such as extra headers or the choice of a cloud provider. */
+  companions?: readonly string[];
+}
+
+export interface Launch extends Pick<DriverOptions, "server" | "readOnly"> {
+  cwd: string;
   /** The folder whose trust counts. For a worktree, that is the project that it was made from. */
   project: string;
   /** The environment that the CLI would get. */
   env: NodeJS.ProcessEnv;
-  /** The API that the model pool has chosen, and the value of its key. */
-  endpoint: { url?: string; key?: string };
+  /** Present if Crewline's settings chose the API or its key, which are then in `env`. */
+  endpoint?: { url?: string };
 }
 
-export type Prepared = Partial<Pick<Program, "args" | "env">>;
+export interface Prepared extends Partial<Pick<Program, "args" | "env">> {
+  /** Settings in the CLI's own format, for its driver to pass on. They may reach a command line: no secrets. */
+  settings?: Record<string, unknown>;
+}
 
 /** A session that a person has open, as its MCP server can reach it. */
 export interface Terminal {

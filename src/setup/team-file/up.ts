@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { checkAgent } from "../../agents/agent.ts";
-import { resolveKind } from "../../agents/kinds.ts";
+import { kindAmong } from "../../agents/kinds.ts";
 import { checkRemoteAgent } from "../../agents/ssh/near-end.ts";
+import { loadVendors } from "../../agents/vendors/index.ts";
 import { ensureSupervisor } from "../../supervisor/on-demand.ts";
 import type { Draft } from "../../team/draft.ts";
 import { concerning, messageOf, Refusal } from "../../team/refusal.ts";
@@ -50,10 +51,11 @@ async function rehearse<T>(session: Session, rule: (draft: Draft, me: Member) =>
 }
 
 /** A misspelt kind that no member uses would otherwise go unnoticed, and its part of the pool unused. */
-function checkKinds(settings: Settings): void {
-  for (const name of Object.keys(settings.clis)) concerning(["clis", name], () => resolveKind(settings, name));
+async function checkKinds(settings: Settings): Promise<void> {
+  const vendors = await loadVendors();
+  for (const name of Object.keys(settings.clis)) concerning(["clis", name], () => kindAmong(vendors, settings, name));
   for (const [index, { cli }] of settings.model_pool.models.entries()) {
-    concerning(["model_pool", "models", index, "cli"], () => resolveKind(settings, cli));
+    concerning(["model_pool", "models", index, "cli"], () => kindAmong(vendors, settings, cli));
   }
 }
 
@@ -70,7 +72,7 @@ function startOf({ name, run: { cli, cwd, ssh } }: Launched): Start {
 /** Checks all that can be checked, stores the file's team in one transaction, and waits for its new members. */
 export async function up(session: Session, file: TeamFile, isDryRun: boolean): Promise<UpResult> {
   const settings: Settings = { ...(await session.read(({ state }) => state.settings)), ...file.settings };
-  checkKinds(settings);
+  await checkKinds(settings);
   const spawns: Spawn[] = [];
   for (const [index, member] of file.members.entries()) {
     spawns.push(await about(["members", index, "cli"], planSpawn(settings, session.cwd, member)));

@@ -42,7 +42,13 @@ export const runEvents = [
   z.strictObject({ type: z.literal("run.requested"), ...ofRun, launch, prompt: z.string().optional() }),
   /** Stored before the process exists, so that a later supervisor can find what a crash left behind. */
   z.strictObject({ type: z.literal("run.launching"), ...ofRun, tree: processTree }),
-  z.strictObject({ type: z.literal("run.started"), ...ofRun, pid: z.int().optional(), cwd: z.string() }),
+  z.strictObject({
+    type: z.literal("run.started"),
+    ...ofRun,
+    pid: z.int().optional(),
+    cwd: z.string(),
+    login: z.string().optional(),
+  }),
   /** The process is gone, and the next mail resumes it. With `error`, it crashed. */
   z.strictObject({ type: z.literal("run.stopped"), ...ofRun, error: z.string().optional() }),
   z.strictObject({ type: z.literal("run.failed"), ...ofRun, error: z.string() }),

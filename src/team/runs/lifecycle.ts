@@ -30,7 +30,11 @@ export function beginLaunch(draft: Draft, member: Launched, tree: NonNullable<Ru
   draft.emit({ type: "member.granted", member: member.name, token_hash: tokenHash });
 }
 
-export function finishLaunch(draft: Draft, member: Launched, process: { pid?: number; cwd: string }): void {
+export function finishLaunch(
+  draft: Draft,
+  member: Launched,
+  process: { pid?: number; cwd: string; login?: string },
+): void {
   const { prompt, spawnedBy } = member.run;
   draft.emit({ type: "run.started", ...ofRun(member), ...process });
   if (prompt) draft.emit({ type: "message.sent", to: [member.name], content: prompt }, spawnedBy);

@@ -30,6 +30,8 @@ export interface Run extends Readonly<Launch> {
   /** Set for as long as a process may exist. */
   readonly tree?: z.output<typeof processTree>;
   readonly pid?: number;
+  /** Names the login that its CLI last started with. */
+  readonly login?: string;
   /** The CLI's own name for the conversation, once there is one to resume. */
   readonly conversation?: string;
   /** Set from the start of a new conversation until a turn in it has ended well. Each such turn begins with a note. */
@@ -121,7 +123,15 @@ function changesOf({ run, mailbox }: Launched, event: TeamEvent): Partial<Run> {
       return { phase: "starting", since, tree: event.tree, error: undefined };
     case "run.started":
       if (run.turn) return { turn: { ...run.turn, pid: event.pid } };
-      return { phase: "idle", since, pid: event.pid, cwd: event.cwd, prompt: undefined, hasStarted: true };
+      return {
+        phase: "idle",
+        since,
+        pid: event.pid,
+        cwd: event.cwd,
+        login: event.login,
+        prompt: undefined,
+        hasStarted: true,
+      };
     case "run.stopped":
       return { ...gone, phase: "stopped", error: event.error, crashes: run.crashes + (event.error ? 1 : 0) };
     case "run.failed":
