@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
-import { MODEL_APIS, type ModelApi } from "./model-apis.ts";
+import { type HttpAnswer, MODEL_APIS, type ModelApi } from "./model-apis.ts";
 import { type ModelRequest, type Reply, type Step, say, type Vendor } from "./steps.ts";
 
 /** Which requests a script answers. All that is given must hold. */
@@ -32,6 +32,14 @@ function describeRequest(api: ModelApi, path: string, body: Record<string, unkno
     news: stringsIn(history.slice(history.findLastIndex(api.isReply) + 1)).join("\n"),
     body,
   };
+}
+
+function send(response: ServerResponse, { status, headers, body }: HttpAnswer): void {
+  const asEvent = (event: Record<string, unknown>): string =>
+    `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
+  const isStream = Array.isArray(body);
+  response.writeHead(status, { ...headers, "content-type": isStream ? "text/event-stream" : "application/json" });
+  response.end(isStream ? body.map(asEvent).join("") : JSON.stringify(body));
 }
 
 /** The steps of one conversation. Each request takes the next one; after the last, `otherwise` answers. */
@@ -119,25 +127,15 @@ export class ScriptedModel {
   }
 
   async #serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    const sendJson = (status: number, value: object): void => {
-      response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(value));
-    };
     const path = new URL(incoming.url ?? "", this.url).pathname;
     const api = MODEL_APIS.find((candidate) => candidate.path.test(path));
-    if (!api || incoming.method !== "POST") return sendJson(404, {});
+    if (!api || incoming.method !== "POST") return send(response, { status: 404, body: {} });
 
     const body = (await json(incoming)) as Record<string, unknown>;
     const request = describeRequest(api, path, body);
     const script = this.#scripts.find((candidate) => candidate.accepts(request)) ?? this.unscripted;
     const reply = api.isAgentLoop(path, body) ? await script.answer(request) : say("Scripted");
-    if (reply.kind === "fail") return sendJson(reply.status, api.error(reply.status, reply.message));
-
-    const answer = api.answer(reply, path, body);
-    if (!Array.isArray(answer)) return sendJson(200, answer);
-    response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of answer) {
-      response.write(`${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
-    }
-    response.end();
+    const isFailure = reply.kind === "fail" || reply.kind === "usage_limit" || reply.kind === "context_full";
+    send(response, isFailure ? api.refuse(reply) : { status: 200, body: api.answer(reply, path, body) });
   }
 }

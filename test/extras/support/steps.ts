@@ -1,11 +1,21 @@
 /** What a scripted model does in answer to one request, in words that fit every vendor. */
-export type Action =
+export type Action = { tokens?: Partial<Tokens> } & (
   | { kind: "say"; text: string }
   | { kind: "tool"; server: string; name: string; input: object }
   | { kind: "shell"; command: string; outsideSandbox: boolean }
-  | { kind: "write"; path: string; content: string };
+  | { kind: "write"; path: string; content: string }
+  | { kind: "native"; name: string; input: object }
+);
 
-export type Reply = Action | { kind: "fail"; status: number; message: string };
+/** What a reply uses. `cached` is input beyond `input`, and `thought` is output beyond `output`. */
+export type Tokens = Record<"input" | "output" | "cached" | "thought", number>;
+
+export type Failure =
+  | { kind: "fail"; status: number; message: string }
+  | { kind: "usage_limit"; resetsAt: Date }
+  | { kind: "context_full" };
+
+export type Reply = Action | Failure;
 
 export type Vendor = "claude" | "codex" | "gemini";
 
@@ -43,6 +53,18 @@ export const shell = (command: string, { outsideSandbox = false } = {}): Reply =
 
 /** Creates a file with the CLI's own editing tool. The content ends in a newline. */
 export const writeFile = (path: string, content: string): Reply => ({ kind: "write", path, content });
+
+/** Calls one of the CLI's own tools, by that vendor's name for it. */
+export const callNative = (name: string, input: object): Reply => ({ kind: "native", name, input });
+
+/** The same reply at another size. */
+export const using = (tokens: Partial<Tokens>, reply: Reply): Reply => ({ ...reply, tokens }) as Reply;
+
+/** Refuses as the API does when a subscription's five hours are used up. */
+export const usageLimit = (resetsAt: Date): Reply => ({ kind: "usage_limit", resetsAt });
+
+/** Refuses as the API does when the conversation no longer fits the model's context. */
+export const contextFull = (): Reply => ({ kind: "context_full" });
 
 /** Answers with an HTTP error, such as 401 or 429. */
 export const fail = (status: number, message = "Scripted failure"): Reply => ({ kind: "fail", status, message });
