@@ -8,8 +8,9 @@ import type { Decision, DriverOptions, PermissionRequest, RunningCli } from "./d
 import { withoutParent } from "./environment.ts";
 import { driverNamed, type Kind, resolveKind } from "./kinds.ts";
 import { pathsToProtect, programOf } from "./program.ts";
+import { Redactor } from "./redact.ts";
 
-const START_PATIENCE_MS = 90_000;
+const START_TIMEOUT_MS = 90_000;
 
 export interface AgentOptions extends ModelChoice, Omit<DriverOptions, "launcher" | "program"> {
   settings: Settings;
@@ -47,11 +48,11 @@ function launcherFor(kind: Kind, env: NodeJS.ProcessEnv, tree: ProcessTree): Lau
 }
 
 /** Rejects when the start has taken too long, or is given up. */
-function impatience(cli: string, signal: AbortSignal | undefined): { promise: Promise<never>; end(): void } {
+function startTimeout(cli: string, signal: AbortSignal | undefined): { promise: Promise<never>; end(): void } {
   let end = (): void => {};
   const promise = new Promise<never>((_, reject) => {
     const giveUp = (): void => reject(new Error("The start was given up"));
-    const timer = setTimeout(reject, START_PATIENCE_MS, new Error(`${cli} was not up after ${START_PATIENCE_MS} ms`));
+    const timer = setTimeout(reject, START_TIMEOUT_MS, new Error(`${cli} was not up after ${START_TIMEOUT_MS} ms`));
     if (signal?.aborted) giveUp();
     signal?.addEventListener("abort", giveUp);
     end = () => {
@@ -75,6 +76,7 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
   const env = await withoutParent(options.env ?? process.env);
   const program = programOf(kind, options, env);
   const launcher = launcherFor(kind, env, options.tree ?? newProcessTree());
+  const redactor = new Redactor({ ...env, ...program.env }, Object.keys(kind.env_from ?? {}));
   let isStopped = false;
   let launching: Promise<unknown> = Promise.resolve();
 
@@ -90,7 +92,7 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
   };
   const askPermission = async (request: PermissionRequest): Promise<Decision> => {
     if (!options.readOnly && isAllowed(request.command ?? "", kind.allowed_commands ?? [])) return { approved: true };
-    return options.askPermission(request).catch(() => ({ approved: false }));
+    return options.askPermission({ ...request, text: redactor.exact(request.text) }).catch(() => ({ approved: false }));
   };
   const start = async (): Promise<RunningCli> =>
     (await driverNamed(kind.driver).load()).driver({
@@ -99,19 +101,21 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
       program,
       server: kind.tools ? options.server : undefined,
       protectedRoots: pathsToProtect(options.protectedRoots),
-      onEvent: (event) => isStopped || options.onEvent(event),
+      onEvent: (event) => isStopped || options.onEvent(redactor.event(event)),
       askPermission,
     });
 
-  const patience = impatience(options.cli, options.signal);
+  const timeout = startTimeout(options.cli, options.signal);
   try {
-    const cli = await Promise.race([start(), patience.promise]);
-    return { ...cli, login: program.login ?? cli.login, stop };
+    const cli = await Promise.race([start(), timeout.promise]);
+    const exited = cli.exited.then((exit) => ({ ...exit, cause: redactor.shown(exit.cause) }));
+    return { ...cli, exited, login: program.login ?? cli.login, stop };
   } catch (error) {
     await stop(0);
     if (error instanceof Refusal) throw error;
-    throw new Refusal("SPAWN_FAILED", asSentence(messageOf(error)), `Check that ${kind.command} works in a terminal.`);
+    const cause = asSentence(redactor.shown(messageOf(error)));
+    throw new Refusal("SPAWN_FAILED", cause, `Check that ${kind.command} works in a terminal.`);
   } finally {
-    patience.end();
+    timeout.end();
   }
 }

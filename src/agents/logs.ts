@@ -1,8 +1,9 @@
 import { closeSync, createReadStream, mkdirSync, openSync, renameSync, statSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isPostgresUrl, locateJournal, showJournal } from "../journal/location.ts";
+import { isPostgresUrl, locateJournal } from "../journal/location.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
+import { hideLikelySecrets } from "./redact.ts";
 import { withoutEnvelopes } from "./transcript.ts";
 
 const MAX_LOG_BYTES = 4 * 1024 * 1024;
@@ -27,17 +28,9 @@ export function openLog(path: string): number {
   return openSync(path, "a", 0o600);
 }
 
-/** A teammate that prints its environment would otherwise leave the ways into the team in its log. */
-function withoutSecrets(text: string): string {
-  return text
-    .replace(/postgres(ql)?:\/\/[^\s"]{1,1000}/gi, showJournal)
-    .replace(/^(PGPASSWORD=).+/gm, "$1***")
-    .replace(/\bcrew_[\w-]{32}(?=\.)/g, "crew_***");
-}
-
 /** Further lines are indented, so that no text can pose as an entry. */
 export function appendLog(path: string, label: string, text = ""): void {
-  const shown = withoutSecrets(withoutEnvelopes(text));
+  const shown = hideLikelySecrets(withoutEnvelopes(text));
   const body = shown.length > MAX_ENTRY_LENGTH ? `${shown.slice(0, MAX_ENTRY_LENGTH)}…` : shown;
   const entry = `${new Date().toISOString().slice(0, 19)}Z ${label} ${body.replaceAll("\n", "\n    ")}`;
   try {

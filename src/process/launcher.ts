@@ -22,6 +22,8 @@ export interface Exit {
   code: number | null;
   /** How it ended, with the last of its stderr. */
   cause: string;
+  /** It had no chance to clean up. */
+  wasKilled?: boolean;
 }
 
 export interface Child {
@@ -105,7 +107,11 @@ export function localLauncher(env: NodeJS.ProcessEnv, tree: ProcessTree): Launch
         await drained([child.stdout, child.stderr]);
         const lastLines = stripVTControlCharacters(stderr).trim().split("\n").slice(-3).join(" ");
         const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
-        done({ code, cause: `${program.command} ${how}${lastLines && `: ${lastLines}`}` });
+        done({
+          code,
+          cause: `${program.command} ${how}${lastLines && `: ${lastLines}`}`,
+          wasKilled: signal === "SIGKILL",
+        });
       });
     });
     return { pid: child.pid, stdin: child.stdin, stdout: child.stdout, exited };

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Agent, type AgentOptions, startAgent } from "../agents/agent.ts";
 import type { McpServer } from "../agents/drivers/driver.ts";
+import { type AgentSession, type SessionOptions, startSession } from "../agents/session.ts";
 import { crewlineCommand } from "../installation.ts";
 import { describeMember } from "../journal/descriptor.ts";
-import { isPostgresUrl, journalFiles } from "../journal/location.ts";
+import { isPostgresUrl } from "../journal/location.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { JOIN_VARIABLE } from "../journal/variables.ts";
 import type { ProcessTree } from "../process/tree.ts";
@@ -54,7 +54,7 @@ async function awaitTools(team: TeamJournal, { name, run }: Launched, signal: Ab
 async function workplaceOf(
   team: TeamJournal,
   { name, run }: Launched,
-): Promise<Pick<AgentOptions, "cwd" | "project" | "writableRoots">> {
+): Promise<Pick<SessionOptions, "cwd" | "project" | "writableRoots">> {
   if (!run.isolation) return { cwd: run.cwd };
   const { prepareWorktree } = await import("../worktrees/worktree.ts");
   const { cwd, writableRoots } = await prepareWorktree(run.project, { team: team.name, name });
@@ -68,18 +68,14 @@ export async function undoWorkplace(team: TeamJournal, { name, run }: Launched):
   await cleanUpWorktree(run.project, { team: team.name, name }).catch(() => {});
 }
 
-type Wiring = Pick<AgentOptions, "readOnly" | "onEvent" | "askPermission"> & {
+type Wiring = Pick<SessionOptions, "readOnly" | "meter" | "write" | "onEvent" | "onRequest"> & {
   tree: ProcessTree;
   token: string;
   signal: AbortSignal;
 };
 
 /** Starts a member's CLI in its folder, briefed and with the team's tools connected. */
-export async function startMemberAgent(
-  team: TeamJournal,
-  member: Launched,
-  wiring: Wiring,
-): Promise<Agent & { cwd: string }> {
+export async function startMemberAgent(team: TeamJournal, member: Launched, wiring: Wiring): Promise<AgentSession> {
   const { cli, model, effort, endpoint, conversation: resume, fork, bridged, ssh } = member.run;
   const { token, ...options } = wiring;
   const workplace = await workplaceOf(team, member);
@@ -88,18 +84,15 @@ export async function startMemberAgent(
     brief: briefOf(view, team.name, member),
   }));
   const server = serverOf(team, member, token, settings.check_timeout_s);
-  const isMetered = settings.member_budget_usd > 0 || settings.team_budget_usd > 0;
-  const launch = { ...options, settings, cli, model, effort, endpoint, resume, fork, brief, isMetered };
   const { name, timeoutSeconds } = server;
   const tools = bridged ? undefined : { name, timeoutSeconds, headers: { Authorization: `Bearer ${token}` } };
-  const agent = ssh
-    ? await (await import("../agents/ssh/near-end.ts")).startRemoteAgent(team, ssh, { ...launch, tools })
-    : await startAgent({ ...launch, ...workplace, server, protectedRoots: journalFiles(team.journal) });
+  const launch = { cli, model, effort, endpoint, resume, fork, brief, server, remote: ssh && { ...ssh, tools } };
+  const session = await startSession(team, { ...options, ...launch, ...workplace, owner: member.name });
   try {
-    if (!bridged && !agent.hasTools) await awaitTools(team, member, wiring.signal);
-    return { cwd: workplace.cwd, ...agent };
+    if (!bridged && !session.hasTools) await awaitTools(team, member, wiring.signal);
+    return session;
   } catch (error) {
-    await agent.stop(0);
+    await session.stop(0);
     throw error;
   }
 }

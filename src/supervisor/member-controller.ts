@@ -1,7 +1,7 @@
 import { uptime } from "node:os";
 import { isDeepStrictEqual } from "node:util";
+import { cleanUpAfterKills, noteKill } from "../agents/clean-up.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
-import { removeSandboxFiles } from "../process/sandbox-files.ts";
 import { endProcessTree, type ProcessTree } from "../process/tree.ts";
 import type { Draft, View } from "../team/draft.ts";
 import { unstoredNotice } from "../team/mail/envelope.ts";
@@ -10,8 +10,8 @@ import { leave } from "../team/roster/rules.ts";
 import { SYSTEM } from "../team/roster/state.ts";
 import { failLaunch, noteExit } from "../team/runs/lifecycle.ts";
 import { ofRun } from "../team/runs/orders.ts";
-import { isLaunched, type Launched, launchedMembers, NO_USAGE, type Run } from "../team/runs/state.ts";
-import { awaitsRetry, isBarred, isReadOnly, limitReached, needsSupervisor } from "../team/runs/status.ts";
+import { isLaunched, type Launched, NO_USAGE, type Run } from "../team/runs/state.ts";
+import { awaitsRetry, isBarred, isReadOnly, needsSupervisor } from "../team/runs/status.ts";
 import { endTurn } from "../team/runs/turns.ts";
 import { markHost } from "./home.ts";
 import { undoWorkplace } from "./member-agent.ts";
@@ -36,7 +36,6 @@ export class MemberController {
   readonly #closing: AbortSignal;
   readonly #wakeup = new Wakeup();
   #process: MemberProcess | undefined;
-  #wasKilled = false;
   #starting: { process: MemberProcess; cancel: AbortController } | undefined;
 
   constructor(team: TeamJournal, name: string, closing: AbortSignal) {
@@ -113,7 +112,7 @@ export class MemberController {
     // A sandbox is fixed when the CLI starts. Having just completed its task, a member may finish its turn as it is.
     const mayFinishTurn = process.isBusy && state.board.activeOf(member.name).length === 0;
     if (isReadOnly(state, member) !== process.readOnly && !mayFinishTurn) return stop("cut");
-    if (process.turns.isInTurn && limitReached(state, run, process.turns.spent)) return interrupt("cut");
+    if (process.turns.isInTurn && process.isOverLimit(state, run)) return interrupt("cut");
 
     if (!process.isBusy) {
       // A new process reads the login and the endpoint afresh.
@@ -124,7 +123,12 @@ export class MemberController {
       }
       if (awaitsRetry(state, run)) return this.#retry(member, now);
     }
-    if (process.takesMail && process.pusher.hasNews(member) && !isBarred(state, run)) {
+    if (
+      process.takesMail &&
+      process.pusher.hasNews(member) &&
+      !isBarred(state, run) &&
+      !process.isOverLimit(state, run)
+    ) {
       return async () => (await process.deliver()) || this.#wakeup.wait(MAILBOX_RETRY_MS);
     }
     const idleLeft = Date.parse(run.since) + state.settings.idle_timeout_s * 1_000 - now;
@@ -163,12 +167,10 @@ export class MemberController {
   async #stop(process: MemberProcess, ...how: Parameters<MemberProcess["stop"]>): Promise<void> {
     await process.stop(...how);
     this.#process = undefined;
-    this.#wasKilled ||= process.exit?.includes("SIGKILL") === true;
-    await this.#cleanUpAfterKill();
   }
 
   /** Ends what an earlier supervisor left running. Nobody saw how its turn ended, so that turn's mail is sent again. */
-  async #recover({ ssh }: Run, tree: ProcessTree, graceMs: number): Promise<void> {
+  async #recover({ ssh, cli, cwd, project }: Run, tree: ProcessTree, graceMs: number): Promise<void> {
     await endProcessTree(tree, graceMs);
     if (ssh) await (await import("../agents/ssh/link.ts")).awaitLapse();
     await this.#write((draft, member) => {
@@ -176,21 +178,8 @@ export class MemberController {
       endTurn(draft, member, { outcome: member.run.order ? "interrupted" : "cut", isDurable: false, usage: NO_USAGE });
       noteExit(draft, member);
     });
-    this.#wasKilled = true;
-    await this.#cleanUpAfterKill();
-  }
-
-  /** Removes a killed sandbox's files. While another teammate's command may rely on them, that waits for a later stop. */
-  async #cleanUpAfterKill(): Promise<void> {
-    if (!this.#wasKilled) return;
-    const runs = await this.#team.peek(({ state }) =>
-      launchedMembers(state).map(({ name, run }) => ({ name, ...run })),
-    );
-    const own = runs.find(({ name }) => name === this.#name);
-    if (!own || own.ssh || runs.some(({ turn, cli, project }) => turn && cli === own.cli && project === own.project))
-      return;
-    this.#wasKilled = false;
-    removeSandboxFiles(own.cwd);
+    if (!ssh) noteKill({ team: this.#team, cli, cwd, project });
+    await cleanUpAfterKills(this.#team, this.#name);
   }
 
   async #write(rule: (draft: Draft, member: Launched) => unknown, actor = SYSTEM): Promise<void> {

@@ -1,22 +1,19 @@
 import { randomUUID } from "node:crypto";
-import type { Agent } from "../agents/agent.ts";
-import { awaitDecision } from "../agents/approvals.ts";
-import type { AgentEvent, Decision, PermissionRequest } from "../agents/drivers/driver.ts";
 import { appendLog, logPath, makeLogFolder } from "../agents/logs.ts";
+import { Meter } from "../agents/meter.ts";
+import type { AgentSession } from "../agents/session.ts";
 import { newToken } from "../journal/descriptor.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { newProcessTree } from "../process/tree.ts";
-import { MAX_PERMISSION_LENGTH, requestPermission } from "../team/requests/permissions.ts";
 import { SYSTEM } from "../team/roster/state.ts";
 import { beginLaunch, finishLaunch, noteExit } from "../team/runs/lifecycle.ts";
-import { isLaunched, type Launched, type ModelChoice } from "../team/runs/state.ts";
-import { toolsLock } from "../team/runs/status.ts";
+import { isLaunched, type Launched, type ModelChoice, type Run } from "../team/runs/state.ts";
+import { limitReached, toolsLock } from "../team/runs/status.ts";
+import type { TeamState } from "../team/state.ts";
 import { MailPusher } from "./mail-pusher.ts";
 import { startMemberAgent } from "./member-agent.ts";
 import { TurnRecorder, type WriteAbout } from "./turn-recorder.ts";
 import type { Wakeup } from "./wakeup.ts";
-
-type Report = AgentEvent | { type: "asked"; request: PermissionRequest; answer(decision: Promise<Decision>): void };
 
 /** How the time for a stop is shared out. What is left is for SIGKILL to take effect. */
 const SHARES = { asking: 0.4, interrupting: 0.2, terminating: 0.25 };
@@ -35,12 +32,14 @@ export class MemberProcess {
   readonly #wakeup: Wakeup;
   readonly #logPath: string;
   readonly #tree = newProcessTree();
-  readonly #reports: Report[] = [];
-  /** Set once the member's server has been seen to take its hold, which one on another host does not. */
+  readonly #meter: Meter;
+  /** Writes to the journal, in the order in which the CLI gave cause for them. */
+  readonly #reports: (() => Promise<void>)[] = [];
+  /** Set once the member's server has been seen to take its lock, which one on another host does not. */
   #checksTools = false;
-  #agent: (Agent & { cwd: string }) | undefined;
+  #agent: AgentSession | undefined;
 
-  /** `wakeup` rings whenever the CLI has something to report. */
+  /** `wakeup` is notified whenever the CLI has something to report. */
   constructor(team: TeamJournal, member: Launched, readOnly: boolean, wakeup: Wakeup) {
     this.#team = team;
     this.#member = member;
@@ -49,7 +48,8 @@ export class MemberProcess {
     this.readOnly = readOnly;
     this.choice = member.run;
     this.pusher = new MailPusher(team, member.name);
-    this.turns = new TurnRecorder(this.write, this.pusher, (label, text) => this.log(label, text));
+    this.#meter = new Meter(team);
+    this.turns = new TurnRecorder(this.write, this.pusher, this.#meter, (label, text) => this.log(label, text));
   }
 
   get isBusy(): boolean {
@@ -65,6 +65,11 @@ export class MemberProcess {
       const member = draft.state.members.get(this.#member.name);
       return isLaunched(member) && this.isOf(member) ? rule(draft, member) : undefined;
     });
+
+  /** Counts the turns under way too: this member's, and those of the others that this supervisor runs. */
+  isOverLimit(state: TeamState, run: Run): boolean {
+    return limitReached(state, run, this.#meter.spent, Meter.spentBy(this.#team)) !== undefined;
+  }
 
   isOf({ run }: Launched): boolean {
     return run.tree?.mark === this.#tree.mark;
@@ -84,11 +89,14 @@ export class MemberProcess {
       token,
       signal,
       readOnly: this.readOnly,
-      onEvent: (event) => this.#report(event),
-      askPermission: (request) => new Promise((answer) => this.#report({ type: "asked", request, answer })),
+      meter: this.#meter,
+      onEvent: (event) => this.#report(() => this.turns.record(event, this.#agent?.id)),
+      onRequest: (text) => this.log("asks", text),
+      // The end of the turn before would withdraw a request that was stored ahead of it.
+      write: (rule) => new Promise((done) => this.#report(() => this.write(rule).then(done))),
     });
     this.#agent = agent;
-    void agent.exited.then((cause) => {
+    void agent.exited.then(({ cause }) => {
       this.exit = cause;
       this.#wakeup.notify();
     });
@@ -100,8 +108,7 @@ export class MemberProcess {
   /** Records what the CLI has reported. A report that cannot be stored stays for the next try. */
   async recordReports(): Promise<void> {
     for (let report = this.#reports[0]; report; report = this.#reports[0]) {
-      if (report.type === "asked") report.answer((await this.#ask(report.request)).decision);
-      else await this.turns.record(report, this.#agent?.id);
+      await report();
       this.#reports.shift();
     }
   }
@@ -137,10 +144,10 @@ export class MemberProcess {
     return this.#recordUntil(() => isAnswered && !this.isBusy, ms);
   }
 
-  /** Ends the turn and then the whole process tree, within `ms`. `farewell` first asks the model to finish. */
-  async stop(ms: number, outcome: "interrupted" | "cut", farewell?: string): Promise<void> {
-    if (farewell && this.isBusy && this.takesMail) {
-      this.#agent?.push(randomUUID(), farewell);
+  /** Ends the turn and then the whole process tree, within `ms`. `notice` first asks the model to finish. */
+  async stop(ms: number, outcome: "interrupted" | "cut", notice?: string): Promise<void> {
+    if (notice && this.isBusy && this.takesMail) {
+      this.#agent?.push(randomUUID(), notice);
       await this.#recordUntil(() => !this.isBusy, ms * SHARES.asking);
     }
     let crash: string | undefined;
@@ -148,10 +155,11 @@ export class MemberProcess {
       await this.interrupt(outcome, ms * SHARES.interrupting);
     } finally {
       crash = this.exit;
-      await this.#agent?.stop(ms * SHARES.terminating);
+      await this.#agent?.close(ms * SHARES.terminating);
     }
     await this.recordReports();
     await this.turns.end({ outcome, isDurable: outcome === "interrupted" });
+    this.#meter.take();
     await this.pusher.drop();
     await this.write((draft, member) => noteExit(draft, member, crash));
     this.log(crash ? "crashed" : "stopped", crash);
@@ -160,13 +168,14 @@ export class MemberProcess {
   /** For when the journal cannot be told. */
   async abandon(): Promise<void> {
     await this.#agent?.stop(0);
+    this.#meter.take();
   }
 
   async #hasTools(): Promise<boolean> {
     return (await this.#team.store.held([toolsLock(this.#member.name)])).size > 0;
   }
 
-  #report(report: Report): void {
+  #report(report: () => Promise<void>): void {
     this.#reports.push(report);
     this.#wakeup.notify();
   }
@@ -179,18 +188,5 @@ export class MemberProcess {
       if (this.exit || performance.now() >= deadline) return false;
       await this.#wakeup.wait(deadline - performance.now());
     }
-  }
-
-  /** Opens the request. The decision comes later, and other reports must not wait for it. */
-  async #ask({ text }: PermissionRequest): Promise<{ decision: Promise<Decision> }> {
-    this.log("asks", text);
-    if (this.readOnly || text.length > MAX_PERMISSION_LENGTH) {
-      const feedback = await this.#team.peek(({ words }) =>
-        this.readOnly ? words.readOnlyRefusal : words.tooLongToAsk,
-      );
-      return { decision: Promise.resolve({ approved: false, feedback }) };
-    }
-    const id = await this.write((draft, { name }) => requestPermission(draft, name, text));
-    return { decision: id ? awaitDecision(this.#team, id) : Promise.resolve({ approved: false }) };
   }
 }

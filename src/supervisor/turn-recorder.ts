@@ -1,4 +1,5 @@
 import type { AgentEvent } from "../agents/drivers/driver.ts";
+import type { Meter } from "../agents/meter.ts";
 import type { Draft } from "../team/draft.ts";
 import { finishLaunch, noteTrouble } from "../team/runs/lifecycle.ts";
 import { ofRun } from "../team/runs/orders.ts";
@@ -18,21 +19,24 @@ const STALLS_TOLERATED = 2;
 
 /** Puts what a member's CLI reports into the journal and the member's log. */
 export class TurnRecorder {
-  /** In the turn under way. */
-  spent = NO_USAGE;
   /** What the end of this turn counts as, if the CLI says that it was interrupted. */
   interruption: "interrupted" | "cut" = "interrupted";
   isInTurn = false;
   readonly #write: WriteAbout;
   readonly #pusher: MailPusher;
+  readonly #meter: Meter;
   readonly #log: (label: string, text?: string) => void;
   readonly #detector = new Detector();
   #senders: string[] = [];
   #stalls = 0;
+  #hasAnswered = false;
+  /** Taken from the meter, and kept until it is stored. */
+  #usage = NO_USAGE;
 
-  constructor(write: WriteAbout, pusher: MailPusher, log: (label: string, text?: string) => void) {
+  constructor(write: WriteAbout, pusher: MailPusher, meter: Meter, log: (label: string, text?: string) => void) {
     this.#write = write;
     this.#pusher = pusher;
+    this.#meter = meter;
     this.#log = log;
   }
 
@@ -58,7 +62,6 @@ export class TurnRecorder {
         return this.#warn(this.#detector.called({ ...event, signature: event.title }, performance.now()));
       case "usage":
         if (tokensOf(event.usage) > 0) await this.#recover();
-        this.spent = addUsage(this.spent, event.usage);
         return;
       case "stalled":
         return this.#stall(event.trouble);
@@ -72,11 +75,14 @@ export class TurnRecorder {
   /** Ends the turn, if one is under way. */
   async end(end: Omit<TurnEnd, "usage" | "senders">): Promise<void> {
     if (!this.isInTurn) return;
-    await this.#write((draft, member) => endTurn(draft, member, { ...end, usage: this.spent, senders: this.#senders }));
+    this.#usage = addUsage(this.#usage, this.#meter.take());
+    const counts = { usage: this.#usage, contextTokens: this.#meter.contextTokens };
+    await this.#write((draft, member) => endTurn(draft, member, { ...end, ...counts, senders: this.#senders }));
     this.#log(`turn ${end.outcome}`, end.trouble?.detail);
     this.isInTurn = false;
     this.interruption = "interrupted";
-    this.spent = NO_USAGE;
+    this.#usage = NO_USAGE;
+    this.#hasAnswered = false;
     this.#senders = [];
     this.#stalls = 0;
   }
@@ -106,10 +112,10 @@ export class TurnRecorder {
 
   /** The model has answered, so any trouble is over. */
   async #recover(): Promise<void> {
-    const isFirstAnswer = tokensOf(this.spent) === 0;
-    if (this.#stalls > 0 || isFirstAnswer) {
+    if (this.#stalls > 0 || !this.#hasAnswered) {
       await this.#write((draft, member) => member.run.trouble && noteTrouble(draft, member, undefined));
     }
+    this.#hasAnswered = true;
     this.#stalls = 0;
   }
 }

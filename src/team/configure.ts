@@ -5,7 +5,7 @@ import { parse } from "./parse.ts";
 import { Refusal } from "./refusal.ts";
 import { type Settings, settingsSchema } from "./settings-schema.ts";
 
-const SECRET_NAME = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$/i;
+export const SECRET_NAME = /((^|_)(API_?KEY|KEY|TOKEN|SECRET)|PASSWORD)$/i;
 const URL_WITH_PASSWORD = /:\/\/[^/:@]*:[^/@]+@/;
 
 export function invalidAt(path: PropertyKey[], cause: string, nextStep: string): Refusal {

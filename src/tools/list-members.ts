@@ -25,12 +25,19 @@ export interface MemberView extends Partial<RunView> {
   unread: number;
 }
 
-export function memberView(state: TeamState, member: Member, held: HeldLocks, unread: number): MemberView {
+/** A call's arguments can be as private as mail, so only operators see them. */
+function withoutArguments(activity: string): string | undefined {
+  return activity.startsWith("$ ") ? "a shell command" : /^[\w-]+(?= \{|: )/.exec(activity)?.[0];
+}
+
+export function memberView(state: TeamState, me: Member, member: Member, held: HeldLocks, unread = 0): MemberView {
   const { name, scope, human, description, run } = member;
   const role = isTeammate(member) ? "teammate" : name === LEAD ? LEAD : USER;
   const status = statusOf(state, member, held);
   const tasks = state.board.activeOf(name).map(({ id }) => id);
-  return { name, role, scope, status, human, description, tasks, unread, ...(run && runView(run, status)) };
+  const launched = run && runView(run, status);
+  if (launched?.activity && me.scope !== "operator") launched.activity = withoutArguments(launched.activity);
+  return { name, role, scope, status, human, description, tasks, unread, ...launched };
 }
 
 /** The holds that tell who is alive. */
@@ -87,7 +94,7 @@ export const listMembers = defineTool({
       you: me.name,
       scope: me.scope,
       members: [...state.members.values()].map((member) =>
-        memberView(state, member, held, unread.get(member.name) ?? 0),
+        memberView(state, me, member, held, unread.get(member.name)),
       ),
       tasks: [...state.board.activeOf(me.name), ...state.board.reservedFor(me.name)],
       next: nextStep(state, me),

@@ -76,7 +76,7 @@ export function pastFrame(team: string, view: View, me: Member): Frame {
   const held = new Set(roster.flatMap(({ run }) => (run ? supervisorLock(run) : [])));
   return {
     ...overviewOf(team, view, me),
-    members: roster.map((member) => memberView(view.state, member, held, 0)),
+    members: roster.map((member) => memberView(view.state, me, member, held)),
     inbox: [],
     workflows: view.state.workflows,
     tasks: everyTask(view).map(cardOf),

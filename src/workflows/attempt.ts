@@ -1,10 +1,11 @@
 import { setMaxListeners } from "node:events";
+import { Meter } from "../agents/meter.ts";
 import type { Draft } from "../team/draft.ts";
 import type { EventBody, TeamEvent } from "../team/events.ts";
 import { LIMITS } from "../team/limits.ts";
 import { messageOf, Refusal } from "../team/refusal.ts";
-import { addUsage, NO_USAGE, type Usage } from "../team/runs/state.ts";
-import { tokensOf } from "../team/runs/status.ts";
+import { addUsage, type Usage } from "../team/runs/state.ts";
+import { budgetReached, tokensOf } from "../team/runs/status.ts";
 import type { TeamState } from "../team/state.ts";
 import { excerpt, quote } from "../team/text.ts";
 import type { Session } from "../tools/session.ts";
@@ -13,7 +14,7 @@ import { type Finished, Replay } from "./replay.ts";
 import type { Reading } from "./shape.ts";
 
 const LOG_BATCH_MS = 100;
-const LOOK_MS = 200;
+const REFRESH_MS = 200;
 
 export const INTERRUPTED = new Refusal("INTERRUPTED", "The run was interrupted.", "Finished steps are kept.");
 
@@ -32,8 +33,8 @@ export interface StepPlan {
   label: string;
   phase: string;
   read(answer: string): Promise<Reading>;
-  /** Records that the step has started, does it, and reports what it uses to `spend`. */
-  perform(step: Step, spend: (usage: Usage) => void): Promise<Result>;
+  /** Records that the step has started, does it, and counts what it uses on the meter. */
+  perform(step: Step, meter: Meter): Promise<Result>;
 }
 
 /** One attempt at a workflow run: it journals steps, skips those that have finished before, and stops them all. */
@@ -42,14 +43,13 @@ export class Attempt {
   readonly session: Session;
   readonly progress: Progress;
   readonly finishedBefore: number;
-  /** Across all attempts. */
-  tokens: number;
   readonly #replay: Replay;
   readonly #stopping = new AbortController();
   readonly #underWay = new Set<Promise<unknown>>();
-  /** What the steps under way have used, which the journal learns only when they end. */
-  readonly #spending = new Map<Step, Usage>();
-  #recorded = NO_USAGE;
+  /** One for each step under way. The journal learns what a step has used only when it ends. */
+  readonly #meters = new Set<Meter>();
+  #recordedTokens: number;
+  #team: Pick<TeamState, "settings" | "runtime"> | undefined;
   /** Events that wait for the next write. */
   #queued: EventBody[] = [];
 
@@ -57,7 +57,7 @@ export class Attempt {
     this.id = id;
     this.session = session;
     this.progress = new Progress(say);
-    this.tokens = history.reduce(
+    this.#recordedTokens = history.reduce(
       (sum, event) => sum + ("usage" in event && event.usage ? tokensOf(event.usage) : 0),
       0,
     );
@@ -66,26 +66,33 @@ export class Attempt {
     this.#replay = new Replay(finished);
     setMaxListeners(0, this.signal);
     // A wait on the journal would keep the process alive, and so hide a script that waits for nothing.
-    const looking = setInterval(() => this.look().catch(() => {}), LOOK_MS).unref();
-    this.signal.addEventListener("abort", () => clearInterval(looking));
+    const refreshing = setInterval(() => this.refresh().catch(() => {}), REFRESH_MS).unref();
+    this.signal.addEventListener("abort", () => clearInterval(refreshing));
   }
 
-  /** What the whole team has used so far. */
-  get teamUsage(): Usage {
-    return [...this.#spending.values()].reduce(addUsage, this.#recorded);
+  /** What the run has used, across all attempts. */
+  get tokens(): number {
+    return [...this.#meters].reduce((sum, { spent }) => sum + tokensOf(spent), this.#recordedTokens);
   }
 
-  /** Catches up with the journal. */
-  look(): Promise<Pick<TeamState, "settings">> {
+  /** The setting whose budget the whole team has used up. */
+  get teamBudgetReached(): string | undefined {
+    if (!this.#team) return undefined;
+    const { settings, runtime } = this.#team;
+    return budgetReached(settings, "team", addUsage(runtime.usage, Meter.spentBy(this.session.team)));
+  }
+
+  /** Reads what is new in the journal. */
+  refresh(): Promise<Pick<TeamState, "settings">> {
     return this.session.read(({ state }) => {
-      this.#heed(state);
+      this.#observe(state);
       return { settings: state.settings };
     });
   }
 
   /** Takes in what others have spent, and an order to stop. */
-  #heed({ runtime, workflows }: TeamState): void {
-    this.#recorded = runtime.usage;
+  #observe({ settings, runtime, workflows }: TeamState): void {
+    this.#team = { settings, runtime };
     if (workflows.some(({ id, mustStop }) => id === this.id && mustStop)) queueMicrotask(() => this.stop(INTERRUPTED));
   }
 
@@ -110,7 +117,7 @@ export class Attempt {
       return await this.session.write((draft) => {
         for (const event of queued) draft.emit(event);
         const decided = decide(draft);
-        this.#heed(draft.state);
+        this.#observe(draft.state);
         return decided;
       });
     } catch (error) {
@@ -163,28 +170,28 @@ export class Attempt {
 
   async #perform(work: StepPlan, step: Step): Promise<Result> {
     const ofStep = { workflow_id: this.id, step: step.step };
-    let usage = NO_USAGE;
-    const spend = (more: Usage): void => {
-      usage = addUsage(usage, more);
-      this.#spending.set(step, usage);
-      this.tokens += tokensOf(more);
+    const meter = new Meter(this.session.team);
+    this.#meters.add(meter);
+    const takeUsage = (): Usage => {
+      const usage = meter.take();
+      this.#meters.delete(meter);
+      this.#recordedTokens += tokensOf(usage);
+      return usage;
     };
-    const end = (event: Parameters<Draft["emit"]>[0]): Promise<void> =>
-      this.write((draft) => {
-        draft.emit(event);
-        this.#spending.delete(step);
-      });
+    const end = (event: EventBody): Promise<unknown> => this.write((draft) => draft.emit(event));
     try {
-      const { answer, worktree, value } = await work.perform(step, spend);
+      const { answer, worktree, value } = await work.perform(step, meter);
+      const usage = takeUsage();
       await end({ type: "step.finished", ...ofStep, answer, worktree, usage });
       this.progress.count(step.phase, "done");
       this.progress.step(step, "done", usage.input_tokens > 0 && `${tokensOf(usage)} tokens`, worktree?.branch);
       return { answer, worktree, value };
     } catch (cause) {
       const error = excerpt(messageOf(cause), LIMITS.note).replace(/\.$/, "");
+      const usage = takeUsage();
       if (this.signal.aborted) {
         // The step did not fail, but what it used still counts.
-        if (usage !== NO_USAGE) await end({ type: "step.stopped", ...ofStep, usage });
+        if (tokensOf(usage) > 0) await end({ type: "step.stopped", ...ofStep, usage });
         throw cause;
       }
       await end({ type: "step.failed", ...ofStep, error, usage });

@@ -5,6 +5,7 @@ import { parse, text } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
 import { excerpt } from "../team/text.ts";
 import { askPerson, replyTo } from "../team/workflows/rules.ts";
+import { effortName, modelName } from "../tools/spawn-teammate.ts";
 import type { WorkflowContext } from "./api.ts";
 import type { Attempt } from "./attempt.ts";
 import { WorkerConversation } from "./conversation.ts";
@@ -16,8 +17,8 @@ const LABEL_LENGTH = 60;
 
 const workerOptions = z.strictObject({
   cli: text(LIMITS.name).optional(),
-  model: text(LIMITS.title).optional(),
-  effort: text(LIMITS.name).optional(),
+  model: modelName.optional(),
+  effort: effortName.optional(),
   isolation: z.enum(["worktree"]).optional(),
 });
 const stepOptions = z.strictObject({ label: text(LIMITS.path).optional(), phase: text(LIMITS.name).optional() });

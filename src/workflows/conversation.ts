@@ -45,7 +45,7 @@ export class WorkerConversation {
       label,
       phase,
       read: (earlier) => readAnswer(earlier, shape),
-      perform: (started, spend) => {
+      perform: (started, meter) => {
         const worktreeName = isolation && `${this.#run.id}-${digest(this.#first ?? started.step).slice(0, 8)}`;
         return this.#workers.perform({
           ...this.#options,
@@ -55,7 +55,7 @@ export class WorkerConversation {
           retries,
           memory,
           worktreeName,
-          spend,
+          meter,
         });
       },
     });

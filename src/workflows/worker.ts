@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { type Agent, type AgentOptions, startAgent } from "../agents/agent.ts";
 import type { AgentEvent, TurnEnded } from "../agents/drivers/driver.ts";
+import { type AgentSession, type SessionOptions, startSession } from "../agents/session.ts";
+import type { TeamJournal } from "../journal/team-journal.ts";
 import { leaveReaper } from "../process/reaper.ts";
 
 export interface Worker {
@@ -10,13 +11,16 @@ export interface Worker {
   prompt(text: string): Promise<string>;
 }
 
+type Ending = Pick<TurnEnded, "text" | "trouble"> & { outcome: string };
+
 /** Runs a CLI for as long as `use` takes, or until the signal fires. Then none of its processes is left. */
 export async function withWorker<T>(
-  options: AgentOptions & { signal: AbortSignal; onKilled(): void },
+  team: TeamJournal,
+  options: SessionOptions & { signal: AbortSignal },
   use: (worker: Worker) => Promise<T>,
 ): Promise<T> {
-  const { cli, signal, settings } = options;
-  let endTurn = (_ending: Pick<TurnEnded, "text" | "trouble"> & { outcome: string }): void => {};
+  const { cli, signal } = options;
+  let endTurn = (_ending: Ending): void => {};
   let giveUp = (_cause: string): void => {};
   const gone = new Promise<never>((_, reject) => {
     giveUp = (cause) => reject(new Error(cause));
@@ -33,30 +37,26 @@ export async function withWorker<T>(
       giveUp(`${cli} needs a login: ${event.trouble.detail}`);
   }
 
-  async function prompt(agent: Agent, text: string): Promise<string> {
+  async function prompt(session: AgentSession, text: string): Promise<string> {
     signal.throwIfAborted();
-    const ended = new Promise<Parameters<typeof endTurn>[0]>((resolve) => {
+    const ended = new Promise<Ending>((resolve) => {
       endTurn = resolve;
     });
-    agent.push(randomUUID(), text);
+    session.push(randomUUID(), text);
     const { outcome, trouble, text: answer } = await Promise.race([ended, gone]);
     if (outcome !== "completed") throw new Error(trouble?.detail ?? `${cli}'s turn was ${outcome}`);
     return answer;
   }
 
-  let agent: Agent | undefined;
+  leaveReaper();
+  const graceMs = await team.peek(({ state }) => state.settings.disposal_timeout_ms);
+  const session = await startSession(team, { ...options, onEvent });
   signal.addEventListener("abort", onAbort);
+  void session.exited.then(({ cause }) => giveUp(cause));
   try {
-    leaveReaper();
-    const started = await startAgent({ ...options, onEvent });
-    agent = started;
-    void started.exited.then((cause) => {
-      if (cause.includes("SIGKILL")) options.onKilled();
-      giveUp(cause);
-    });
-    return await use({ id: started.id, prompt: (text) => prompt(started, text) });
+    return await use({ id: session.id, prompt: (text) => prompt(session, text) });
   } finally {
     signal.removeEventListener("abort", onAbort);
-    await agent?.stop(settings.disposal_timeout_ms);
+    await session.close(graceMs);
   }
 }

@@ -1,20 +1,13 @@
 import { resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
-import type { AgentOptions } from "../agents/agent.ts";
-import { awaitDecision } from "../agents/approvals.ts";
-import type { AgentEvent, Decision, PermissionRequest } from "../agents/drivers/driver.ts";
+import type { AgentEvent } from "../agents/drivers/driver.ts";
 import { requireBudgetHolds } from "../agents/kinds.ts";
-import { journalFiles } from "../journal/location.ts";
-import { removeSandboxFiles } from "../process/sandbox-files.ts";
+import type { Meter } from "../agents/meter.ts";
+import type { SessionOptions } from "../agents/session.ts";
 import type { Catalogue } from "../team/language/index.ts";
 import { Refusal } from "../team/refusal.ts";
-import { MAX_PERMISSION_LENGTH, requestPermission } from "../team/requests/permissions.ts";
 import { chooseModel } from "../team/runs/models.ts";
-import { launchedMembers, type Usage } from "../team/runs/state.ts";
-import { tokensOf } from "../team/runs/status.ts";
-import type { Settings } from "../team/settings.ts";
 import { excerpt } from "../team/text.ts";
-import { withdraw } from "../team/workflows/rules.ts";
 import type { WorkerOptions } from "./api.ts";
 import type { Attempt, Result, Step } from "./attempt.ts";
 import { readAnswer, type Shape } from "./shape.ts";
@@ -46,7 +39,7 @@ export interface Job extends WorkerOptions, Step {
   retries: number;
   memory: Memory;
   worktreeName: string | undefined;
-  spend(usage: Usage): void;
+  meter: Meter;
 }
 
 /** Prompts until an answer fits. What the worker does not remember by itself goes before each prompt. */
@@ -81,9 +74,6 @@ export class Workers {
   readonly #run: Attempt;
   readonly #limits: WorkerLimits;
   readonly #inSlot: LimitFunction;
-  /** The folders of workers that were killed. */
-  readonly #untidy = new Set<string>();
-  #working = 0;
 
   constructor(run: Attempt, limits: WorkerLimits) {
     this.#run = run;
@@ -100,10 +90,10 @@ export class Workers {
     const { team } = run.session;
     const { step, label, phase, cli, worktreeName } = job;
     return this.#inSlot(async () => {
-      const { settings } = await run.look();
+      const { settings } = await run.refresh();
       const cwd = resolve(run.session.cwd, settings.clis[cli]?.cwd ?? ".");
       await requireBudgetHolds(settings, cli);
-      this.#keepBudget(settings);
+      this.#keepBudget();
       run.signal.throwIfAborted();
       await run.write((draft) => draft.emit({ type: "step.started", workflow_id: run.id, step, label, phase, cli }));
       run.progress.step(job, "started", cli);
@@ -115,83 +105,51 @@ export class Workers {
     });
   }
 
-  async #work(job: Job, place: Pick<AgentOptions, "cwd" | "project" | "writableRoots">): Promise<Result> {
-    const { session, signal } = this.#run;
-    const { cli, memory } = job;
+  async #work(job: Job, place: Pick<SessionOptions, "cwd" | "project" | "writableRoots">): Promise<Result> {
+    const run = this.#run;
+    const { cli, memory, meter } = job;
     const { withWorker } = await import("./worker.ts");
-    const { settings, words, choice } = await session.read(({ state, words }) => ({
-      settings: state.settings,
+    const { words, choice } = await run.session.read(({ state, words }) => ({
       words,
       choice: chooseModel(state, cli, job),
     }));
     const resume = memory.saved?.exchanges === memory.exchanges.length ? memory.saved.id : undefined;
     // If this job fails, the CLI's record holds a turn that the conversation does not.
     memory.saved = undefined;
-    const asked = new Set<string>();
-    const options = {
-      ...{ settings, cli, ...choice, ...place, resume, signal, brief: words.workerBrief },
-      protectedRoots: journalFiles(session.team.journal),
-      onEvent: (event: AgentEvent) => this.#notice(job, settings, event),
-      onKilled: () => this.#untidy.add(place.cwd),
-      askPermission: (request: PermissionRequest) => this.#askPermission(job, request, asked),
+    const options: SessionOptions & { signal: AbortSignal } = {
+      ...{ cli, ...choice, ...place, resume, meter, brief: words.workerBrief },
+      owner: run.id,
+      signal: run.signal,
+      hasOwnBudget: Boolean(this.#limits.budget),
+      isUnattended: this.#limits.isUnattended,
+      write: async (rule) => (run.signal.aborted ? undefined : run.write(rule)),
+      onEvent: (event) => this.#notice(job, event),
+      onRequest: (text, id) => this.#showRequest(job, text, id),
     };
-    this.#working++;
-    try {
-      return await withWorker(options, (worker) =>
-        converse(worker, job, words, resume !== undefined && worker.id === resume, () => this.#keepBudget(settings)),
-      );
-    } finally {
-      this.#working--;
-      if (asked.size > 0) await this.#run.write((draft) => withdraw(draft, asked));
-      if (this.#untidy.size > 0) await this.#tidy();
-    }
-  }
-
-  /** Clears up after kills, once no sandbox of the team's can rely on what they left. */
-  async #tidy(): Promise<void> {
-    const { id, session } = this.#run;
-    const areOthersAtWork = await session.team.read(
-      ({ state }) =>
-        launchedMembers(state).some(({ run }) => run.turn) ||
-        state.workflows.some((run) => run.id !== id && run.active.some(({ cli }) => cli)),
+    return withWorker(run.session.team, options, (worker) =>
+      converse(worker, job, words, resume !== undefined && worker.id === resume, () => this.#keepBudget()),
     );
-    if (areOthersAtWork || this.#working > 0) return;
-    for (const cwd of this.#untidy) removeSandboxFiles(cwd);
-    this.#untidy.clear();
   }
 
-  #notice(job: Job, settings: Settings, event: AgentEvent): void {
-    if (event.type === "usage") job.spend(event.usage);
-    if (event.type === "tool_started") this.#keepBudget(settings);
+  #notice(job: Job, event: AgentEvent): void {
+    if (event.type === "tool_started") this.#keepBudget();
     if (event.type === "stalled") this.#run.progress.step(job, "stalled", excerpt(event.trouble.detail));
   }
 
+  #showRequest(job: Job, text: string, id: string | undefined): void {
+    const { progress, session } = this.#run;
+    progress.step(job, id ? "asking" : "denied", id ? "for permission" : excerpt(text));
+    if (id) progress.request(text, id, session.team.name);
+  }
+
   /** Called where more would be spent, and not as tokens are counted, so that an answer that is paid for is kept. */
-  #keepBudget(settings: Settings): void {
-    const { tokens, teamUsage } = this.#run;
+  #keepBudget(): void {
+    const { tokens, teamBudgetReached: limit } = this.#run;
     const { budget = 0 } = this.#limits;
     const stop = (cause: string, nextStep: string): void =>
       this.#run.stop(new Refusal("BUDGET_SPENT", cause, nextStep));
     if (budget > 0 && tokens >= budget)
       stop(`The run has used ${tokens} tokens; its budget is ${budget}.`, "Give it a higher --budget.");
-    const used = [
-      ["team_budget_tokens", tokensOf(teamUsage)],
-      ["team_budget_usd", teamUsage.cost_usd],
-    ] as const;
-    const [limit] = used.find(([name, amount]) => settings[name] > 0 && amount >= settings[name]) ?? [];
     if (limit) stop(`The team has reached ${limit}.`, `The person can raise it: crewline init --set ${limit}=N`);
-  }
-
-  async #askPermission(job: Job, request: PermissionRequest, asked: Set<string>): Promise<Decision> {
-    const run = this.#run;
-    if (this.#limits.isUnattended || run.signal.aborted || request.text.length > MAX_PERMISSION_LENGTH) {
-      run.progress.step(job, "denied", excerpt(request.text));
-      return { approved: false, feedback: await run.session.peek(({ words }) => words.nobodyToAsk) };
-    }
-    const request_id = await run.write((draft) => requestPermission(draft, run.id, request.text));
-    asked.add(request_id);
-    run.progress.step(job, "asking", "for permission");
-    run.progress.request(request.text, request_id, run.session.team.name);
-    return awaitDecision(run.session.team, request_id).finally(() => asked.delete(request_id));
   }
 }

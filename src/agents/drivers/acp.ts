@@ -8,9 +8,10 @@ import {
   type McpServer,
   notLoggedIn,
   type RunningCli,
+  type TurnResult,
 } from "./driver.ts";
 import { count, type Fields, fields, records, string, textOf } from "./fields.ts";
-import { TurnQueue, type TurnResult } from "./turn-queue.ts";
+import { TurnQueue } from "./turn-queue.ts";
 import { connectPeer, type Peer } from "./wire.ts";
 
 const AUTH_REQUIRED = -32_000;
@@ -158,7 +159,7 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
     pid: child.pid,
     steers: false,
     hasTools: false,
-    exited: child.exited.then(({ cause }) => cause),
+    exited: child.exited,
     push: (id, text) => turns.push(id, text),
     async interrupt() {
       turns.dropWaiting();

@@ -1,5 +1,6 @@
-import { addUsage, NO_USAGE, type Usage } from "../../team/runs/state.ts";
-import { type AgentEvent, troubleOf } from "./driver.ts";
+import { addUsage, NO_USAGE, type Trouble, type Usage } from "../../team/runs/state.ts";
+import { tokensOf } from "../../team/runs/status.ts";
+import { type AgentEvent, type TurnResult, troubleOf, usageBeyond } from "./driver.ts";
 import { count, type Fields, fields, records, string, textOf } from "./fields.ts";
 
 export function describeCall(name: unknown, input: unknown): string {
@@ -8,14 +9,9 @@ export function describeCall(name: unknown, input: unknown): string {
   return `${string(name).replace(/^mcp__.+?__/, "")} ${JSON.stringify(input ?? {})}`;
 }
 
-function usageOfReply(usage: Fields): Usage {
-  const input_tokens = count(usage.input_tokens) + count(usage.cache_creation_input_tokens);
-  return { input_tokens, output_tokens: count(usage.output_tokens), cost_usd: 0 };
-}
-
-/** The running total restarts after a kill, so only this part of a result can be summed. */
-function usageOfTurn(result: Fields): Usage {
-  return records(Object.values(fields(result.model_usage_since_last_result)))
+/** Sums a table of usage by model. */
+function usageOfModels(models: unknown): Usage {
+  return records(Object.values(fields(models)))
     .map((model) => ({
       input_tokens: count(model.inputTokens) + count(model.cacheCreationInputTokens),
       output_tokens: count(model.outputTokens),
@@ -31,43 +27,62 @@ export class ClaudeOutput {
   readonly unseen = new Set<string>();
   readonly #calls = new Map<unknown, string>();
   #isInTurn = false;
-  #lastReply: unknown;
-  /** What has been reported of the turn under way. */
-  #counted = NO_USAGE;
-  #costBeforeTurn: number | undefined;
+  #hasBackgroundAgents = false;
+  /** The model has had its last word, but the turn lasts until its subagents have reported. */
+  #awaitsAgents = false;
+  #resetsAt: unknown;
+  /** Since the last result: the replies, the counts that they opened with, and what has been reported. */
+  readonly #replies = new Set<unknown>();
+  #opened = NO_USAGE;
+  #reported = NO_USAGE;
+  /** The session's total at the last result. */
+  #before: Usage | undefined;
 
   constructor(emit: (event: AgentEvent) => void) {
     this.#emit = emit;
   }
 
   read(line: Fields): void {
-    const isOwn = !line.parent_tool_use_id;
     if (line.type === "command_lifecycle") this.#receipt(string(line.command_uuid), line.state);
-    else if (line.type === "result") this.#endTurn(line);
-    else if (line.type === "assistant" && isOwn) this.#reply(fields(line.message));
-    else if (line.type === "user" && isOwn) this.#toolResults(fields(line.message));
+    else if (line.type === "result") this.#result(line);
+    else if (line.type === "assistant") this.#reply(fields(line.message), !line.parent_tool_use_id);
+    else if (line.type === "user") this.#toolResults(fields(line.message));
+    else if (line.type === "rate_limit_event") {
+      const { status, resetsAt } = fields(line.rate_limit_info);
+      this.#resetsAt = status === "rejected" ? resetsAt : undefined;
+    }
     // A turn can also begin unasked, when a background command ends.
     else if (line.subtype === "init") this.#beginTurn();
-    else if (line.subtype === "api_retry") {
-      this.#emit({ type: "stalled", trouble: troubleOf(line.error_status, string(line.error)) });
+    else if (line.subtype === "background_tasks_changed") {
+      this.#hasBackgroundAgents = records(line.tasks).some(({ task_type }) => task_type === "local_agent");
+    } else if (line.subtype === "api_retry") {
+      this.#emit({ type: "stalled", trouble: troubleOf(line.error_status, string(line.error), this.#resetsAt) });
     }
   }
 
-  /** Takes the cost of the whole session so far. The first reading must come before the first turn. */
-  readCost(total: number): void {
-    this.#costBeforeTurn ??= total;
-    const cost_usd = count(total - this.#costBeforeTurn - this.#counted.cost_usd);
-    if (this.#isInTurn && cost_usd > 0) this.#spend({ ...NO_USAGE, cost_usd });
+  /** Takes the session's running total by model, which alone counts a reply's output and cost before the result. */
+  readTotal(models: unknown): void {
+    const total = usageOfModels(models);
+    this.#before ??= usageBeyond(total, this.#reported);
+    this.#reportUpTo(usageBeyond(total, this.#before));
   }
 
-  #spend(usage: Usage): void {
-    this.#counted = addUsage(this.#counted, usage);
-    this.#emit({ type: "usage", usage });
+  /** Call once an interrupt is confirmed. It stops background subagents without a result. */
+  noteInterrupt(): void {
+    if (this.#awaitsAgents) this.#endTurn({ outcome: "interrupted", text: "" });
+  }
+
+  /** Each source gives a lower bound of what was used since the last result. */
+  #reportUpTo(used: Usage): void {
+    const usage = usageBeyond(used, this.#reported);
+    this.#reported = addUsage(this.#reported, usage);
+    if (tokensOf(usage) + usage.cost_usd > 0) this.#emit({ type: "usage", usage });
   }
 
   #beginTurn(): void {
     if (!this.#isInTurn) this.#emit({ type: "turn_started" });
     this.#isInTurn = true;
+    this.#awaitsAgents = false;
   }
 
   #receipt(id: string, state: unknown): void {
@@ -76,14 +91,20 @@ export class ClaudeOutput {
     this.#emit({ type: state === "started" ? "seen" : "dropped", id });
   }
 
-  #reply(message: Fields): void {
+  #countReply(usage: Fields, isOwn: boolean): void {
+    const input_tokens = count(usage.input_tokens) + count(usage.cache_creation_input_tokens);
+    const tokens = input_tokens + count(usage.cache_read_input_tokens);
+    if (isOwn && tokens > 0) this.#emit({ type: "context", tokens });
+    this.#opened = addUsage(this.#opened, { input_tokens, output_tokens: count(usage.output_tokens), cost_usd: 0 });
+    this.#reportUpTo(this.#opened);
+  }
+
+  #reply(message: Fields, isOwn: boolean): void {
     // Each block of a reply comes as a message of its own, and all repeat its usage.
-    if (message.id !== this.#lastReply) {
-      this.#lastReply = message.id;
-      this.#spend(usageOfReply(fields(message.usage)));
-    }
+    if (!this.#replies.has(message.id)) this.#countReply(fields(message.usage), isOwn);
+    this.#replies.add(message.id);
     for (const block of records(message.content)) {
-      if (block.type === "text") this.#emit({ type: "output", text: string(block.text) });
+      if (block.type === "text" && isOwn) this.#emit({ type: "output", text: string(block.text) });
       if (block.type !== "tool_use") continue;
       const title = describeCall(block.name, block.input);
       this.#calls.set(block.id, title);
@@ -99,24 +120,32 @@ export class ClaudeOutput {
     }
   }
 
-  #endTurn(result: Fields): void {
-    if (!this.#isInTurn) return;
-    const total = usageOfTurn(result);
-    const input_tokens = count(total.input_tokens - this.#counted.input_tokens);
-    const output_tokens = count(total.output_tokens - this.#counted.output_tokens);
-    this.#spend({ input_tokens, output_tokens, cost_usd: count(total.cost_usd - this.#counted.cost_usd) });
-    this.#costBeforeTurn = count(result.total_cost_usd);
-    this.#counted = NO_USAGE;
-    this.#calls.clear();
-    this.#isInTurn = false;
+  #result(result: Fields): void {
+    this.#reportUpTo(usageOfModels(result.model_usage_since_last_result));
+    this.#before = usageOfModels(result.modelUsage);
+    this.#opened = NO_USAGE;
+    this.#reported = NO_USAGE;
+    this.#replies.clear();
+    const end = this.#outcomeOf(result);
+    this.#awaitsAgents = this.#isInTurn && end.outcome === "completed" && this.#hasBackgroundAgents;
+    if (!this.#awaitsAgents) this.#endTurn(end);
+  }
 
-    const ended = { type: "turn_ended", isDurable: true, text: "" } as const;
-    const text = string(result.result);
-    if (string(result.terminal_reason).startsWith("aborted")) this.#emit({ ...ended, outcome: "interrupted" });
-    else if (!result.is_error) this.#emit({ ...ended, outcome: "completed", text });
-    else {
-      const status = result.api_error === "no_credential" ? 401 : result.api_error_status;
-      this.#emit({ ...ended, outcome: "failed", trouble: troubleOf(status, text || string(result.subtype)) });
-    }
+  #outcomeOf(result: Fields): TurnResult {
+    const [text, reason] = [string(result.result), string(result.terminal_reason)];
+    if (reason.startsWith("aborted")) return { outcome: "interrupted", text: "" };
+    if (!result.is_error) return { outcome: "completed", text };
+    const detail = text || string(result.subtype);
+    const status = result.api_error === "no_credential" ? 401 : result.api_error_status;
+    const isFull = reason === "prompt_too_long" || reason === "blocking_limit";
+    const trouble: Trouble = isFull ? { kind: "context_full", detail } : troubleOf(status, detail, this.#resetsAt);
+    return { outcome: "failed", text: "", trouble };
+  }
+
+  #endTurn(end: TurnResult): void {
+    if (this.#isInTurn) this.#emit({ type: "turn_ended", isDurable: true, ...end });
+    this.#isInTurn = false;
+    this.#awaitsAgents = false;
+    this.#calls.clear();
   }
 }

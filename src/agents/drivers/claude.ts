@@ -5,7 +5,7 @@ import { messageOf } from "../../team/refusal.ts";
 import { describeLogin, editRules } from "../vendors/claude.ts";
 import { ClaudeOutput, describeCall } from "./claude-output.ts";
 import { briefOnce, type DriverOptions, type McpServer, notLoggedIn, type RunningCli } from "./driver.ts";
-import { count, type Fields, fields, records, string } from "./fields.ts";
+import { type Fields, fields, records, string } from "./fields.ts";
 import { readLines, writeLine } from "./wire.ts";
 
 const SERVER_POLL_MS = 5;
@@ -129,21 +129,13 @@ async function start(options: DriverOptions): Promise<RunningCli> {
     args: [...argumentsOf(options, id), ...args],
     env: { ...program.env, ...env },
   });
-  const output = new ClaudeOutput((event) => {
-    options.onEvent(event);
-    if (event.type === "tool_ended") void meter();
-  });
+  const output = new ClaudeOutput(options.onEvent);
   const control = connect(child, output, options);
-  async function meter(): Promise<void> {
-    const reply = options.isMetered ? await control({ subtype: "get_usage" }).catch(() => undefined) : undefined;
-    if (reply) output.readCost(count(fields(reply.session).total_cost_usd));
-  }
   const account = fields((await control({ subtype: "initialize", appendSystemPrompt: brief })).account);
   if (account.apiProvider === "firstParty" && account.tokenSource === "none" && !account.apiKeySource) {
     throw notLoggedIn(program);
   }
   if (server) await awaitServer(control, server);
-  await meter();
   // A fork keeps the system prompt of its origin.
   const briefed = briefOnce(fork && !resume ? brief : undefined);
   return {
@@ -152,7 +144,7 @@ async function start(options: DriverOptions): Promise<RunningCli> {
     login: describeLogin(account),
     steers: true,
     hasTools: server !== undefined,
-    exited: child.exited.then(({ cause }) => cause),
+    exited: child.exited,
     push(uuid, text) {
       output.unseen.add(uuid);
       const message = { role: "user", content: briefed(text) };
@@ -161,6 +153,12 @@ async function start(options: DriverOptions): Promise<RunningCli> {
     },
     async interrupt() {
       await control({ subtype: "interrupt", cancel_queued: true });
+      output.noteInterrupt();
+    },
+    async reportUsage() {
+      // Without these flags it would scan a week of transcripts, and hold up an interrupt meanwhile.
+      const { session } = await control({ subtype: "get_usage", skip_behaviors: true, detached: true });
+      output.readTotal(fields(session).model_usage);
     },
     async setModel(model, effortLevel) {
       if (model) await control({ subtype: "set_model", model });

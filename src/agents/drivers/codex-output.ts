@@ -25,11 +25,18 @@ function titleOf(item: Fields): string | undefined {
   }
 }
 
-function troubleIn(error: Fields): Trouble {
+/** Of the windows that are used up, the limit lasts until the last one resets. */
+function resetOf({ primary, secondary }: Fields): number {
+  const full = records([primary, secondary]).filter(({ usedPercent }) => count(usedPercent) >= 100);
+  return Math.max(0, ...full.map(({ resetsAt }) => count(resetsAt)));
+}
+
+function troubleIn(error: Fields, resetsAt: number): Trouble {
   const info = error.codexErrorInfo;
+  if (info === "contextWindowExceeded") return { kind: "context_full", detail: string(error.message) };
   const [http] = records(Object.values(fields(info)));
   const named = info === "unauthorized" ? 401 : string(info).endsWith("LimitExceeded") ? 429 : undefined;
-  return troubleOf(named ?? http?.httpStatusCode, string(error.message));
+  return troubleOf(named ?? http?.httpStatusCode, string(error.message), info === "usageLimitExceeded" && resetsAt);
 }
 
 /** Turns the notifications of `codex app-server` into events. */
@@ -43,6 +50,9 @@ export class CodexOutput {
   turnId: string | undefined;
   #abortedTurn: unknown;
   #lastWords = "";
+  #resetsAt = 0;
+  /** The thread's running total as last reported. */
+  #total: unknown;
 
   constructor(emit: (event: AgentEvent) => void) {
     this.#emit = emit;
@@ -72,16 +82,17 @@ export class CodexOutput {
   }
 
   read(method: string, params: Fields): void {
-    // Sub-agents report on the same pipe.
-    if (params.threadId !== this.threadId) return;
+    if (method === "account/rateLimits/updated") this.#resetsAt = resetOf(fields(params.rateLimits));
+    // Sub-agents report on the same pipe. A resumed thread gives its total before its id is known here.
+    if (this.threadId !== undefined && params.threadId !== this.threadId) return;
+    if (method === "thread/tokenUsage/updated") this.#count(fields(params.tokenUsage));
     if (method === "turn/started") this.#beginTurn(fields(params.turn));
     if (this.turnId === undefined) return;
     if (method === "item/started") this.#beginItem(fields(params.item));
     else if (method === "item/completed") this.#endItem(fields(params.item));
-    else if (method === "thread/tokenUsage/updated") this.#count(fields(fields(params.tokenUsage).last));
     else if (method === "turn/completed") this.#endTurn(fields(params.turn));
     else if (method === "error" && params.willRetry) {
-      this.#emit({ type: "stalled", trouble: troubleIn(fields(params.error)) });
+      this.#emit({ type: "stalled", trouble: troubleIn(fields(params.error), this.#resetsAt) });
     }
   }
 
@@ -112,7 +123,13 @@ export class CodexOutput {
     this.#emit({ type: "tool_ended", title, result, failed: item.status === "failed" || item.status === "declined" });
   }
 
-  #count(last: Fields): void {
+  #count(usage: Fields): void {
+    const [last, total] = [fields(usage.last), fields(usage.total).totalTokens];
+    // After a request that failed, Codex repeats the figures of the one before.
+    const isNew = total !== this.#total;
+    this.#total = total;
+    if (!isNew || this.turnId === undefined) return;
+    this.#emit({ type: "context", tokens: count(last.totalTokens) });
     const input_tokens = count(count(last.inputTokens) - count(last.cachedInputTokens));
     this.#emit({ type: "usage", usage: { input_tokens, output_tokens: count(last.outputTokens), cost_usd: 0 } });
   }
@@ -125,7 +142,7 @@ export class CodexOutput {
     }
     this.turnId = undefined;
     this.calls.clear();
-    const trouble = outcome === "failed" ? troubleIn(fields(error)) : undefined;
+    const trouble = outcome === "failed" ? troubleIn(fields(error), this.#resetsAt) : undefined;
     this.#emit({ type: "turn_ended", outcome, isDurable: true, text: this.#lastWords, trouble });
   }
 }

@@ -110,7 +110,7 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
     login: describeLogin(own, login),
     steers: true,
     hasTools: options.server !== undefined,
-    exited: child.exited.then(({ cause }) => cause),
+    exited: child.exited,
     push(id, text) {
       const input = [{ type: "text", text: briefed(text) }];
       output.expect(id);

@@ -1,5 +1,5 @@
-import type { DriverOptions, RunningCli } from "./driver.ts";
-import { TurnQueue, type TurnResult } from "./turn-queue.ts";
+import type { DriverOptions, RunningCli, TurnResult } from "./driver.ts";
+import { TurnQueue } from "./turn-queue.ts";
 
 const MAX_OUTPUT_LENGTH = 1_048_576;
 const INTERRUPT_GRACE_MS = 1_000;

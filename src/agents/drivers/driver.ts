@@ -1,4 +1,4 @@
-import type { Launcher, Program } from "../../process/launcher.ts";
+import type { Exit, Launcher, Program } from "../../process/launcher.ts";
 import { Refusal } from "../../team/refusal.ts";
 import type { Trouble, Usage } from "../../team/runs/state.ts";
 import type { AgentProgram } from "../program.ts";
@@ -34,6 +34,8 @@ export interface TurnEnded {
   trouble?: Trouble;
 }
 
+export type TurnResult = Pick<TurnEnded, "outcome" | "text" | "trouble">;
+
 export type AgentEvent =
   | { type: "turn_started" }
   | TurnEnded
@@ -47,6 +49,8 @@ export type AgentEvent =
   | { type: "tool_ended"; title: string; result: string; failed: boolean }
   /** What was spent since the last such event. */
   | { type: "usage"; usage: Usage }
+  /** The conversation's size. A CLI that counts only when a turn ends has used at least `unreported` tokens so far. */
+  | { type: "context"; tokens: number; unreported?: number }
   /** The CLI is retrying by itself. The turn goes on. */
   | { type: "stalled"; trouble: Trouble };
 
@@ -63,8 +67,6 @@ export interface DriverOptions {
   server?: McpServer;
   model?: string;
   effort?: string;
-  /** Report cost during a turn too, even if the CLI must be asked for it. */
-  isMetered?: boolean;
   /** The CLI must ask before it changes anything. */
   readOnly?: boolean;
   /** Folders beside `program.cwd` that sandboxed commands may write to. */
@@ -86,14 +88,15 @@ export interface RunningCli {
   readonly steers: boolean;
   /** Whether the CLI has said that the MCP server is connected. */
   readonly hasTools: boolean;
-  /** Resolves to the cause when the CLI has gone. */
-  readonly exited: Promise<string>;
+  readonly exited: Promise<Exit>;
   /** Sends text that stays text. `id` is a UUID, and comes back as `seen` or `dropped`. */
   push(id: string, text: string): void;
   /** Ends the turn and its running commands, and drops what was pushed but not seen. */
   interrupt(): Promise<void>;
   /** Applies from the next turn. */
   setModel(model: string | undefined, effort: string | undefined): Promise<void>;
+  /** Brings the `usage` events up to date, for a CLI that tells all during a turn only when asked. */
+  reportUsage?(): Promise<void>;
 }
 
 /** Resolves once the CLI is ready for a first turn. Otherwise it throws the cause, and the caller stops the launcher. */
@@ -103,8 +106,17 @@ export function notLoggedIn({ command }: Program): Refusal {
   return new Refusal("CLI_NOT_LOGGED_IN", `${command} is not logged in.`, `Run ${command} in a terminal and log in.`);
 }
 
-export function troubleOf(status: unknown, detail: string): Trouble {
-  return { kind: status === 401 ? "login" : status === 429 ? "rate_limit" : "error", detail };
+/** `status` is the API's HTTP status, and `resetsAt` the end of a usage limit in seconds since 1970. */
+export function troubleOf(status: unknown, detail: string, resetsAt?: unknown): Trouble {
+  if (status !== 429) return { kind: status === 401 ? "login" : "error", detail };
+  const isKnown = typeof resetsAt === "number" && resetsAt > 0 && resetsAt < 1e11;
+  return { kind: "rate_limit", detail, ...(isKnown && { resets_at: new Date(resetsAt * 1_000).toISOString() }) };
+}
+
+/** How much more `total` is than `part`, and never less than nothing. */
+export function usageBeyond(total: Usage, part: Usage): Usage {
+  const beyond = (key: keyof Usage): number => Math.max(total[key] - part[key], 0);
+  return { input_tokens: beyond("input_tokens"), output_tokens: beyond("output_tokens"), cost_usd: beyond("cost_usd") };
 }
 
 /** Puts the brief before the first text, for a conversation that can take no system prompt of ours. */

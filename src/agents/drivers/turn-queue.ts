@@ -1,7 +1,5 @@
 import { messageOf } from "../../team/refusal.ts";
-import { type AgentEvent, type TurnEnded, troubleOf } from "./driver.ts";
-
-export type TurnResult = Pick<TurnEnded, "outcome" | "text" | "trouble">;
+import { type AgentEvent, type TurnResult, troubleOf } from "./driver.ts";
 
 /** Gives each push a turn of its own, for a program that can take only one prompt at a time. */
 export class TurnQueue {

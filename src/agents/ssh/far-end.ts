@@ -59,10 +59,11 @@ async function start(
     onEvent: (event) => rpc.notify("event", event),
     askPermission: async (request) => rpc.request("askPermission", request),
   });
-  void agent.exited.then((cause) => rpc.notify("exited", { cause }));
+  void agent.exited.then((exit) => rpc.notify("exited", exit));
   rpc.addMethod("push", ({ id, text }) => agent.push(id, text));
   rpc.addMethod("interrupt", () => agent.interrupt());
   rpc.addMethod("setModel", ({ model, effort }) => agent.setModel(model, effort));
+  rpc.addMethod("reportUsage", () => agent.reportUsage?.());
   return agent;
 }
 

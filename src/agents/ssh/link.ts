@@ -65,8 +65,8 @@ export function awaitLapse(): Promise<void> {
 export class Link {
   readonly rpc: NearEnd;
   readonly pid: number | undefined;
-  /** Resolves to the cause when the far end can no longer be heard. */
-  readonly lost: Promise<string>;
+  /** Resolves when the far end can no longer be heard. */
+  readonly lost: Promise<Exit>;
   readonly #host: string;
   readonly #launcher: Launcher;
   /** Resolves to why there was no login, or to nothing at the first heartbeat. */
@@ -90,7 +90,7 @@ export class Link {
     this.pid = ssh.pid;
     this.rpc = connectTo(ssh);
     let settleLogin = (_failure?: Refusal): void => {};
-    let settleLost = (_cause: string): void => {};
+    let settleLost = (_exit: Exit): void => {};
     this.#login = new Promise((resolve) => {
       settleLogin = resolve;
     });
@@ -102,11 +102,11 @@ export class Link {
       this.#loss ??= `The link to ${host} was lost: ${exit.cause}`;
       clearTimeout(silence);
       settleLogin(failureToLogIn(host, exit));
-      settleLost(this.#loss);
+      settleLost({ code: exit.code, cause: this.#loss });
       this.rpc.rejectAllPendingRequests(this.#loss);
     };
     const allowSilence = (ms: number): NodeJS.Timeout =>
-      setTimeout(lose, ms, { code: null, cause: `nothing came for ${ms / 1_000} s` });
+      setTimeout(() => lose({ code: null, cause: `nothing came for ${ms / 1_000} s` }), ms);
     let silence = allowSilence(LOGIN_PATIENCE_MS);
     void ssh.exited.then(lose);
     this.rpc.addMethod("heartbeat", () => {

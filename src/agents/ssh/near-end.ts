@@ -2,8 +2,8 @@ import { connect } from "node:net";
 import { homedir } from "node:os";
 import { crewlineCommand } from "../../installation.ts";
 import type { TeamJournal } from "../../journal/team-journal.ts";
-import { type Child, type Launcher, localLauncher } from "../../process/launcher.ts";
-import { newProcessTree, type ProcessTree } from "../../process/tree.ts";
+import { type Child, type Exit, type Launcher, localLauncher } from "../../process/launcher.ts";
+import { newProcessTree } from "../../process/tree.ts";
 import type { Remote } from "../../team/runs/state.ts";
 import { DEFAULT_SETTINGS } from "../../team/settings.ts";
 import type { Check } from "../../team/tasks/check.ts";
@@ -47,14 +47,15 @@ async function serveThrough({ rpc }: Link, team: TeamJournal, launcher: Launcher
   return server;
 }
 
-type RemoteOptions = Placement & Pick<AgentOptions, "signal" | "onEvent" | "askPermission"> & { tree: ProcessTree };
+export interface RemotePlace extends Remote, Pick<StartRequest, "tools"> {}
 
 /** `startAgent`, on another host. The agent's pid is that of ssh, and its folder reads `host:path`. */
 export async function startRemoteAgent(
   team: TeamJournal,
-  remote: Remote,
-  { tree, signal, onEvent, askPermission, ...placement }: RemoteOptions,
+  { tools, ...remote }: RemotePlace,
+  { tree = newProcessTree(), signal, onEvent, askPermission, server: _local, ...options }: AgentOptions,
 ): Promise<Agent & { cwd: string }> {
+  const placement = { ...options, tools };
   const link = await Link.open(remote.host, tree);
   const launcher = localLauncher(await withoutParent(process.env), tree);
   let isStopped = false;
@@ -65,8 +66,11 @@ export async function startRemoteAgent(
   };
   link.rpc.addMethod("event", (event) => (isStopped ? undefined : onEvent(reports.agentEvent.parse(event))));
   link.rpc.addMethod("askPermission", (request) => askPermission(reports.permissionRequest.parse(request)));
-  const crashed = new Promise<string>((resolve) => {
-    link.rpc.addMethod("exited", (exit) => resolve(`On ${remote.host}: ${reports.exit.parse(exit).cause}`));
+  const crashed = new Promise<Exit>((resolve) => {
+    link.rpc.addMethod("exited", (report) => {
+      const { code, cause } = reports.exit.parse(report);
+      resolve({ code, cause: `On ${remote.host}: ${cause}` });
+    });
   });
   try {
     const server = placement.tools && (await serveThrough(link, team, launcher));
@@ -77,10 +81,11 @@ export async function startRemoteAgent(
       ...started,
       cwd: `${remote.host}:${started.cwd}`,
       pid: link.pid,
-      exited: Promise.race([crashed, link.lost, ...(server ? [server.exited.then(({ cause }) => cause)] : [])]),
+      exited: Promise.race([crashed, link.lost, ...(server ? [server.exited] : [])]),
       push: (id, text) => link.rpc.notify("push", { id, text }),
       interrupt: async () => void (await link.request("interrupt", {})),
       setModel: async (model, effort) => void (await link.request("setModel", { model, effort })),
+      reportUsage: async () => void (await link.request("reportUsage", {})),
       stop,
     };
   } catch (error) {

@@ -26,6 +26,7 @@ export type FarMethods = {
   push(mail: { id: string; text: string }): void;
   interrupt(none: object): void;
   setModel(choice: { model?: string; effort?: string }): void;
+  reportUsage(none: object): void;
   runCheck(job: { check: Check; cwd: string }): void;
   packet(packet: Packet): void;
   end(how: { graceMs: number }): void;

@@ -21,6 +21,7 @@ export const agentEvent: z.ZodType<AgentEvent> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("tool_started"), title: text }),
   z.object({ type: z.literal("tool_ended"), title: text, result: text, failed: z.boolean() }),
   z.object({ type: z.literal("usage"), usage }),
+  z.object({ type: z.literal("context"), tokens: z.number(), unreported: z.number().optional() }),
   z.object({ type: z.literal("stalled"), trouble }),
 ]);
 
@@ -37,4 +38,4 @@ export const started = z.object({
   login: text.optional(),
   cwd: text,
 });
-export const exit = z.object({ cause: text });
+export const exit = z.object({ code: z.int().nullable(), cause: text });

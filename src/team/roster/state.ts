@@ -1,6 +1,6 @@
 import type { TeamEvent } from "../events.ts";
 import type { Mailbox } from "../mail/state.ts";
-import type { Run } from "../runs/state.ts";
+import type { Run, Usage } from "../runs/state.ts";
 import type { TeamState } from "../state.ts";
 
 export const LEAD = "lead";
@@ -24,6 +24,8 @@ export interface Member {
   readonly mailbox: Mailbox;
   /** Set for a member that Crewline launches. */
   readonly run?: Run;
+  /** What it had used when it was last spawned again. */
+  readonly pastUsage?: Usage;
 }
 
 function newMember(name: string): Member {
@@ -50,7 +52,8 @@ export function evolveRoster(state: TeamState, event: TeamEvent): void {
       const { member: name, scope, human, plan_first: planFirst, description } = event;
       const before = state.members.get(name) ?? newMember(name);
       const run = before.left ? undefined : before.run;
-      state.members.set(name, { ...before, scope, human, planFirst, description, run, left: false });
+      const pastUsage = before.run?.usage ?? before.pastUsage;
+      state.members.set(name, { ...before, scope, human, planFirst, description, run, pastUsage, left: false });
       break;
     }
     case "member.granted":

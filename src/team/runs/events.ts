@@ -30,7 +30,12 @@ export const launch = z.strictObject({
   bridged: z.boolean().optional(),
 });
 
-export const trouble = z.strictObject({ kind: z.enum(["login", "rate_limit", "error"]), detail: z.string() });
+export const trouble = z.strictObject({
+  kind: z.enum(["login", "rate_limit", "context_full", "error"]),
+  detail: z.string(),
+  /** When a usage limit ends, if the CLI has said. */
+  resets_at: z.iso.datetime().optional(),
+});
 export const processTree = z.strictObject({ mark: z.string(), born: z.number() });
 
 /** Where a team is: its journal's real path or database name, and its own name. */
@@ -69,6 +74,8 @@ export const runEvents = [
     ...ofRun,
     usage,
     outcome: z.enum(["completed", "interrupted", "failed", "cut"]),
+    /** The size of the conversation, if the CLI has said. */
+    context_tokens: z.number().optional(),
   }),
   /** The launched members' processes and folders belong to the team in this place, and not to a copy of it. */
   z.strictObject({ type: z.literal("team.located"), home }),

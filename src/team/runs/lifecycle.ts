@@ -51,9 +51,12 @@ export function noteLostConversation(draft: Draft, member: Launched): void {
 export function noteTrouble(draft: Draft, member: Launched, trouble: Trouble | undefined): void {
   const { words } = draft;
   const detail = asSentence(trouble?.detail ?? "");
-  draft.emit({ type: "run.troubled", ...ofRun(member), trouble: trouble && { kind: trouble.kind, detail } });
+  draft.emit({ type: "run.troubled", ...ofRun(member), trouble: trouble && { ...trouble, detail } });
   if (!trouble || trouble.kind === member.run.trouble?.kind) return;
-  const tell = { login: words.loginRequired, rate_limit: words.rateLimited, error: words.turnFailed }[trouble.kind];
+  const { loginRequired, rateLimited, turnFailed } = words;
+  const tell = { login: loginRequired, rate_limit: rateLimited, context_full: turnFailed, error: turnFailed }[
+    trouble.kind
+  ];
   notify(draft, overseersOf(member), { kind: "member-trouble", content: tell(member.name, detail) });
 }
 

@@ -61,7 +61,7 @@ export function requestRun(draft: Draft, me: Member, { name, launch, prompt, ...
   if (!limit) return member;
   throw new Refusal(
     "BUDGET_SPENT",
-    `The team has reached ${limit}.`,
+    `${limit.startsWith("team") ? "The team" : name} has reached ${limit}.`,
     `The person can raise it: crewline init --set ${limit}=N`,
   );
 }

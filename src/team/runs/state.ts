@@ -54,7 +54,10 @@ export interface Run extends Readonly<Launch> {
   readonly fruitlessTurns: number;
   /** The tasks that it was last woken for, newest first, and when. */
   readonly offers: { readonly tasks: readonly string[]; readonly seq: number };
+  /** Including what earlier runs of the same name have used. */
   readonly usage: Usage;
+  /** The size of its conversation after its last turn, if the CLI has said. */
+  readonly contextTokens?: number;
 }
 
 export type Launched = Member & { readonly run: Run };
@@ -93,13 +96,13 @@ export function launchedMembers(state: TeamState): Launched[] {
   return [...state.members.values()].filter(isLaunched);
 }
 
-function newRun({ run: id, launch, prompt, actor, time }: EventOf<"run.requested">): Run {
+function newRun({ run: id, launch, prompt, actor, time }: EventOf<"run.requested">, usage = NO_USAGE): Run {
   const origin = { id, spawnedBy: actor, project: launch.cwd, prompt, hasStarted: false, since: time, epoch: id };
-  const counts = { crashes: 0, fruitlessTurns: 0, offers: { tasks: [], seq: 0 }, usage: NO_USAGE };
+  const counts = { crashes: 0, fruitlessTurns: 0, offers: { tasks: [], seq: 0 }, usage };
   return { ...launch, ...origin, ...counts, phase: "starting", isHeldBack: false };
 }
 
-function afterTurn(run: Run, { seq, time, usage, outcome }: EventOf<"turn.ended">): Partial<Run> {
+function afterTurn(run: Run, { seq, time, usage, outcome, context_tokens }: EventOf<"turn.ended">): Partial<Run> {
   return {
     phase: "idle",
     since: time,
@@ -108,6 +111,7 @@ function afterTurn(run: Run, { seq, time, usage, outcome }: EventOf<"turn.ended"
     activity: undefined,
     order: run.order?.kind === "interrupt" ? undefined : run.order,
     usage: addUsage(run.usage, usage),
+    contextTokens: context_tokens ?? run.contextTokens,
     isHeldBack: outcome === "failed",
     ...(outcome !== "failed" && { trouble: undefined }),
     ...((outcome === "completed" || outcome === "interrupted") && { renewal: undefined }),
@@ -186,7 +190,7 @@ function noteMessage(state: TeamState, event: EventOf<"message.sent">): void {
     const run = state.members.get(name)?.run;
     if (!run) continue;
     // A lost login or a rate limit is a state that lasts. Any other failure is news each time.
-    const trouble = run.trouble?.kind === "error" ? undefined : run.trouble;
+    const trouble = run.trouble?.kind === "login" || run.trouble?.kind === "rate_limit" ? run.trouble : undefined;
     changeRun(state, name, { isHeldBack: false, trouble, ...(event.actor === USER && { fruitlessTurns: 0 }) });
   }
 }
@@ -216,6 +220,7 @@ export function evolveRuns(state: TeamState, event: TeamEvent): void {
     state.runtime = { ...state.runtime, usage: addUsage(state.runtime.usage, event.usage) };
   }
   const member = state.members.get(event.member);
-  if (event.type === "run.requested") changeMember(state, event.member, () => ({ run: newRun(event) }));
+  if (event.type === "run.requested")
+    changeMember(state, event.member, ({ pastUsage }) => ({ run: newRun(event, pastUsage) }));
   else if (isLaunched(member) && member.run.id === event.run) changeRun(state, member.name, changesOf(member, event));
 }

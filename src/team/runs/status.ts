@@ -1,6 +1,7 @@
 import { hasWakingMail } from "../mail/state.ts";
 import { isAsking } from "../requests/state.ts";
 import type { Member } from "../roster/state.ts";
+import type { Settings } from "../settings.ts";
 import type { TeamState } from "../state.ts";
 import { addUsage, type Launched, NO_USAGE, type Run, type Usage } from "./state.ts";
 
@@ -19,17 +20,29 @@ export function tokensOf(usage: Usage): number {
   return usage.input_tokens + usage.output_tokens;
 }
 
-/** The setting whose limit this member has reached, counting what the turn under way has `spent`. */
-export function limitReached(state: TeamState, run: Run, spent = NO_USAGE): string | undefined {
-  const [own, team] = [addUsage(run.usage, spent), addUsage(state.runtime.usage, spent)];
+export function hasBudget(settings: Settings): boolean {
+  return (["member", "team"] as const).some(
+    (who) => settings[`${who}_budget_usd`] + settings[`${who}_budget_tokens`] > 0,
+  );
+}
+
+/** The setting whose budget this much use has reached. */
+export function budgetReached(settings: Settings, who: "member" | "team", usage: Usage): string | undefined {
   const used = [
-    ["member_budget_usd", own.cost_usd],
-    ["member_budget_tokens", tokensOf(own)],
-    ["team_budget_usd", team.cost_usd],
-    ["team_budget_tokens", tokensOf(team)],
-    ["max_turns_without_progress", run.fruitlessTurns],
+    [`${who}_budget_usd`, usage.cost_usd],
+    [`${who}_budget_tokens`, tokensOf(usage)],
   ] as const;
-  return used.find(([limit, amount]) => state.settings[limit] > 0 && amount >= state.settings[limit])?.[0];
+  return used.find(([budget, amount]) => settings[budget] > 0 && amount >= settings[budget])?.[0];
+}
+
+/** The setting whose limit this member has reached, counting what it and the team have spent in turns under way. */
+export function limitReached(state: TeamState, run: Run, spent = NO_USAGE, spentByTeam = spent): string | undefined {
+  const { settings, runtime } = state;
+  return (
+    budgetReached(settings, "member", addUsage(run.usage, spent)) ??
+    budgetReached(settings, "team", addUsage(runtime.usage, spentByTeam)) ??
+    (run.fruitlessTurns >= settings.max_turns_without_progress ? "max_turns_without_progress" : undefined)
+  );
 }
 
 /** Whether something other than a lack of mail keeps this member from taking a turn. */

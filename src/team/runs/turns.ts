@@ -17,6 +17,7 @@ export interface TurnEnd {
   /** Whether the CLI has saved what it was shown in this turn. If not, that mail becomes unread again. */
   isDurable: boolean;
   usage: Usage;
+  contextTokens?: number;
   text?: string;
   /** Who sent the messages that were pushed during the turn. */
   senders?: readonly string[];
@@ -76,7 +77,7 @@ export function endTurn(draft: Draft, member: Launched, end: TurnEnd): void {
   if ((outcome === "cut" || (outcome === "failed" && end.isDurable)) && !run.bridged) {
     notify(draft, [name], { kind: "carry-on", content: words.carryOn });
   }
-  draft.emit({ type: "turn.ended", ...ofRun(member), usage, outcome });
+  draft.emit({ type: "turn.ended", ...ofRun(member), usage, outcome, context_tokens: end.contextTokens });
   const limit = limitReached(state, launchedMember(state, name).run);
   if (limit && !limitBefore) {
     const content = words.limitReached(limit.startsWith("team") ? "The team" : name, limit);

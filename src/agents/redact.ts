@@ -1,0 +1,70 @@
+import { showJournal } from "../journal/location.ts";
+import { SECRET_NAME } from "../team/configure.ts";
+import type { AgentEvent } from "./drivers/driver.ts";
+
+const HIDDEN = "***";
+/** A shorter value may be an ordinary word, so it is hidden only where it stands as a secret. */
+const DISTINCT_LENGTH = 12;
+const URL_PASSWORD = /:\/\/[^/:@\s]*:([^/@\s]+)@/g;
+const TEAM_TOKEN = /\bcrew_[\w-]{32}(?=\.)/g;
+const API_KEY = /\b(sk-|AIza|gh[oprsu]_|github_pat_)[\w-]{20,}/g;
+
+/** For text that is only shown, such as a log: also hides whatever merely looks like a secret. */
+export function hideLikelySecrets(text: string): string {
+  return text
+    .replace(/postgres(ql)?:\/\/[^\s"]{1,1000}/gi, showJournal)
+    .replace(/\b(PGPASSWORD=)\S+/g, `$1${HIDDEN}`)
+    .replace(API_KEY, `$1${HIDDEN}`)
+    .replace(TEAM_TOKEN, `crew_${HIDDEN}`);
+}
+
+/** Each secret in a variable, with the text that stands before and after it there. */
+function secretsIn(name: string, value: string, isSecret: boolean): [string, string, string][] {
+  const passwords = [...value.matchAll(URL_PASSWORD)].map(([, password = ""]) => password);
+  const own: [string, string, string][] = isSecret && value !== "" ? [[`${name}=`, value, ""]] : [];
+  return [...own, ...passwords.map((password): [string, string, string] => [":", password, "@"])];
+}
+
+/** Keeps an agent's secrets out of all that it reports, and so out of the journal, the logs and other members' mail. */
+export class Redactor {
+  readonly #replacements: [secret: string, shown: string][];
+
+  /** `env` is the agent's whole environment. `named` are variables that hold secrets whatever they are called. */
+  constructor(env: NodeJS.ProcessEnv, named: readonly string[]) {
+    this.#replacements = Object.entries(env)
+      .flatMap(([name, value = ""]) => secretsIn(name, value, SECRET_NAME.test(name) || named.includes(name)))
+      .map(([before, secret, after]): [string, string] =>
+        secret.length >= DISTINCT_LENGTH ? [secret, HIDDEN] : [before + secret + after, before + HIDDEN + after],
+      )
+      .toSorted(([a], [b]) => b.length - a.length);
+  }
+
+  /** For an answer or a request, which must otherwise stay exact: hides only what is known to be a secret. */
+  exact(text: string): string {
+    const withoutTokens = text.replace(TEAM_TOKEN, `crew_${HIDDEN}`);
+    return this.#replacements.reduce((rest, [secret, shown]) => rest.replaceAll(secret, shown), withoutTokens);
+  }
+
+  shown(text: string): string {
+    return hideLikelySecrets(this.exact(text));
+  }
+
+  event(event: AgentEvent): AgentEvent {
+    switch (event.type) {
+      case "output":
+        return { ...event, text: this.shown(event.text) };
+      case "tool_started":
+        return { ...event, title: this.shown(event.title) };
+      case "tool_ended":
+        return { ...event, title: this.shown(event.title), result: this.shown(event.result) };
+      case "stalled":
+        return { ...event, trouble: { ...event.trouble, detail: this.shown(event.trouble.detail) } };
+      case "turn_ended": {
+        const trouble = event.trouble && { ...event.trouble, detail: this.shown(event.trouble.detail) };
+        return { ...event, text: this.exact(event.text), trouble };
+      }
+      default:
+        return event;
+    }
+  }
+}
