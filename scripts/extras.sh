@@ -11,7 +11,8 @@ cd "$(dirname "$0")/.."
 install_npm_packages() {
   installed=test/extras/node_modules/.installed-lock.json
   if cmp -s test/extras/package-lock.json "$installed"; then return; fi
-  (cd test/extras && npm ci --no-audit --no-fund)
+  # Only two packages need their install scripts. OpenClaw's would refuse this Node, and Cline's touches ~/.cline.
+  (cd test/extras && npm ci --no-audit --no-fund --ignore-scripts && npm rebuild @anthropic-ai/claude-code opencode-ai)
   cp test/extras/package-lock.json "$installed"
 }
 
