@@ -5,6 +5,7 @@ import { parse, text } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
 import type { Identity } from "../team/roster/lookup.ts";
 import type { Member } from "../team/roster/state.ts";
+import type { TeamJournal } from "./team-journal.ts";
 import { JOIN_VARIABLE } from "./variables.ts";
 
 const MAX_BYTES = 16_384;
@@ -37,9 +38,9 @@ export function claimOf(token: string): { team: string; member: string } | undef
   return member && team ? { team, member } : undefined;
 }
 
-export function describeMember(team: { journal: string; name: string }, member: Member, token: string): Descriptor {
-  const { journal, name: team_name } = team;
-  return { version: 1, journal, team_name, member_name: member.name, scope: member.scope, token };
+export function describeMember(team: TeamJournal, member: Member, token: string): Descriptor {
+  const { backend, name: team_name } = team;
+  return { version: 1, journal: backend.address, team_name, member_name: member.name, scope: member.scope, token };
 }
 
 export function identityOf({ member_name: name, scope, token }: Descriptor): Identity {

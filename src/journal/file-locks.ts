@@ -1,28 +1,30 @@
-import { existsSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite, { type Database, type Statement } from "better-sqlite3";
-import { patiently, withoutStack } from "./sqlite/busy.ts";
+import { retryWhileBusy, withoutStack } from "./sqlite/busy.ts";
 import { isBusy } from "./sqlite/errors.ts";
 import { ensureFile } from "./sqlite/files.ts";
-import type { ProcessLock } from "./store.ts";
+import type { LockOptions, ProcessLock } from "./store.ts";
 
 const POLL_MS = 20;
 
 /** An exclusive transaction on an empty database: the one portable way from Node to an operating system file lock. */
 class FileLock {
+  isTemporary = false;
   readonly #path: string;
   readonly #statements = new Map<string, Statement>();
   #db: Database | undefined;
+  #inode: number | undefined;
 
   constructor(path: string) {
     this.#path = path;
   }
 
   isHeld(): boolean {
-    if (!this.#db && !existsSync(this.#path)) return false;
     if (this.#db?.inTransaction) return true;
     try {
+      if (!this.#open()) return false;
       this.#run("PRAGMA schema_version");
       return false;
     } catch (error) {
@@ -31,15 +33,16 @@ class FileLock {
     }
   }
 
-  /** Throws as busy when only someone's probe was in the way. */
+  /** Throws as busy if only another process's `isHeld` was in the way, so that the caller tries again. */
   take(): boolean {
     if (this.#db?.inTransaction) return false;
-    if (!this.#db) ensureFile(this.#path);
+    while (!this.#open()) ensureFile(this.#path);
     try {
       // Otherwise each lock would create and delete a journal file.
       if (!this.#statements.has("BEGIN EXCLUSIVE")) this.#run("PRAGMA journal_mode = MEMORY");
       this.#run("BEGIN EXCLUSIVE");
-      return true;
+      // The last holder may have removed the file just before it let go.
+      return this.#inode === this.#inodeNow() || this.#takeNewFile();
     } catch (error) {
       if (isBusy(error) && this.isHeld()) return false;
       throw error;
@@ -47,16 +50,43 @@ class FileLock {
   }
 
   release(): void {
-    if (this.#db?.inTransaction) this.#run("ROLLBACK");
+    if (!this.#db?.inTransaction) return;
+    // The file goes while it is still locked. Windows cannot remove a file that is open.
+    if (this.isTemporary && process.platform !== "win32") rmSync(this.#path, { force: true });
+    this.#run("ROLLBACK");
   }
 
   close(): void {
     this.#db?.close();
+    this.#db = undefined;
+    this.#statements.clear();
+  }
+
+  #takeNewFile(): boolean {
+    this.close();
+    return this.take();
+  }
+
+  #inodeNow(): number | undefined {
+    return statSync(this.#path, { throwIfNoEntry: false })?.ino;
+  }
+
+  /** Opens the file that is at the path now, unless it is open already. Returns false if there is none. */
+  #open(): boolean {
+    const inode = this.#inodeNow();
+    if (inode !== this.#inode) this.close();
+    this.#inode = inode;
+    try {
+      if (inode !== undefined) this.#db ??= new Sqlite(this.#path, { timeout: 0, fileMustExist: true });
+    } catch (error) {
+      if (this.#inodeNow() === inode) throw error;
+    }
+    return this.#db !== undefined;
   }
 
   #run(sql: string): void {
-    this.#db ??= new Sqlite(this.#path, { timeout: 0, fileMustExist: true });
     const db = this.#db;
+    if (!db) throw new Error(`${this.#path} is not open`);
     withoutStack(() => {
       const statement = this.#statements.get(sql) ?? db.prepare(sql);
       this.#statements.set(sql, statement);
@@ -74,10 +104,11 @@ export class FileLocks {
     this.#folder = folder;
   }
 
-  async take(name: string): Promise<ProcessLock | undefined> {
+  async take(name: string, { isTemporary = false }: LockOptions = {}): Promise<ProcessLock | undefined> {
     const lock = this.#lock(name);
-    let isMine = await patiently(this.#folder, () => lock.take());
+    let isMine = await retryWhileBusy(this.#folder, () => lock.take());
     if (!isMine) return undefined;
+    lock.isTemporary = isTemporary;
     return {
       release: async () => {
         if (isMine) lock.release();
@@ -87,11 +118,14 @@ export class FileLocks {
   }
 
   held(names: readonly string[]): Promise<Set<string>> {
-    return patiently(this.#folder, () => new Set(names.filter((name) => this.#lock(name).isHeld())));
+    return retryWhileBusy(this.#folder, () => new Set(names.filter((name) => this.#lock(name).isHeld())));
   }
 
   close(): void {
-    for (const lock of this.#locks.values()) lock.close();
+    for (const lock of this.#locks.values()) {
+      lock.release();
+      lock.close();
+    }
     this.#locks.clear();
   }
 

@@ -1,28 +1,28 @@
-import { readFileSync, statSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { LIMITS } from "../team/limits.ts";
 import { Refusal } from "../team/refusal.ts";
 import { quote } from "../team/text.ts";
+import { isPostgresUrl, withoutPassword } from "./postgres/url.ts";
 
-export const DEFAULT_TEAM = "main";
+export { isPostgresUrl };
 
-/** Also one whose scheme is mistyped or left out. A drive letter is no user name. */
-const CONNECTION_STRING = /:\/\/|\bpassword\s*=|^\s*postgres(ql)?:|^[^:]{2,}:[^/\\]*@/i;
-
-export function isPostgresUrl(journal: string): boolean {
-  return /^postgres(ql)?:\/\//i.test(journal);
-}
-
-/** The files on this host that hold a journal. */
 export function journalFiles(journal: string): string[] {
   return isPostgresUrl(journal) ? [] : ["", "-wal", "-shm"].map((end) => journal + end);
 }
 
-/** A journal's location with no password in it. */
 export function showJournal(journal: string): string {
-  if (!isPostgresUrl(journal)) return journal;
-  return journal.replace(/(:\/\/[^:/]*):.*@/s, "$1@").replace(/([?&](?:ssl)?password=)[^&]*/gi, "$1***");
+  return isPostgresUrl(journal) ? withoutPassword(journal) : journal;
 }
+
+export const DEFAULT_TEAM = "main";
+
+/** Where a folder that is not in a git repository keeps its journal. */
+const OUTSIDE_GIT = join(".crewline", "journal.db");
+
+/** Also one whose scheme is mistyped or left out. A drive letter is no user name. */
+const CONNECTION_STRING = /:\/\/|\bpassword\s*=|^\s*postgres(ql)?:|^[^:]{2,}:[^/\\]*@/i;
 
 export function checkTeamName(team: string): void {
   if (team.length <= LIMITS.name && /^[a-z0-9][a-z0-9._-]*$/.test(team)) return;
@@ -31,7 +31,7 @@ export function checkTeamName(team: string): void {
 }
 
 /** Git's common directory for `folder`. Reading git's own pointer files spares every start a child process. */
-function gitCommonDirectory(folder: string): string | undefined {
+export function gitCommonDirectory(folder: string): string | undefined {
   const marker = join(folder, ".git");
   const found = statSync(marker, { throwIfNoEntry: false });
   if (!found) return dirname(folder) === folder ? undefined : gitCommonDirectory(dirname(folder));
@@ -42,12 +42,34 @@ function gitCommonDirectory(folder: string): string | undefined {
   return resolve(gitDirectory, readFileSync(pointer, "utf8").trim());
 }
 
+/** Whether a team was started in `folder`. A journal that git tracks came with a clone, and could name any command. */
+function hasOwnJournal(folder: string): boolean {
+  if (!existsSync(join(folder, OUTSIDE_GIT))) return false;
+  try {
+    const args = ["-c", "core.fsmonitor=", "ls-files", "--", ":(icase).crewline"];
+    return execFileSync("git", args, { cwd: folder, stdio: "pipe", windowsHide: true }).length === 0;
+  } catch {
+    return false;
+  }
+}
+
+/** A team that was started before `git init` keeps its journal, since running teammates know it by its path. */
+function projectJournal(cwd: string): string {
+  const git = gitCommonDirectory(cwd);
+  if (!git) return join(cwd, OUTSIDE_GIT);
+  let folder = cwd;
+  for (; !existsSync(join(folder, ".git")); folder = dirname(folder)) {
+    if (hasOwnJournal(folder)) return join(folder, OUTSIDE_GIT);
+  }
+  const inGit = join(git, "crewline", "journal.db");
+  // From a linked worktree too, the place to look is the main checkout.
+  const main = git === join(dirname(git), ".git") ? dirname(git) : folder;
+  return !existsSync(inGit) && hasOwnJournal(main) ? join(main, OUTSIDE_GIT) : inGit;
+}
+
 /** The journal that is named, as an absolute path or a URL, or else the project's own. */
 export function locateJournal(named: string | undefined, cwd: string): string {
-  if (!named) {
-    const git = gitCommonDirectory(cwd);
-    return git ? join(git, "crewline", "journal.db") : join(cwd, ".crewline", "journal.db");
-  }
+  if (!named) return projectJournal(cwd);
   if (isPostgresUrl(named)) return named;
   // Taken for a path, a connection string of another form would put its password into file names and messages.
   if (!CONNECTION_STRING.test(named)) return resolve(cwd, named);

@@ -2,13 +2,19 @@ import type { TeamEvent } from "../team/events.ts";
 import { Refusal } from "../team/refusal.ts";
 
 /** An event as it is stored. A store never looks inside `json`. */
-export interface Entry {
+export interface StoredEvent {
   seq: number;
   json: string;
+}
+
+/** An event to store, with the subjects that it can be found under. */
+export interface Entry extends StoredEvent {
   subjects: readonly string[];
 }
 
 export interface Commit {
+  /** Events to delete before the entries are added. Only a repair does this. */
+  erase?: readonly number[];
   entries: readonly Entry[];
   /** Replaces the team's snapshot. */
   snapshot?: Uint8Array;
@@ -30,7 +36,12 @@ export interface ProcessLock {
   readonly lost?: AbortSignal;
 }
 
-/** One team's journal. Opening and reading create nothing; the first commit or hold does. */
+export interface LockOptions {
+  /** For a name that is seldom used again: releasing the lock then leaves no file behind. */
+  isTemporary?: boolean;
+}
+
+/** One team's journal. Opening and reading create nothing; the first commit or lock does. */
 export interface Store extends Reader {
   /**
    * Runs `work` while no one else can append, then stores what it returns. Resolves once that is durable and
@@ -40,7 +51,7 @@ export interface Store extends Reader {
   /** Calls back after each commit, and every second or so in case a hint was lost. Returns the way to stop. */
   watch(onHint: () => void): () => void;
   /** Takes the lock, or resolves to undefined if someone has it. */
-  tryLock(name: string): Promise<ProcessLock | undefined>;
+  tryLock(name: string, options?: LockOptions): Promise<ProcessLock | undefined>;
   held(names: readonly string[]): Promise<Set<string>>;
   close(): Promise<void>;
 }
@@ -54,5 +65,5 @@ export function decode(json: string): TeamEvent {
 }
 
 export function damaged(cause: string): Refusal {
-  return new Refusal("JOURNAL_DAMAGED", cause, "Restore a backup of the journal.");
+  return new Refusal("JOURNAL_DAMAGED", cause, "Run `crewline repair`, or restore a backup of the journal.");
 }

@@ -1,21 +1,16 @@
 import pLimit from "p-limit";
 import { Draft, NotRecalled, type Recalled, View } from "../team/draft.ts";
 import type { TeamEvent } from "../team/events.ts";
+import { Refusal } from "../team/refusal.ts";
 import { settle } from "../team/settle.ts";
 import { subjectsOf } from "../team/subjects.ts";
-import { checkTeamName, isPostgresUrl } from "./location.ts";
+import { type Backend, backendOf } from "./backend.ts";
+import { checkTeamName } from "./location.ts";
 import { Replica } from "./replica.ts";
-import { SqliteStore } from "./sqlite/store.ts";
-import { damaged, decode, type Reader, type Store } from "./store.ts";
+import { type Commit, damaged, decode, type Reader, type Store } from "./store.ts";
 
 const EVENTS_PER_READ = 500;
 const NOTHING_RECALLED: Recalled = new Map();
-
-async function openStore(journal: string, team: string): Promise<Store> {
-  if (!isPostgresUrl(journal)) return new SqliteStore(journal, team);
-  const { openPostgresStore } = await import("./postgres/store.ts");
-  return openPostgresStore(journal, team);
-}
 
 async function recall(reader: Reader, subjects: readonly string[]): Promise<Recalled> {
   const recalled = new Map<string, TeamEvent[]>(subjects.map((subject) => [subject, []]));
@@ -32,23 +27,34 @@ interface Decision<T> {
 
 /** One team in one journal: runs pure rules against its current state and stores what they decide. */
 export class TeamJournal {
-  /** A path or URL. It may hold a password: show it only through `showJournal`. */
+  /** A path or URL. It may hold a password: show `backend.address` instead. */
   readonly journal: string;
+  readonly backend: Backend;
   readonly name: string;
   readonly store: Store;
   readonly #replica = new Replica();
-  /** One call at a time touches the state, so none sees events that are not yet durable. */
+  /** One call at a time touches the state, so that none sees events that are not yet durable. */
   readonly #inTurn = pLimit(1);
 
-  private constructor(journal: string, name: string, store: Store) {
+  private constructor(journal: string, backend: Backend, name: string, store: Store) {
     this.journal = journal;
+    this.backend = backend;
     this.name = name;
     this.store = store;
   }
 
   static async open(journal: string, name: string): Promise<TeamJournal> {
     checkTeamName(name);
-    return new TeamJournal(journal, name, await openStore(journal, name));
+    const backend = backendOf(journal);
+    return new TeamJournal(journal, backend, name, await backend.open(name));
+  }
+
+  /**
+   * Fires if events that this process has seen so far turn out to be gone, after a failover or a restored backup.
+   * The state is then loaded again, but event numbers kept from before may now mean other events.
+   */
+  get rewound(): AbortSignal {
+    return this.#replica.rewound;
   }
 
   /** Looks at the team as it is now. Take what you need inside `look`: the state moves on afterwards. */
@@ -56,7 +62,7 @@ export class TeamJournal {
     return this.#look(look, true);
   }
 
-  /** Like `read`, but content with the state as of this process's last call. */
+  /** Like `read`, but without asking the store: the state is as of this process's last call. */
   peek<T>(look: (view: View) => T): Promise<T> {
     const { state } = this.#replica;
     if (this.#inTurn.activeCount > 0 || state.seq === 0) return this.#look(look, false);
@@ -77,17 +83,20 @@ export class TeamJournal {
       if (replica.state.seq === 0) await replica.catchUp(this.store);
       if (replica.state.seq === 0) await this.#apply(this.store, false, rule).finally(() => replica.reset());
       let decision: Decision<T> | undefined;
+      let commit: Commit | undefined;
       try {
         await this.store.transact(async (reader) => {
           if (decision) replica.reset();
           decision = await this.#apply(reader, true, rule);
-          return replica.commitOf(decision.events);
+          commit = replica.commitOf(decision.events);
+          return commit;
         });
       } catch (error) {
         if (decision) replica.reset();
         throw error;
       }
-      if (!decision) throw new Error("The store did not run the transaction");
+      if (!decision || !commit) throw new Error("The store did not run the transaction");
+      replica.markStored(commit);
       return decision.result;
     });
   }
@@ -118,8 +127,14 @@ export class TeamJournal {
   /** The events after `seq`, in batches: those stored so far, then with `follow` new ones until `signal` fires. */
   async *events(seq: number, options: { follow?: boolean; signal?: AbortSignal } = {}): AsyncGenerator<TeamEvent[]> {
     let position = seq;
+    let last: string | undefined;
     const next = async (): Promise<TeamEvent[] | undefined> => {
-      const page = await this.store.after(position, EVENTS_PER_READ);
+      const page = await this.store.after(last ? position - 1 : position, EVENTS_PER_READ);
+      if (last && page.shift() !== last) {
+        const cause = `Event ${position} is no longer in the journal, which a failover or a restore has set back.`;
+        throw new Refusal("JOURNAL_REWOUND", cause, "Read the events again from the start.");
+      }
+      last = page.at(-1) ?? last;
       return page.length > 0 ? page.map(decode) : undefined;
     };
     while (!options.signal?.aborted) {
@@ -166,7 +181,7 @@ export class TeamJournal {
         return rule(recalled);
       } catch (error) {
         if (!(error instanceof NotRecalled)) throw error;
-        // A rule that had emitted something has cost the replica its state.
+        // If the rule had already emitted events, the replica dropped its state and must load it again.
         if (this.#replica.state !== state) await this.#replica.catchUp(reader);
         recalled = new Map([...recalled, ...(await recall(reader, error.subjects))]);
       }

@@ -14,14 +14,26 @@ const FILE_KIND = "crewline-team";
 /** The first line. Its count is how a cut-off file is told from a whole one. */
 const headerSchema = z.object({ format: z.literal(FILE_KIND), version: z.int(), events: z.int().min(0) });
 
+function headerLine(team: string, events: number): string {
+  return `${JSON.stringify({ format: FILE_KIND, version: FORMAT, team, events })}\n`;
+}
+
+const eventLine = (event: TeamEvent): string => `${JSON.stringify(event)}\n`;
+
+/** An export of events that are already in memory. */
+export function* exportOf(team: string, events: readonly TeamEvent[]): Generator<string> {
+  yield headerLine(team, events.length);
+  for (const event of events) yield eventLine(event);
+}
+
 /** A whole team as JSON Lines, in chunks: a header, then every event up to now. */
 export async function* exportTeam(team: TeamJournal): AsyncGenerator<string> {
   const events = await team.read(({ state }) => state.seq);
-  yield `${JSON.stringify({ format: FILE_KIND, version: FORMAT, team: team.name, events })}\n`;
+  yield headerLine(team.name, events);
   let left = events;
   for await (const batch of team.events(0)) {
     const page = batch.slice(0, left);
-    yield page.map((event) => `${JSON.stringify(event)}\n`).join("");
+    yield page.map(eventLine).join("");
     left -= page.length;
     if (left === 0) return;
   }

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { locateJournal } from "../journal/location.ts";
+import { join } from "node:path";
+import { gitCommonDirectory } from "../journal/location.ts";
 
 const GUARDED = [
   ...[".bash_profile", ".bashrc", ".profile", ".zprofile", ".zshrc", ".gitconfig", ".gitmodules"],
@@ -18,7 +18,7 @@ function isSandboxFile(path: string): boolean {
  */
 export function removeSandboxFiles(cwd: string): void {
   const settings = join(cwd, ".claude");
-  const gitDirectory = dirname(dirname(locateJournal(undefined, cwd)));
+  const gitDirectory = gitCommonDirectory(cwd) ?? cwd;
   const paths = [
     ...GUARDED.map((name) => join(cwd, name)),
     ...(lstatSync(settings, { throwIfNoEntry: false })?.isDirectory()

@@ -3,7 +3,6 @@ import type { McpServer } from "../agents/drivers/driver.ts";
 import { type AgentSession, type SessionOptions, startSession } from "../agents/session.ts";
 import { crewlineCommand } from "../installation.ts";
 import { describeMember } from "../journal/descriptor.ts";
-import { isPostgresUrl } from "../journal/location.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { JOIN_VARIABLE } from "../journal/variables.ts";
 import type { ProcessTree } from "../process/tree.ts";
@@ -29,11 +28,11 @@ function briefOf({ state, words }: View, team: string, { name, description, plan
 }
 
 /** The member's own `crewline mcp`. Some CLIs hand a server none of their environment, so it is given what it needs. */
-function serverOf(team: TeamJournal, member: Launched, token: string, checkSeconds: number): McpServer {
+async function serverOf(team: TeamJournal, member: Launched, token: string, checkSeconds: number): Promise<McpServer> {
+  const { journal, env: access } = await team.backend.accessForTeammate();
   // Gemini CLI would expand a dollar sign.
-  const descriptor = JSON.stringify(describeMember(team, member, token)).replaceAll("$", "\\u0024");
-  const database = Object.entries(process.env).filter(([name]) => isPostgresUrl(team.journal) && name.startsWith("PG"));
-  const env = { ...Object.fromEntries(database), [JOIN_VARIABLE]: descriptor } as Record<string, string>;
+  const descriptor = JSON.stringify({ ...describeMember(team, member, token), journal }).replaceAll("$", "\\u0024");
+  const env = { ...access, [JOIN_VARIABLE]: descriptor };
   return { name: "crewline", ...crewlineCommand("mcp"), env, timeoutSeconds: LIMITS.waitSeconds + checkSeconds };
 }
 
@@ -83,7 +82,7 @@ export async function startMemberAgent(team: TeamJournal, member: Launched, wiri
     settings: view.state.settings,
     brief: briefOf(view, team.name, member),
   }));
-  const server = serverOf(team, member, token, settings.check_timeout_s);
+  const server = await serverOf(team, member, token, settings.check_timeout_s);
   const { name, timeoutSeconds } = server;
   const tools = bridged ? undefined : { name, timeoutSeconds, headers: { Authorization: `Bearer ${token}` } };
   const launch = { cli, model, effort, endpoint, resume, fork, brief, server, remote: ssh && { ...ssh, tools } };

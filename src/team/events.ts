@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { workEvents } from "./landing/events.ts";
 import { mailEvents } from "./mail/events.ts";
+import { repairEvents } from "./repair-events.ts";
 import { requestEvents } from "./requests/events.ts";
 import { rosterEvents } from "./roster/events.ts";
 import { runEvents } from "./runs/events.ts";
@@ -21,6 +22,7 @@ export const eventBody = z.discriminatedUnion("type", [
   ...workEvents,
   ...workspaceEvents,
   ...workflowEvents,
+  ...repairEvents,
 ]);
 
 export const eventStamp = z.object({ seq: z.int().positive(), time: z.iso.datetime(), actor: z.string() });

@@ -194,8 +194,7 @@ test("a clock that jumps changes neither the order of mail, nor who is alive, no
   expect(messages[0].time > messages[1].time).toBe(true);
 });
 
-// A waiter that the system holds up in mid-read blocks checkpoints for that long. A missing checkpoint fails each try.
-test("the WAL stays bounded while 20 servers wait", { timeout: 600_000, retry: 1 }, async () => {
+test("the WAL stays bounded while 20 servers wait", { timeout: 600_000 }, async () => {
   // Without checkpoints, this many writes would take it to about twice the bound.
   expect(await peakWalBytes(1_000, 60_000)).toBeLessThan(WAL_BOUND);
 });

@@ -1,8 +1,9 @@
 import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { inflateSync } from "node:zlib";
 import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
-import { decodeSnapshot } from "../../src/journal/snapshot.ts";
+import { decodeSnapshot, encodeSnapshot, SNAPSHOT_VERSION } from "../../src/journal/snapshot.ts";
 import { eventBody } from "../../src/team/events.ts";
 import { saveState } from "../../src/team/state.ts";
 import { createProject, ROOT } from "../support/project.ts";
@@ -76,12 +77,21 @@ test.each([
   expect(await project.ok(["task", "create", "Next"])).toBe("Created task-3.\n");
 });
 
-test("a stored snapshot is either ignored or just what replay gives", () => {
+test("a snapshot of an earlier version is ignored", () => {
   const db = new Sqlite(openCopy().env.CREWLINE_JOURNAL);
   const bytes = db.prepare("SELECT state FROM snapshots").pluck().get();
   db.close();
-  expect(bytes.length).toBeGreaterThan(0);
-  const replayed = replay(eventsIn(exportOf("format-1")));
-  // If this fails, a fold or a default has changed: raise SNAPSHOT_VERSION.
-  expect(saveState(decodeSnapshot(bytes)?.state ?? replayed)).toEqual(saveState(replayed));
+  expect(JSON.parse(inflateSync(bytes).toString()).state.seq).toBeGreaterThan(0);
+  expect(decodeSnapshot(bytes)).toBeUndefined();
+});
+
+// If this fails, a fold or a default has changed, and stored snapshots would give another state than their events.
+// Raise SNAPSHOT_VERSION, and run this file with -u to record the new version's state.
+test("the fixtures fold to the state that is recorded for this snapshot version", async () => {
+  const states = readdirSync(FIXTURES).map((fixture) => {
+    const state = replay(eventsIn(exportOf(fixture)));
+    expect(saveState(decodeSnapshot(encodeSnapshot(state, "").bytes).state)).toEqual(saveState(state));
+    return saveState(state);
+  });
+  await expect(`${JSON.stringify(states, null, 1)}\n`).toMatchFileSnapshot(`state-${SNAPSHOT_VERSION}.snap`);
 });

@@ -70,6 +70,16 @@ test("a commit is stored whole or not at all, however large", async () => {
   expect(seqs(await store.about(["a"]))).toEqual(upTo(1_001));
 });
 
+test("a commit can erase events, and they leave the index too", async () => {
+  const open = journal();
+  const [store, other] = [await open(), await open("other")];
+  for (const each of [store, other]) await append(each, [["a"], ["a"], ["a"]]);
+  await store.transact(async () => ({ erase: [2], entries: [{ seq: 2, json: '{"seq":-2}', subjects: [] }] }));
+  expect(seqs(await store.after(0, 10))).toEqual([1, -2, 3]);
+  expect(seqs(await store.about(["a"]))).toEqual([1, 3]);
+  expect(seqs(await other.about(["a"]))).toEqual([1, 2, 3]);
+});
+
 test("each snapshot replaces the last", async () => {
   const store = await journal()();
   for (const seq of [1, 2]) {
@@ -119,16 +129,16 @@ test("a watcher hears of a commit once it can be read, until it stops", async ()
   expect(reads).toHaveLength(hints);
 });
 
-test("a hold has one owner, and ends when it is released or its store closes", async () => {
+test("a lock has one owner, and ends when it is released or its store closes", async () => {
   const open = journal();
   const [first, second] = [await open(), await open()];
   const taken = await Promise.all([first.tryLock("seat"), first.tryLock("seat"), second.tryLock("seat")]);
-  const [hold, ...others] = taken.filter(Boolean);
+  const [lock, ...others] = taken.filter(Boolean);
   expect(others).toEqual([]);
   expect(await first.held(["seat", "mail"])).toEqual(new Set(["seat"]));
-  await hold?.release();
+  await lock?.release();
   expect(await second.tryLock("seat")).toBeDefined();
-  await hold?.release();
+  await lock?.release();
   expect(await first.held(["seat"])).toEqual(new Set(["seat"]));
   await second.close();
   expect(await first.tryLock("seat")).toBeDefined();
@@ -138,8 +148,8 @@ test("asking who holds a lock never keeps anyone from taking it", async () => {
   const open = journal();
   const [taker, asker] = [await open(), await open()];
   for (const _ of upTo(200)) {
-    const [, hold] = await Promise.all([asker.held(["seat"]), taker.tryLock("seat"), asker.held(["seat"])]);
-    expect(hold).toBeDefined();
-    await hold?.release();
+    const [, lock] = await Promise.all([asker.held(["seat"]), taker.tryLock("seat"), asker.held(["seat"])]);
+    expect(lock).toBeDefined();
+    await lock?.release();
   }
 });

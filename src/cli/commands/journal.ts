@@ -1,12 +1,9 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import * as z from "zod";
-import { isPostgresUrl } from "../../journal/location.ts";
-import { backUp } from "../../journal/sqlite/database.ts";
 import { describeEvent, isBookkeeping, publicEvent } from "../../team/describe.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { parse } from "../../team/parse.ts";
-import { Refusal } from "../../team/refusal.ts";
 import { requireOperator, requirePerson } from "../../team/roster/lookup.ts";
 import { addCommand, type Context, inTeam, interruption } from "../command.ts";
 import { readLines } from "../input.ts";
@@ -54,16 +51,26 @@ async function importEvents({ session, json }: Context, file: string): Promise<v
 
 async function backUpJournal({ session, json }: Context, file: string): Promise<void> {
   requirePerson(session.identity, "back up the journal, which holds every team");
-  if (isPostgresUrl(session.team.journal)) {
-    throw new Refusal(
-      "INVALID_CONFIG",
-      "backup copies SQLite journals.",
-      "Use pg_dump, or `crewline export` per team.",
-    );
-  }
   const path = resolve(file);
-  await backUp(session.team.journal, path);
+  await session.team.backend.backUp(path);
   await show(json, { path }, () => `Copied the journal to ${path}`);
+}
+
+async function repair({ session, json, options }: Context): Promise<void> {
+  requirePerson(session.identity, "repair the team");
+  const { name, store } = session.team;
+  const { repairTeam, Salvage } = await import("../../journal/repair.ts");
+  if (options.print) {
+    const { exportOf } = await import("../../journal/transfer.ts");
+    for (const line of exportOf(name, (await new Salvage().read(store)).events)) await write(line);
+    return;
+  }
+  const lost = await repairTeam(store, session.identity.name);
+  await show(json, { team: name, lost }, () => {
+    if (lost.length === 0) return `Team ${name} is whole. Nothing was changed.`;
+    const lines = lost.map(({ seq, cause }) => `Event ${seq} is lost: ${cause}.`);
+    return [...lines, `Repaired team ${name}. \`crewline log --json\` has what was left of each.`].join("\n");
+  });
 }
 
 export function addCommands(program: Command): void {
@@ -84,4 +91,11 @@ export function addCommands(program: Command): void {
   addCommand(program, "backup <file>", "Make a consistent copy of a SQLite journal while it is in use", [
     "crewline backup journal-backup.db",
   ]).action(inTeam(backUpJournal));
+
+  addCommand(program, "repair", "Make a team with missing or unreadable events usable again", [
+    "crewline repair --print > team.jsonl",
+    "crewline repair",
+  ])
+    .option("--print", "change nothing, and print the repaired team as an export")
+    .action(inTeam(repair));
 }

@@ -7,9 +7,9 @@ import { readSettings, type Settings } from "./settings.ts";
 
 const POOL_SIZE = 10;
 /** Enough to ride out a restart. */
-const PATIENCE_MS = 30_000;
+const RETRY_MS = 30_000;
 /** A server that has never answered is more likely misnamed than restarting. */
-const FIRST_PATIENCE_MS = 2_000;
+const FIRST_RETRY_MS = 2_000;
 
 // The server frees a silent writer's lock by its own clock. Every query is an index lookup, however small the
 // tables were when it was planned.
@@ -21,7 +21,7 @@ const SET_UP = `
 
 const open = new Map<string, Database>();
 
-/** This process's connections to one database, shared by all its teams: a pool for statements, and the line. */
+/** This process's connections to one database, shared by all its teams: a pool for statements, and the lock session. */
 export class Database {
   readonly url: string;
   readonly lockSession = new LockSession(() => this.#connecting(() => this.#connectAlone()));
@@ -54,14 +54,14 @@ export class Database {
   }
 
   /** Retries through an outage, and explains what it gives up on. */
-  async patiently<T>(attempt: () => Promise<T>): Promise<T> {
+  async retrying<T>(attempt: () => Promise<T>): Promise<T> {
     const start = performance.now();
     for (let pause = 10, deadline: number | undefined; ; pause = Math.min(pause * 2, 500)) {
       try {
         return await attempt();
       } catch (error) {
-        deadline ??= performance.now() + PATIENCE_MS;
-        const isInTime = performance.now() < (this.#hasAnswered ? deadline : start + FIRST_PATIENCE_MS);
+        deadline ??= performance.now() + RETRY_MS;
+        const isInTime = performance.now() < (this.#hasAnswered ? deadline : start + FIRST_RETRY_MS);
         const mayPass = isOutage(error) || isLockTimeout(error);
         if (!mayPass || !isInTime || this.#users === 0) throw explain(error, this.url);
         await sleep(pause * (0.5 + Math.random()));

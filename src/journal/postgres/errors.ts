@@ -1,6 +1,6 @@
 import { DatabaseError } from "pg";
 import { messageOf, Refusal } from "../../team/refusal.ts";
-import { showJournal } from "../location.ts";
+import { withoutPassword } from "./url.ts";
 
 /** A failure of the driver, the network or the server. It keeps nothing of the original that could hold a password. */
 export class Failure extends Error {
@@ -36,7 +36,7 @@ export function isLockTimeout(error: unknown): boolean {
 export function explain(error: unknown, url: string): unknown {
   if (!(error instanceof Failure)) return error;
   const { code } = error;
-  const detail = `${showJournal(url)} (${error.message})`;
+  const detail = `${withoutPassword(url)} (${error.message})`;
   if (error.isOutage) {
     return new Refusal("JOURNAL_UNREACHABLE", `Cannot reach ${detail}.`, "Check the server and the network.");
   }

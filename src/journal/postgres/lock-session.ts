@@ -4,7 +4,7 @@ import type { ProcessLock } from "../store.ts";
 import { fail } from "./errors.ts";
 import { type Query, queryOn } from "./queries.ts";
 
-/** The server ends a session that has been silent for this long, and so frees its holds. */
+/** The server ends a session that has been silent for this long, and so frees its locks. */
 const LEASE_MS = 30_000;
 /** The holder lets go well before that, counting from when it sent the last statement that was answered. */
 const GIVE_UP_MS = 20_000;
@@ -26,8 +26,8 @@ async function lock(query: Query, key: string): Promise<boolean> {
 }
 
 /**
- * The one lasting session of a process: it listens for commits, and its advisory locks are the process's holds.
- * When it breaks, a new one listens again and takes the holds back if they are still free.
+ * The one lasting session of a process: it listens for commits, and its advisory locks are the process's locks.
+ * When it breaks, a new one listens again and takes the locks back if they are still free.
  */
 export class LockSession {
   readonly #connect: () => Promise<Client>;
@@ -96,7 +96,7 @@ export class LockSession {
   #lose(key: string, lease: Lease): void {
     if (!lease.isTaken || this.#leases.get(key) !== lease) return;
     this.#release(key, lease);
-    lease.lost.abort(new Error("The link to PostgreSQL was down, and a hold was lost."));
+    lease.lost.abort(new Error("The link to PostgreSQL was down, and a lock was lost."));
   }
 
   /** Runs statements on the session. Each answer renews the leases. */
@@ -155,18 +155,18 @@ export class LockSession {
       for (const [key, lease] of this.#leases) this.#lose(key, lease);
     };
     this.#giveUp = setTimeout(loseAll, Math.max(sent + GIVE_UP_MS - performance.now(), 0)).unref();
-    this.#beatIn(HEARTBEAT_MS);
+    this.#scheduleHeartbeat(HEARTBEAT_MS);
   }
 
   #drop(session: Promise<Client>): void {
     if (session !== this.#client) return;
     this.#client = undefined;
     session.then((client) => client.end()).catch(() => {});
-    this.#beatIn(Math.min(RECONNECT_MS * this.#failures++, 1_000));
+    this.#scheduleHeartbeat(Math.min(RECONNECT_MS * this.#failures++, 1_000));
   }
 
-  /** With nothing to keep up, the session is left to run out. */
-  #beatIn(ms: number): void {
+  /** With no lock and no listener, the session is left to time out. */
+  #scheduleHeartbeat(ms: number): void {
     clearTimeout(this.#heartbeat);
     const beat = (): void => {
       if (this.#leases.size + this.#listeners.size === 0) return;

@@ -22,12 +22,14 @@ const SQL = {
   append: `WITH indexed AS (
              INSERT INTO crewline.subjects (team, subject, seq) SELECT $1, * FROM unnest($5::uuid[], $6::bigint[])
            ) INSERT INTO crewline.events (team, commit, seq, event) SELECT $1, $2, * FROM unnest($3::bigint[], $4::text[])`,
+  erase: `WITH unindexed AS (DELETE FROM crewline.subjects WHERE team = $1 AND seq = ANY ($2))
+          DELETE FROM crewline.events WHERE team = $1 AND seq = ANY ($2)`,
   setSnapshot: `INSERT INTO crewline.snapshots (team, state) VALUES ($1, $2)
                 ON CONFLICT (team) DO UPDATE SET state = excluded.state`,
   commit: "COMMIT",
   rollback: "ROLLBACK",
   wasStored: "SELECT true FROM crewline.events WHERE team = $1 AND seq = $2 AND commit = $3",
-  ring: "SELECT pg_notify($1, '')",
+  notify: "SELECT pg_notify($1, '')",
   /** Ends a writer that stalled in mid-message, where the server's own timeouts do not run. */
   evict: `SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
           WHERE locktype = 'advisory' AND granted AND (classid::bigint << 32 | objid::bigint) = $1

@@ -2,6 +2,7 @@ import { userInfo } from "node:os";
 import type { ClientConfig } from "pg";
 import { parse, toClientConfig } from "pg-connection-string";
 import { messageOf, Refusal } from "../../team/refusal.ts";
+import { findPassword } from "./password.ts";
 
 /** Longer than any statement should take, waiting for a team's lock included. Past it the link counts as cut. */
 const ANSWER_MS = 10_000;
@@ -28,13 +29,6 @@ export interface Settings {
 function malformed(cause: string): Refusal {
   const nextStep = "Write it as postgres://user@host:5432/database, with the password in PGPASSWORD or ~/.pgpass.";
   return new Refusal("INVALID_CONFIG", `The journal's URL cannot be used: ${cause}.`, nextStep);
-}
-
-async function passwordFromFile(connection: object = {}): Promise<string> {
-  const { default: pgpass } = await import("pgpass");
-  const password = await new Promise<string | undefined>((resolve) => pgpass(connection, resolve));
-  if (password !== undefined) return password;
-  throw new Refusal("JOURNAL_DENIED", "PostgreSQL asks for a password.", "Set PGPASSWORD, or add it to ~/.pgpass.");
 }
 
 function sslModeOf(parameters: URLSearchParams): string {
@@ -68,7 +62,7 @@ export function readSettings(url: string): Settings {
       ...given,
       database: parameters.get("dbname") || given.database,
       user: given.user || env.PGUSER || userInfo().username,
-      password: given.password || env.PGPASSWORD || passwordFromFile,
+      password: given.password || ((connection?: object) => findPassword(url, connection)),
       fallback_application_name: "crewline",
       connectionTimeoutMillis: Number(parameters.get("connect_timeout")) * 1_000 || ANSWER_MS,
       query_timeout: ANSWER_MS,

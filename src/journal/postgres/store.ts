@@ -3,16 +3,16 @@ import { Database } from "./database.ts";
 import { channelOf, lockKey, type Query, queryOn, readerOn } from "./queries.ts";
 import { Transaction } from "./transaction.ts";
 
-const SLOW_CHECK_MS = 1_000;
+const POLL_MS = 1_000;
 
 /** One team's journal in the `crewline` schema of a PostgreSQL database. */
-class PostgresStore implements Store {
+export class PostgresStore implements Store {
   readonly #database: Database;
   readonly #team: string;
   readonly #locks = new Set<ProcessLock>();
   readonly #watchers = new Set<() => void>();
   #stopListening: (() => void) | undefined;
-  #slowCheck: NodeJS.Timeout | undefined;
+  #poll: NodeJS.Timeout | undefined;
   #isClosed = false;
 
   readonly after: Reader["after"];
@@ -38,18 +38,18 @@ class PostgresStore implements Store {
     this.#watchers.add(onHint);
     // Listening outlives a wait, since another usually follows at once.
     this.#stopListening ??= this.#database.lockSession.listen(channelOf(this.#team), hint);
-    this.#slowCheck ??= setInterval(hint, SLOW_CHECK_MS);
+    this.#poll ??= setInterval(hint, POLL_MS);
     return () => {
       this.#watchers.delete(onHint);
       if (this.#watchers.size > 0) return;
-      clearInterval(this.#slowCheck);
-      this.#slowCheck = undefined;
+      clearInterval(this.#poll);
+      this.#poll = undefined;
     };
   }
 
   async tryLock(name: string): Promise<ProcessLock | undefined> {
     const database = this.#database;
-    const taken = await database.patiently(() => database.lockSession.take(lockKey(this.#team, name)));
+    const taken = await database.retrying(() => database.lockSession.take(lockKey(this.#team, name)));
     if (!taken) return undefined;
     this.#locks.add(taken);
     return {
@@ -66,7 +66,7 @@ class PostgresStore implements Store {
     const database = this.#database;
     const keys = names.map((name) => lockKey(this.#team, name));
     await database.lockSession.released;
-    const isHeld = await database.patiently(() =>
+    const isHeld = await database.retrying(() =>
       database.withClient((client) => queryOn(client)<boolean>("held", keys)),
     );
     return new Set(names.filter((_name, index) => isHeld[index]));
@@ -75,9 +75,9 @@ class PostgresStore implements Store {
   async close(): Promise<void> {
     if (this.#isClosed) return;
     this.#isClosed = true;
-    clearInterval(this.#slowCheck);
+    clearInterval(this.#poll);
     this.#stopListening?.();
-    await Promise.all([...this.#locks].map((hold) => hold.release()));
+    await Promise.all([...this.#locks].map((lock) => lock.release()));
     await this.#database.lockSession.released;
     this.#database.leave();
   }
@@ -85,14 +85,10 @@ class PostgresStore implements Store {
   /** In a database without a journal, every read finds nothing. */
   readonly #read: Query = (name, ...values) => {
     const database = this.#database;
-    return database.patiently(() =>
+    return database.retrying(() =>
       database.withClient(async (client) =>
         (await database.hasJournal(client, false)) ? queryOn(client)(name, ...values) : [],
       ),
     );
   };
-}
-
-export async function openPostgresStore(url: string, team: string): Promise<Store> {
-  return new PostgresStore(url, team);
 }

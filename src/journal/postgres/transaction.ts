@@ -29,7 +29,7 @@ export class Transaction {
   async run(): Promise<void> {
     const database = this.#database;
     try {
-      await database.patiently(() => this.#attempt());
+      await database.retrying(() => this.#attempt());
     } catch (error) {
       if (this.#inDoubt === undefined) throw error;
       throw new Refusal(
@@ -80,7 +80,8 @@ export class Transaction {
     return this.#work(readerOn(query, this.#team));
   }
 
-  async #store(query: Query, { entries, snapshot }: Commit): Promise<void> {
+  async #store(query: Query, { erase, entries, snapshot }: Commit): Promise<void> {
+    if (erase) await query("erase", this.#team, erase);
     let from = 0;
     const appendSome = (): Promise<unknown> => {
       from += ENTRIES_PER_STATEMENT;
@@ -89,7 +90,7 @@ export class Transaction {
     while (entries.length - from > ENTRIES_PER_STATEMENT) await appendSome();
     const stored = Promise.all([appendSome(), snapshot && query("setSnapshot", this.#team, snapshot), query("commit")]);
     // Inside the transaction, NOTIFY would hold a lock across the fsync that every team's commit needs.
-    query("ring", channelOf(this.#team)).catch(() => {});
+    query("notify", channelOf(this.#team)).catch(() => {});
     try {
       await stored;
     } catch (error) {

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, type FSWatcher, openSync, watch, writeSync } from "node:fs";
 import { ensureFile } from "./files.ts";
 
-const SLOW_CHECK_MS = 1_000;
+const POLL_MS = 1_000;
 
 /**
  * Wakes other processes by touching a small file that they watch. Watching the WAL instead would fire before
@@ -28,13 +28,13 @@ export class ChangeSignal {
       // Windows may not tell watchers of a cached write until the file is closed.
       if (process.platform === "win32") this.#closeFile();
     } catch {
-      // The commit stands whatever happens here, and the slow check will find it.
+      // The commit stands whatever happens here, and polling will find it.
     }
   }
 
   listen(listener: () => void): () => void {
     this.#listeners.add(listener);
-    this.#timer ??= setInterval(() => this.#hint(), SLOW_CHECK_MS);
+    this.#timer ??= setInterval(() => this.#hint(), POLL_MS);
     this.#timer.ref();
     this.#watch();
     return () => {
@@ -59,7 +59,7 @@ export class ChangeSignal {
       this.#watcher = watch(this.#path, { persistent: false }, () => this.#hint());
       this.#watcher.on("error", () => this.#watcher?.close());
     } catch {
-      // Out of watches, or none on this file system: the slow check carries on alone.
+      // Out of watches, or none on this file system: polling carries on alone.
     }
   }
 

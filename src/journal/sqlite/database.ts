@@ -3,7 +3,8 @@ import { dirname } from "node:path";
 import Sqlite, { type Database } from "better-sqlite3";
 import { Refusal } from "../../team/refusal.ts";
 import { FORMAT } from "../format.ts";
-import { patiently } from "./busy.ts";
+import { retryWhileBusy } from "./busy.ts";
+import { explain } from "./errors.ts";
 import { ensureFile, refuseOrphanedSideFiles } from "./files.ts";
 import { migrate, readFormat } from "./migrations.ts";
 import { refuseSharedFileSystem } from "./mounts.ts";
@@ -24,7 +25,7 @@ export function refuseOldSqlite(version: string): void {
 
 /** Opens the journal at `path`, creating and migrating it as needed. */
 export function openDatabase(path: string): Promise<Database> {
-  return patiently(path, () => {
+  return retryWhileBusy(path, () => {
     refuseOrphanedSideFiles(path);
     ensureFile(path);
     // SQLite would open a read-only file and leave read-only side files, which outlast the fix of its mode.
@@ -54,7 +55,7 @@ export async function backUp(path: string, destination: string): Promise<void> {
   // Only a finished copy gets the name.
   const partial = `${destination}.${process.pid}.partial`;
   try {
-    await patiently(destination, () => {
+    await retryWhileBusy(destination, () => {
       ensureFile(partial);
       db.prepare("VACUUM INTO ?").run(partial);
       renameSync(partial, destination);
@@ -62,5 +63,20 @@ export async function backUp(path: string, destination: string): Promise<void> {
   } finally {
     for (const path of [partial, `${partial}-journal`]) if (existsSync(path)) rmSync(path);
     db.close();
+  }
+}
+
+/** Reads every page of the file, and throws if one is damaged. */
+export function checkPages(path: string): void {
+  try {
+    const db = new Sqlite(path, { fileMustExist: true });
+    try {
+      const verdict = String(db.pragma("integrity_check(1)", { simple: true }));
+      if (verdict !== "ok") throw new Error(`${path} is damaged: ${verdict.split("\n").at(-1)}`);
+    } finally {
+      db.close();
+    }
+  } catch (error) {
+    throw explain(error, path);
   }
 }

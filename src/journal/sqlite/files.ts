@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, statSync, writeFileSync } from "
 import { basename, dirname, join } from "node:path";
 import { Refusal } from "../../team/refusal.ts";
 
-// What Crewline does to a journal's files behind SQLite's back.
+// What Crewline does to a journal's files directly, and not through SQLite.
 
 /** A little over the 1,000 pages at which SQLite checkpoints and starts the WAL again from the top. */
 const WAL_BYTES = 4_200_000;

@@ -26,7 +26,7 @@ function sharedFileSystem(folder: string): string | undefined {
   const path = realpathSync.native(folder);
   if (process.platform === "win32") return path.startsWith("\\\\") ? "a network share" : undefined;
   if (process.platform === "linux") return sharedTypeOf(path, readFileSync("/proc/self/mounts", "utf8"));
-  // Asking takes a process, which is spared for the start-up disk.
+  // Asking macOS takes a child process, so the start-up disk, which is always local, is not asked about.
   if (process.platform !== "darwin" || statSync(path).dev === statSync("/private/var").dev) return undefined;
   return sharedTypeOf(path, execFileSync("/sbin/mount", { encoding: "utf8" }));
 }

@@ -1,59 +1,64 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { FileLocks } from "../file-locks.ts";
-import type { Commit, ProcessLock, Reader, Store } from "../store.ts";
-import { patiently, withoutStack } from "./busy.ts";
+import type { Commit, LockOptions, ProcessLock, Reader, Store } from "../store.ts";
+import { retryWhileBusy, withoutStack } from "./busy.ts";
 import { ChangeSignal } from "./change-signal.ts";
-import { Connection } from "./connection.ts";
 import { openDatabase } from "./database.ts";
 import { explain } from "./errors.ts";
+import { TeamQueries } from "./team-queries.ts";
 
-/** One team's journal in a SQLite file. Its bell and locks live in a folder beside that file. */
+/** A backup reads for longer than this, and must not hold up writers until it ends. */
+const WAIT_FOR_READERS_MS = 2_000;
+
+/** One team's journal in a SQLite file. Its change signal and locks live in a folder beside that file. */
 export class SqliteStore implements Store {
   readonly #path: string;
   readonly #team: string;
   readonly #changes: ChangeSignal;
   readonly #locks: FileLocks;
-  #connecting: Promise<Connection> | undefined;
-  #connection: Connection | undefined;
+  #connecting: Promise<TeamQueries> | undefined;
+  #queries: TeamQueries | undefined;
 
   constructor(path: string, team: string) {
-    // Processes that reach the file through a link must still share one bell and one set of locks.
+    // Processes that reach the file through a link must still share one change signal and one set of locks.
     this.#path = existsSync(path) ? realpathSync.native(path) : path;
     this.#team = team;
     const folder = join(`${this.#path}-sync`, team);
-    this.#changes = new ChangeSignal(join(folder, "bell"));
+    this.#changes = new ChangeSignal(join(folder, "changes"));
     this.#locks = new FileLocks(folder);
   }
 
   after(seq: number, limit: number): Promise<string[]> {
-    return this.#read([], (connection) => connection.after(seq, limit));
+    return this.#read([], (queries) => queries.after(seq, limit));
   }
 
   about(subjects: readonly string[], after = 0, limit = -1): Promise<string[]> {
-    return this.#read([], (connection) => connection.about(subjects, after, limit));
+    return this.#read([], (queries) => queries.about(subjects, after, limit));
   }
 
   count(subject: string, after: number): Promise<number> {
-    return this.#read(0, (connection) => connection.count(subject, after));
+    return this.#read(0, (queries) => queries.count(subject, after));
   }
 
   snapshot(): Promise<Uint8Array | undefined> {
-    return this.#read(undefined, (connection) => connection.snapshot());
+    return this.#read(undefined, (queries) => queries.snapshot());
   }
 
   async transact(work: (reader: Reader) => Promise<Commit>): Promise<void> {
-    const connection = this.#connection ?? (await this.#connect());
-    connection.refuseIfDeleted();
-    await patiently(this.#path, () => withoutStack(() => connection.begin()));
+    const queries = this.#queries ?? (await this.#connect());
+    queries.refuseIfDeleted();
+    if (queries.isWalTooLong()) await this.#restartWal(queries);
+    await retryWhileBusy(this.#path, () => withoutStack(() => queries.begin()));
     try {
       const commit = await work(this);
-      connection.commit(commit);
+      queries.commit(commit);
       if (commit.entries.length > 0) this.#changes.notify();
     } catch (error) {
       throw explain(error, this.#path);
     } finally {
-      connection.rollBackIfOpen();
+      queries.rollBackIfOpen();
     }
   }
 
@@ -61,8 +66,8 @@ export class SqliteStore implements Store {
     return this.#changes.listen(onHint);
   }
 
-  tryLock(name: string): Promise<ProcessLock | undefined> {
-    return this.#connection ? this.#locks.take(name) : this.#connect().then(() => this.tryLock(name));
+  tryLock(name: string, options?: LockOptions): Promise<ProcessLock | undefined> {
+    return this.#queries ? this.#locks.take(name, options) : this.#connect().then(() => this.tryLock(name, options));
   }
 
   held(names: readonly string[]): Promise<Set<string>> {
@@ -75,11 +80,18 @@ export class SqliteStore implements Store {
     (await this.#connecting)?.close();
   }
 
-  #connect(): Promise<Connection> {
+  /** SQLite starts the WAL over only when nobody is reading it. With many readers, that takes a pause in writing. */
+  async #restartWal(queries: TeamQueries): Promise<void> {
+    const deadline = performance.now() + WAIT_FOR_READERS_MS;
+    const isDone = (): boolean => !queries.isWalTooLong() || queries.restartWal();
+    while (!(await retryWhileBusy(this.#path, isDone)) && performance.now() < deadline) await sleep(2);
+  }
+
+  #connect(): Promise<TeamQueries> {
     this.#connecting ??= openDatabase(this.#path).then(
       (db) => {
-        this.#connection = new Connection(db, this.#team);
-        return this.#connection;
+        this.#queries = new TeamQueries(db, this.#team);
+        return this.#queries;
       },
       (error: unknown) => {
         this.#connecting = undefined;
@@ -89,9 +101,9 @@ export class SqliteStore implements Store {
     return this.#connecting;
   }
 
-  #read<T>(withoutJournal: T, query: (connection: Connection) => T): Promise<T> {
-    const connection = this.#connection;
-    if (connection) return patiently(this.#path, () => query(connection));
+  #read<T>(withoutJournal: T, query: (queries: TeamQueries) => T): Promise<T> {
+    const queries = this.#queries;
+    if (queries) return retryWhileBusy(this.#path, () => query(queries));
     if (!this.#connecting && !existsSync(this.#path)) return Promise.resolve(withoutJournal);
     return this.#connect().then(() => this.#read(withoutJournal, query));
   }

@@ -81,6 +81,8 @@ export class ServedTeam {
         }
       } catch (error) {
         if (!signal.aborted) console.error(messageOf(error));
+        // A failover may have taken back events that were already heard.
+        seq = Math.min(seq, await team.read(({ state }) => state.seq).catch(() => seq));
         await sleep(RETRY_MS, undefined, { ref: false });
       }
     }

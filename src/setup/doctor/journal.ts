@@ -2,11 +2,11 @@ import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import Sqlite from "better-sqlite3";
 import { packageRoot } from "../../installation.ts";
+import { backendOf } from "../../journal/backend.ts";
 import { readDescriptor } from "../../journal/descriptor.ts";
-import { isPostgresUrl, locateJournal, showJournal } from "../../journal/location.ts";
+import { locateJournal } from "../../journal/location.ts";
 import { Replica } from "../../journal/replica.ts";
-import { refuseOldSqlite, sqliteVersion } from "../../journal/sqlite/database.ts";
-import { explain } from "../../journal/sqlite/errors.ts";
+import { checkPages, refuseOldSqlite, sqliteVersion } from "../../journal/sqlite/database.ts";
 import { refuseSharedFileSystem } from "../../journal/sqlite/mounts.ts";
 import type { Reader } from "../../journal/store.ts";
 import { JOIN_VARIABLE } from "../../journal/variables.ts";
@@ -22,7 +22,10 @@ function checkSqlite(): string {
   return `${version}, through better-sqlite3`;
 }
 
-function checkFileSystem(journal: string): Verdict {
+const fileOf = (journal: string): string | undefined => backendOf(journal).files[0];
+
+function checkFileSystem(journal: string | undefined): Verdict {
+  if (!journal) return "Not used by a PostgreSQL journal";
   const folder = nearestExisting(dirname(journal));
   if (!statSync(folder).isDirectory()) throw new Error(`${folder} is not a folder`);
   refuseSharedFileSystem(folder);
@@ -30,20 +33,6 @@ function checkFileSystem(journal: string): Verdict {
   const isShared = process.platform !== "win32" && existsSync(journal) && (statSync(journal).mode & 0o077) !== 0;
   if (isShared) return { status: "warn", detail: `Other users can open ${journal}`, fix: "Run chmod 600 on it." };
   return `${folder} is local and writable`;
-}
-
-function checkPages(journal: string): void {
-  try {
-    const db = new Sqlite(journal, { fileMustExist: true });
-    try {
-      const verdict = String(db.pragma("integrity_check(1)", { simple: true }));
-      if (verdict !== "ok") throw new Error(`${journal} is damaged: ${verdict.split("\n").at(-1)}`);
-    } finally {
-      db.close();
-    }
-  } catch (error) {
-    throw explain(error, journal);
-  }
 }
 
 /** Folds every event, where an ordinary start would trust the snapshot. */
@@ -59,12 +48,13 @@ async function replay(store: Reader): Promise<number> {
 }
 
 async function checkEvents(journal: string, teamName: string | undefined): Promise<string> {
-  if (!isPostgresUrl(journal) && existsSync(journal)) checkPages(journal);
+  const file = fileOf(journal);
+  if (file && existsSync(file)) checkPages(file);
   const { team, identity } = await openSession({ team: teamName });
   try {
     const events = await replay(team.store);
     const content = events === 0 ? "has no events yet" : `replays all ${events} events`;
-    return `Team ${team.name} in ${showJournal(journal)} ${content}; you are ${identity.name}`;
+    return `Team ${team.name} in ${team.backend.address} ${content}; you are ${identity.name}`;
   } finally {
     await team.close();
   }
@@ -82,7 +72,7 @@ export async function checkJournal(team: string | undefined): Promise<Finding[]>
     [
       "File system",
       "Make it writable, or set CREWLINE_JOURNAL to a path that is.",
-      () => (isPostgresUrl(journalInUse()) ? "Not used by a PostgreSQL journal" : checkFileSystem(journalInUse())),
+      () => checkFileSystem(fileOf(journalInUse())),
     ],
     ["Journal", "Restore a backup, or move the file away to start anew.", () => checkEvents(journalInUse(), team)],
   ];

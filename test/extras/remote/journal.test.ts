@@ -1,11 +1,11 @@
-import { writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join as joinPath } from "node:path";
 import { Client } from "pg";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { TeamJournal } from "../../../src/journal/team-journal.ts";
 import { serve, tokenFor, visit } from "../../serve/support.ts";
 import { connect, join } from "../../support/mcp.ts";
-import { createProject, eventually, ROOT } from "../../support/project.ts";
+import { BIN, createProject, eventually, ROOT } from "../../support/project.ts";
 import { linkTo } from "./link.ts";
 import { withPostgres } from "./support.ts";
 
@@ -135,6 +135,7 @@ test("no output, error or event holds the password", async () => {
       ["status"],
       ["status", "--json"],
       ["invite", "bob", "--url", "http://h"],
+      ["invite", "carol"],
       ["export"],
     ]) {
       expect(await project.ok(args, { env: { CREWLINE_JOURNAL } })).not.toContain(password);
@@ -157,6 +158,26 @@ test("no output, error or event holds the password", async () => {
     expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining(cause) });
     expect(stdout + stderr).not.toContain(password);
   }
+});
+
+test("a teammate reaches the journal with no password in its environment, and a descriptor brings none", async () => {
+  const { project, postgres } = await newProject();
+  const [seen, temporary] = [joinPath(project.root, "environment"), joinPath(project.root, "tmp")];
+  mkdirSync(temporary);
+  project.env.TMPDIR = temporary;
+  const script = `env > ${seen}; "${process.execPath}" "${BIN}" send user Reached`;
+  const kind = { driver: "command", command: "sh", args: ["-c", script] };
+  await project.ok(["init", "--set", `clis=${JSON.stringify({ sh: kind })}`]);
+  await project.ok(["spawn", "dora", "--cli", "sh", "--prompt", "Go"]);
+  await eventually(async () => expect(await project.ok(["log"])).toContain("Reached"));
+  expect(readFileSync(seen, "utf8")).toContain("CREWLINE_TEAM_JOIN");
+  expect(readFileSync(seen, "utf8")).not.toContain(postgres.password);
+  await project.ok(["stop"]);
+  await eventually(() => expect(readdirSync(temporary)).toEqual([]));
+
+  const env = { ...(await project.invite("erin")).env, CREWLINE_JOURNAL: "" };
+  expect((await project.run(["inbox"], { env })).stderr).toContain("PostgreSQL asks for a password");
+  await project.ok(["inbox"], { env: { ...env, PGPASSWORD: postgres.password } });
 });
 
 test("a stdio member has two connections, and a server's teams share its own", async () => {

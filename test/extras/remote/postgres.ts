@@ -1,7 +1,16 @@
 import { execFile, execFileSync, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { appendFileSync, chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  chownSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -42,6 +51,8 @@ export interface Postgres {
   newDatabase(): Promise<string>;
   /** `immediate` is a crash: the server recovers from its log. */
   restart(mode: "fast" | "immediate"): Promise<void>;
+  /** Copies the data as it is now. The result stops the server and starts the copy in its place, as a failover does. */
+  copy(): Promise<() => Promise<void>>;
   stop(): Promise<void>;
 }
 
@@ -81,6 +92,15 @@ export async function startPostgres({ tls = false, parent = tmpdir() } = {}): Pr
       return `${server}/${name}`;
     },
     restart: (mode) => control("restart", "-m", mode),
+    async copy() {
+      await run(program("pg_basebackup"), "-d", server, "-D", "copy", "--checkpoint=fast", "--no-sync");
+      return async () => {
+        await control("stop", "-m", "immediate");
+        rmSync(join(root, "data"), { recursive: true });
+        renameSync(join(root, "copy"), join(root, "data"));
+        await control("start");
+      };
+    },
     async stop() {
       await control("stop", "-m", "immediate");
       rmSync(root, { recursive: true, force: true });

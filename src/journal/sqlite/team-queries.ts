@@ -22,14 +22,21 @@ const SQL = {
   snapshot: "SELECT state FROM snapshots WHERE team = ?",
   addEvent: "INSERT INTO events (id, event) VALUES (? << 40 | ?, ?)",
   addSubject: "INSERT OR IGNORE INTO subjects (team, subject, seq) VALUES (?, ?, ?)",
+  eraseEvents: "DELETE FROM events WHERE id IN (SELECT ? << 40 | value FROM json_each(?))",
+  eraseSubjects: "DELETE FROM subjects WHERE team = ? AND seq IN (SELECT value FROM json_each(?))",
+  walPages: "PRAGMA wal_checkpoint(NOOP)",
+  restartWal: "PRAGMA wal_checkpoint(RESTART)",
   setSnapshot: "INSERT OR REPLACE INTO snapshots (team, state) VALUES (?, ?)",
 } as const;
 
-/** A process that has committed this often is no one-off command, and will go on. */
+/** A process that has committed this often is a server, for which it pays to enlarge the WAL in advance. */
 const COMMITS_BEFORE_PREALLOCATING = 8;
+const COMMITS_BETWEEN_WAL_CHECKS = 16;
+/** Three times the size at which SQLite starts the WAL over by itself, when no reader is in the way. */
+const MAX_WAL_PAGES = 3_000;
 
-/** An open journal file, seen as one team. Every query is here. */
-export class Connection {
+/** Every query about one team, on an open journal file. */
+export class TeamQueries {
   readonly #db: Database;
   readonly #teamName: string;
   readonly #statements = new Map<keyof typeof SQL, Statement>();
@@ -70,11 +77,15 @@ export class Connection {
     this.#statement("begin").run();
   }
 
-  commit({ entries, snapshot }: Commit): void {
+  commit({ erase, entries, snapshot }: Commit): void {
     if (entries.length === 0) return;
     // A newer Crewline may have migrated the file since it was opened.
     refuseNewerFormat(this.#rows<number>("format")[0] ?? 0);
     const team = this.#team() ?? this.#rows<number>("addTeam", this.#teamName)[0];
+    if (erase) {
+      this.#statement("eraseEvents").run(team, JSON.stringify(erase));
+      this.#statement("eraseSubjects").run(team, JSON.stringify(erase));
+    }
     for (const { seq, json, subjects } of entries) {
       this.#statement("addEvent").run(team, seq, json);
       for (const subject of subjects) this.#statement("addSubject").run(team, subject, seq);
@@ -82,6 +93,17 @@ export class Connection {
     if (snapshot) this.#statement("setSnapshot").run(team, snapshot);
     if (++this.#commits === COMMITS_BEFORE_PREALLOCATING) preallocateWal(this.#db.name);
     this.#statement("commit").run();
+  }
+
+  /** Measures the WAL only now and then, and otherwise says no. */
+  isWalTooLong(): boolean {
+    if (this.#commits % COMMITS_BETWEEN_WAL_CHECKS !== COMMITS_BETWEEN_WAL_CHECKS - 1) return false;
+    return (this.#statement("walPages").pluck(false).get() as { log: number }).log > MAX_WAL_PAGES;
+  }
+
+  /** Lets the next commit start the WAL from the top. Returns false while a reader or a writer is in the way. */
+  restartWal(): boolean {
+    return this.#rows<number>("restartWal")[0] === 0;
   }
 
   rollBackIfOpen(): void {

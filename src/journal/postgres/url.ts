@@ -1,0 +1,13 @@
+// This file is on the path of every start, so it must not import the driver.
+
+export function isPostgresUrl(journal: string): boolean {
+  return /^postgres(ql)?:\/\//i.test(journal);
+}
+
+/** Also works on a malformed URL, where it removes too much rather than too little. */
+export function withoutPassword(url: string): string {
+  const [address = "", ...query] = url.replace(/(:\/\/[^:/]*):.*@/s, "$1@").split("?");
+  const parameters = query.join("?").split("&");
+  const kept = parameters.filter((each) => each && !/^(ssl)?password=/i.test(each));
+  return kept.length > 0 ? `${address}?${kept.join("&")}` : address;
+}
