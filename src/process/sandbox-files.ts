@@ -1,5 +1,5 @@
 import { lstatSync, readdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { gitCommonDirectory } from "../journal/location.ts";
 
 const GUARDED = [
@@ -7,9 +7,14 @@ const GUARDED = [
   ...[".ripgreprc", ".mcp.json", ".idea", ".vscode"],
 ];
 
-function isSandboxFile(path: string): boolean {
+function isStandIn(path: string): boolean {
   const file = lstatSync(path, { throwIfNoEntry: false });
   return file?.isFile() === true && file.size === 0 && (file.mode & 0o222) === 0;
+}
+
+/** Whether `path`, given from `root`, is a file that a coding CLI's sandbox has put there. */
+export function isSandboxFile(root: string, path: string): boolean {
+  return (GUARDED.includes(basename(path)) || path.split("/").includes(".claude")) && isStandIn(join(root, path));
 }
 
 /**
@@ -26,5 +31,5 @@ export function removeSandboxFiles(cwd: string): void {
       : []),
     join(gitDirectory, "config.lock"),
   ];
-  for (const path of paths.filter(isSandboxFile)) rmSync(path, { force: true });
+  for (const path of paths.filter(isStandIn)) rmSync(path, { force: true });
 }

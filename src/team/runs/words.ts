@@ -24,6 +24,9 @@ const LIMIT_REMEDIES: Record<string, string> = {
 };
 
 export const runWords = {
+  setupWanted:
+    "A lockfile has changed, so the node_modules that worktrees copy from your checkout no longer fit. " +
+    'Say how to install, for example: crewline init --set setup_command="npm ci"',
   brief: ({ name, team, description, roster, isBridged, planFirst, isScheduled, isIsolated }: BriefFacts): string =>
     [
       `You are "${name}", a teammate in the Crewline team "${team}".${description && ` Your role: ${description}`}`,

@@ -31,6 +31,9 @@ const WITH_TOOLS = [
 ];
 
 export const runWords: typeof enRuns = {
+  setupWanted:
+    "锁文件已更改，工作树从你的检出目录复制的 node_modules 不再匹配。" +
+    '请指定安装命令，例如：crewline init --set setup_command="npm ci"',
   brief: ({ name, team, description, roster, isBridged, planFirst, isScheduled, isIsolated }) =>
     [
       `你是 "${name}"，Crewline 团队 "${team}" 的队友。${description && `你的职责：${description}`}`,

@@ -1,0 +1,68 @@
+import { execFile } from "node:child_process";
+import { isPostgresUrl, journalFiles } from "../../journal/location.ts";
+import type { TeamJournal } from "../../journal/team-journal.ts";
+import type { Settings } from "../../team/settings.ts";
+import { bubblewrap } from "./bubblewrap.ts";
+import { type Confinement, layoutOf, type Sandbox } from "./layout.ts";
+import { seatbelt } from "./seatbelt.ts";
+
+export type { Confinement };
+
+const SANDBOXES: Partial<Record<NodeJS.Platform, Sandbox>> = { linux: bubblewrap, darwin: seatbelt };
+
+export interface NoSandbox {
+  cause: string;
+  fix: string;
+}
+
+/** What to start in place of a command. */
+export interface Confined {
+  argv: string[];
+  /** A file that it expects to find open as descriptor 3. */
+  input?: string;
+}
+
+let isProven = false;
+
+/** Why this host cannot confine a command, if it cannot. Containers and AppArmor can forbid an installed sandbox. */
+export async function whyNoSandbox(): Promise<NoSandbox | undefined> {
+  const sandbox = SANDBOXES[process.platform];
+  if (!sandbox) return { cause: "Crewline has no sandbox for this system", fix: "On Windows, run Crewline in WSL 2." };
+  if (isProven) return undefined;
+  const [program = "", ...args] = [...sandbox.wrap({ rules: [] }, "/").argv, "/bin/sh", "-c", ":"];
+  return new Promise((resolve) => {
+    execFile(program, args, (error, _stdout, stderr) => {
+      isProven = !error;
+      if (!error) resolve(undefined);
+      else if (error.code === "ENOENT") resolve({ cause: `${program} is not installed`, fix: sandbox.toInstall });
+      else resolve({ cause: stderr.trim().split("\n")[0] || `${program} cannot run`, fix: sandbox.toAllow });
+    });
+  });
+}
+
+/** The limits for a command that may write the checkout at `root`, unless the person has turned them off. */
+export async function confinementFor(
+  team: Pick<TeamJournal, "journal">,
+  settings: Settings,
+  root: string,
+): Promise<Confinement | undefined> {
+  if (!settings.check_sandbox) return undefined;
+  const borrowsPassword = isPostgresUrl(team.journal) && !/:\/\/[^/]*:[^/]+@|[?&]password=/.test(team.journal);
+  return {
+    root,
+    writable: settings.check_writable,
+    hidden: borrowsPassword ? [process.env.PGPASSFILE ?? "~/.pgpass"] : journalFiles(team.journal),
+    hiddenVariables: borrowsPassword ? ["PGPASSWORD"] : [],
+  };
+}
+
+/** Wraps a command in this host's sandbox. There is no answer where none can run. */
+export async function confine(
+  argv: readonly string[],
+  cwd: string,
+  confinement: Confinement,
+): Promise<Confined | undefined> {
+  if (await whyNoSandbox()) return undefined;
+  const wrapper = SANDBOXES[process.platform]?.wrap(layoutOf(confinement), cwd);
+  return wrapper && { ...wrapper, argv: [...wrapper.argv, ...argv] };
+}

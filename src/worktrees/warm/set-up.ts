@@ -1,0 +1,84 @@
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { TeamJournal } from "../../journal/team-journal.ts";
+import { runCommand } from "../../process/command.ts";
+import { leaveReaper } from "../../process/reaper.ts";
+import { confinementFor } from "../../process/sandbox/index.ts";
+import { Refusal } from "../../team/refusal.ts";
+import type { Settings } from "../../team/settings.ts";
+import { excerpt } from "../../team/text.ts";
+import type { Checkout } from "../checkout.ts";
+import { entries, git } from "../git.ts";
+import { holdsDependencies, parentsOf } from "./files.ts";
+import { hashOf, LOCKFILES, trackedFiles } from "./lockfiles.ts";
+import { portVariable } from "./ports.ts";
+import { readRecord, updateRecord } from "./record.ts";
+
+const PATHS_PER_CALL = 200;
+
+interface Status {
+  edited: Set<string>;
+  /** Untracked and ignored. A folder stands for its files only if it is ignored or holds dependencies. */
+  extra: Set<string>;
+}
+
+async function statusOf({ root }: Checkout): Promise<Status> {
+  const flags = ["--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all"];
+  const status: Status = { edited: new Set(), extra: new Set() };
+  for (const entry of entries(await git(root, ["status", "--porcelain", "-z", ...flags]))) {
+    const path = entry.slice(3).replace(/\/$/, "");
+    if (!/^[?!]/.test(entry)) status.edited.add(path);
+    else status.extra.add(parentsOf(path).find((folder) => holdsDependencies(join(root, folder))) ?? path);
+  }
+  return status;
+}
+
+/** Notes what the command has made, and undoes its edits to tracked files, which would pass for the task's work. */
+async function takeStock(worktree: Checkout, before: Status): Promise<void> {
+  const { root } = worktree;
+  const after = await statusOf(worktree);
+  const known = new Set(readRecord(worktree).made);
+  // Dependencies that were there before are from a set-up that was killed.
+  const isMade = (path: string): boolean =>
+    known.has(path) || !before.extra.has(path) || holdsDependencies(join(root, path));
+  updateRecord(worktree, { made: [...after.extra].filter(isMade) });
+  const edited = [...after.edited].filter((path) => !before.edited.has(path));
+  while (edited.length > 0) await git(root, ["checkout-index", "--force", "--", ...edited.splice(0, PATHS_PER_CALL)]);
+}
+
+/** Runs the set-up command, unless it has passed here with the same lockfiles. */
+export async function setUp(
+  team: TeamJournal,
+  settings: Settings,
+  project: Checkout,
+  worktree: Checkout,
+  signal?: AbortSignal,
+): Promise<void> {
+  const { root } = worktree;
+  const { setup_command: command, setup_timeout_s: seconds } = settings;
+  const lockfiles = await trackedFiles(worktree, LOCKFILES);
+  const { setUpFor, made } = readRecord(worktree);
+  const isGone = made.some((path) => /^(node_modules|\.?venv)$/.test(basename(path)) && !existsSync(join(root, path)));
+  if (setUpFor === hashOf(worktree, lockfiles, command) && !isGone) return;
+  updateRecord(worktree, { setUpFor: undefined });
+  const before = await statusOf(worktree);
+  const cwd = [join(root, project.prefix), root].find(existsSync) ?? root;
+  const confinement = await confinementFor(team, settings, root);
+  leaveReaper();
+  const { failure, output } = await runCommand({
+    command,
+    cwd,
+    seconds,
+    confinement,
+    env: portVariable(worktree),
+    signal,
+  });
+  await takeStock(worktree, before);
+  if (!failure) return updateRecord(worktree, { setUpFor: hashOf(worktree, lockfiles, command) });
+  signal?.throwIfAborted();
+  throw new Refusal(
+    "SETUP_FAILED",
+    `The set-up command, \`${excerpt(command, 200)}\`, ${failure}.`,
+    `Fix the cause, or ask the person to change setup_command.${output && ` Its output ends:\n${output}`}`,
+  );
+}
