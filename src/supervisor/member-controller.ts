@@ -13,6 +13,7 @@ import { ofRun } from "../team/runs/orders.ts";
 import { isLaunched, type Launched, NO_USAGE, type Run } from "../team/runs/state.ts";
 import { awaitsRetry, isBarred, isReadOnly, needsSupervisor } from "../team/runs/status.ts";
 import { endTurn } from "../team/runs/turns.ts";
+import { idleSeconds } from "../team/schedule/workers.ts";
 import { markHost } from "./home.ts";
 import { undoWorkplace } from "./member-agent.ts";
 import { MemberProcess } from "./member-process.ts";
@@ -131,7 +132,7 @@ export class MemberController {
     ) {
       return async () => (await process.deliver()) || this.#wakeup.wait(MAILBOX_RETRY_MS);
     }
-    const idleLeft = Date.parse(run.since) + state.settings.idle_timeout_s * 1_000 - now;
+    const idleLeft = Date.parse(run.since) + idleSeconds(state, member.name) * 1_000 - now;
     return process.isBusy ? Infinity : idleLeft > 0 ? idleLeft : stop("cut");
   }
 

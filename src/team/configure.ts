@@ -29,12 +29,17 @@ function refuseSecrets({ clis, model_pool }: Settings): void {
   }
 }
 
+/** The values that `changes` gives to the settings that it names. */
+export function parseChanges(changes: Record<string, unknown>): Partial<Settings> {
+  const parsed = parse(settingsSchema, changes, { code: "INVALID_CONFIG", noun: "setting" });
+  refuseSecrets(parsed);
+  return Object.fromEntries(Object.entries(parsed).filter(([name]) => name in changes));
+}
+
 /** Changes the named settings; an empty value restores the default. Even with no change, it creates the team. */
 export function configure(draft: Draft, changes: Record<string, unknown>): Settings {
   const { state } = draft;
-  const parsed = parse(settingsSchema, changes, { code: "INVALID_CONFIG", noun: "setting" });
-  refuseSecrets(parsed);
-  const wanted: Record<string, unknown> = parsed;
+  const wanted: Record<string, unknown> = parseChanges(changes);
   const current: Record<string, unknown> = state.settings;
   const changed = Object.keys(changes).filter((key) => JSON.stringify(wanted[key]) !== JSON.stringify(current[key]));
   const settings = Object.fromEntries(changed.map((key) => [key, wanted[key]]));

@@ -7,7 +7,7 @@ export function publicEvent(event: TeamEvent): TeamEvent {
 }
 
 const BOOKKEEPING =
-  /^(mail\.|call\.|turn\.|clock\.|person\.notified|team\.located|step\.reused|member\.(granted|seated)|run\.(launching|offered|retried))/;
+  /^(mail\.|call\.|workers\.|turn\.|clock\.|person\.notified|team\.located|step\.reused|member\.(granted|seated)|run\.(launching|offered|retried))/;
 
 /** Whether the event only keeps Crewline's own records, and tells a person nothing about the work. */
 export function isBookkeeping({ type }: TeamEvent): boolean {
@@ -41,8 +41,12 @@ export function eventPhrases(event: TeamEvent): string[] {
     case "notice.sent":
       return [`to ${event.to.join(", ")}: ${event.content}`];
     case "task.created": {
-      const { task_id, title, content, assignee, depends_on, write_scopes, reviewers } = event;
-      return [task_id, title, ...phrasesOf({ content, assignee, depends_on, write_scopes, reviewers })];
+      const { task_id, title, content, assignee, depends_on, write_scopes, reviewers, priority, estimate, cli } = event;
+      return [
+        task_id,
+        title,
+        ...phrasesOf({ content, assignee, depends_on, write_scopes, reviewers, priority, estimate, cli }),
+      ];
     }
     case "task.edited":
       return [event.task_id, ...phrasesOf(event.changes, true)];

@@ -5,6 +5,7 @@ import { repairEvents } from "./repair-events.ts";
 import { requestEvents } from "./requests/events.ts";
 import { rosterEvents } from "./roster/events.ts";
 import { runEvents } from "./runs/events.ts";
+import { scheduleEvents } from "./schedule/events.ts";
 import { stallEvents } from "./stalls/events.ts";
 import { taskEvents } from "./tasks/events.ts";
 import { workflowEvents } from "./workflows/events.ts";
@@ -18,6 +19,7 @@ export const eventBody = z.discriminatedUnion("type", [
   ...taskEvents,
   ...requestEvents,
   ...runEvents,
+  ...scheduleEvents,
   ...stallEvents,
   ...workEvents,
   ...workspaceEvents,

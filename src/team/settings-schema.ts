@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { runSettings } from "./runs/settings.ts";
+import { scheduleSettings } from "./schedule/settings.ts";
 import { DEFAULT_SETTINGS } from "./settings.ts";
 import { stallSettings } from "./stalls/settings.ts";
 import { taskSettings } from "./tasks/settings.ts";
@@ -11,6 +12,7 @@ const fields = {
   language: z.enum(["en", "zh"]).describe("Language of briefs, notices and tool descriptions"),
   ...taskSettings,
   ...runSettings,
+  ...scheduleSettings,
   ...stallSettings,
   ...workspaceSettings,
 };

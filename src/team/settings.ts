@@ -27,6 +27,7 @@ export const DEFAULT_SETTINGS: Settings = {
   team_budget_usd: 0,
   team_budget_tokens: 0,
   clis: {},
+  workers: { kinds: [], max: 4 },
   model_pool: { strategy: "round_robin", models: [] },
   nudge_after_s: 600,
   review_reminder_s: 600,

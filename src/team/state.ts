@@ -4,6 +4,7 @@ import { evolveMail } from "./mail/state.ts";
 import { evolveRequests, type Request } from "./requests/state.ts";
 import { evolveRoster, founders, type Member } from "./roster/state.ts";
 import { evolveRuns, initialRuntime, type Runtime } from "./runs/state.ts";
+import { evolveSchedule, initialSchedule, type Schedule } from "./schedule/state.ts";
 import { DEFAULT_SETTINGS, type Settings } from "./settings.ts";
 import { evolveStalls, initialStalls, type StallState } from "./stalls/state.ts";
 import { Board, type SavedBoard } from "./tasks/board.ts";
@@ -21,6 +22,7 @@ export interface TeamState {
   board: Board;
   requests: Map<string, Request>;
   runtime: Runtime;
+  schedule: Schedule;
   watch: StallState;
   work: Work;
   workspace: Workspace;
@@ -35,6 +37,7 @@ export function initialState(): TeamState {
     board: new Board(),
     requests: new Map(),
     runtime: initialRuntime(),
+    schedule: initialSchedule(),
     watch: initialStalls(),
     work: initialWork(),
     workspace: initialWorkspace(),
@@ -48,6 +51,7 @@ export function evolve(state: TeamState, event: TeamEvent): void {
   state.board.evolve(event);
   evolveRequests(state, event);
   evolveRuns(state, event);
+  evolveSchedule(state, event);
   evolveStalls(state, event);
   evolveWork(state, event);
   evolveWorkspace(state, event);

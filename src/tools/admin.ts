@@ -6,6 +6,8 @@ import { LIMITS } from "../team/limits.ts";
 import { text } from "../team/parse.ts";
 import { requirePerson } from "../team/roster/lookup.ts";
 import * as roster from "../team/roster/rules.ts";
+import { USER } from "../team/roster/state.ts";
+import { configureWorkers } from "../team/schedule/workers.ts";
 import { listOf } from "../team/text.ts";
 import { defineTool } from "./tool.ts";
 
@@ -20,11 +22,14 @@ export const configure = defineTool({
   async run({ session }, args) {
     const [rules, { kindAmong }] = await Promise.all([import("../team/configure.ts"), import("../agents/kinds.ts")]);
     const vendors = await loadVendors();
+    const { planWorkers } = await import("./workers.ts");
+    const { project, launches } = await planWorkers(session, rules.parseChanges(args.settings));
     return session.write((draft, me) => {
       // Settings name commands that get run, and hold the budgets that bind the lead.
       if (Object.keys(args.settings).length > 0) requirePerson(me, "change settings");
       const settings = rules.configure(draft, args.settings);
       for (const kind of Object.keys(settings.clis)) kindAmong(vendors, settings, kind);
+      if (me.name === USER) configureWorkers(draft, project, launches);
       return { team: session.team.name, journal: showJournal(session.team.journal), settings };
     });
   },

@@ -1,10 +1,14 @@
 import * as z from "zod";
 import { LIMITS } from "../team/limits.ts";
 import { text } from "../team/parse.ts";
+import { OTHER_VENDOR } from "../team/roster/rules.ts";
+import { LEAD } from "../team/roster/state.ts";
+import { forecast, forecastText } from "../team/schedule/forecast.ts";
 import { createTasks } from "../team/tasks/create.ts";
-import { scopeWarnings } from "../team/tasks/scopes.ts";
+import { overlapsAmongWaiting, scopeWarnings } from "../team/tasks/scopes.ts";
 import { expectedName } from "../team/tasks/staffing.ts";
-import { listOf } from "../team/text.ts";
+import { listOf, unique } from "../team/text.ts";
+import type { Session } from "./session.ts";
 import { defineTool } from "./tool.ts";
 
 const taskIds = z.array(text(LIMITS.name)).max(LIMITS.dependencies);
@@ -20,9 +24,9 @@ export const taskFields = {
     .array(text(2 * LIMITS.name))
     .max(LIMITS.reviewers)
     .optional()
-    .describe("name, name:challenger or name:inspector"),
-  priority: z.int().min(-1_000).max(1_000).optional(),
-  estimate: z.number().min(0.01).max(100_000).optional(),
+    .describe("name or other-vendor; may end in :challenger or :inspector"),
+  priority: z.int().min(-1_000).max(1_000).optional().describe("higher first"),
+  estimate: z.number().min(0.01).max(100_000).optional().describe("minutes"),
   cli: text(LIMITS.name).optional(),
 };
 
@@ -32,6 +36,14 @@ export const taskSpec = z.strictObject({
   depended_by: taskIds.optional(),
 });
 
+/** A misspelt kind would leave its task to nobody. */
+export async function requireKinds(session: Session, specs: readonly { cli?: string }[]): Promise<void> {
+  for (const cli of unique(specs.flatMap(({ cli }) => cli ?? []))) {
+    const { resolveKind } = await import("../agents/kinds.ts");
+    await resolveKind(await session.read(({ state }) => state.settings), cli);
+  }
+}
+
 export const createTask = defineTool({
   name: "create_task",
   description:
@@ -40,19 +52,39 @@ export const createTask = defineTool({
   scope: "member",
   operatorParameters: ["assignee", "reviewers", "cli"],
   effect: "adds",
-  run: ({ session }, args) =>
-    session.write((draft, me) => {
-      const { board } = draft.state;
+  async run({ session }, args) {
+    await requireKinds(session, args.tasks);
+    return session.write((draft, me) => {
+      const { board, members } = draft.state;
       const tasks = createTasks(draft, me, args.tasks, expectedName);
-      const warnings = tasks.flatMap((task) => scopeWarnings(board, task).map((warning) => `${task.id}: ${warning}`));
-      return { tasks, warnings };
-    }),
-  text({ tasks, warnings }) {
+      const named = unique(
+        tasks.flatMap(({ assignee, reviewers }) => [assignee ?? [], reviewers.map(({ name }) => name)].flat()),
+      );
+      const absent = named.filter((name) => !members.has(name) && name !== OTHER_VENDOR);
+      const warnings = [
+        ...(absent.length > 0 ? [`Not in the team yet, so spawn them next: ${listOf(absent)}.`] : []),
+        ...tasks.flatMap((task) => scopeWarnings(board, task).map((warning) => `${task.id}: ${warning}`)),
+        ...overlapsAmongWaiting(board, tasks),
+      ];
+      const hasWorkers = me.name === LEAD && draft.state.schedule.launches.length > 0;
+      return {
+        tasks,
+        warnings,
+        forecast: tasks.length > 1 ? forecast(board) : undefined,
+        workers: hasWorkers || undefined,
+      };
+    });
+  },
+  text({ tasks, warnings, forecast, workers }) {
     const blocked = tasks.filter(({ status }) => status === "blocked").length;
-    const created = `Created ${listOf(
-      tasks.map(({ id }) => id),
-      100,
-    )}${blocked > 0 ? ` (${blocked} blocked)` : ""}.`;
-    return [created, ...warnings.slice(0, 10)].join("\n");
+    const ids = tasks.map(({ id }) => id);
+    return [
+      `Created ${listOf(ids, 100)}${blocked > 0 ? ` (${blocked} blocked)` : ""}.`,
+      ...warnings.slice(0, 10),
+      forecast && forecastText(forecast),
+      workers && "Workers are launched as needed: spawn nobody. You are woken for a decision, a failure or the end.",
+    ]
+      .filter(Boolean)
+      .join("\n");
   },
 });

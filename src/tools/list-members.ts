@@ -5,6 +5,7 @@ import { isTeammate } from "../team/roster/lookup.ts";
 import { type HeldLocks, type MemberStatus, statusLocks, statusOf } from "../team/roster/presence.ts";
 import { LEAD, type Member, type Scope, USER } from "../team/roster/state.ts";
 import { type RunView, runView } from "../team/runs/status.ts";
+import { offeredTo } from "../team/schedule/offers.ts";
 import type { TeamState } from "../team/state.ts";
 import { claimable } from "../team/tasks/start.ts";
 import { silentReviewers, type Task } from "../team/tasks/task.ts";
@@ -59,7 +60,7 @@ function nextStep(state: TeamState, me: Member): string {
   const mine = active.find((task) => task.assignee === me.name);
   if (mine?.status === "in_progress") return `finish ${mine.id}, then claim_task(status=completed).`;
   if (mine?.status === "planning" && !mine.plan) return `plan ${mine.id} with submit_plan.`;
-  const [ready] = mine ? [] : claimable(state, me);
+  const [ready] = mine ? [] : me.name === USER ? claimable(state, me) : offeredTo(state, me);
   if (ready) return `${ready.id} is ready: claim_task${isOperator ? ", or leave it to a teammate" : ""}.`;
   return isOperator && state.board.size === 0 ? "plan the work with create_task." : "wait_for_change.";
 }

@@ -1,4 +1,5 @@
 import type { View } from "../team/draft.ts";
+import { whyHeldBack } from "../team/schedule/choose.ts";
 import type { Outcome } from "../team/tasks/finish.ts";
 import { knownTask, recallTasks } from "../team/tasks/lookup.ts";
 import { scopeWarnings } from "../team/tasks/scopes.ts";
@@ -10,6 +11,8 @@ import { linesThatFit, textThatFits } from "./paging.ts";
 export interface TaskDetail extends Task {
   prerequisites: Pick<Task, "id" | "title" | "status" | "assignee" | "note">[];
   warnings: string[];
+  /** Why it is not handed out, though it is ready. */
+  held_back?: string;
   /** The diff of work under review. */
   change?: string;
 }
@@ -19,15 +22,21 @@ export function detailOf(view: View, task: Task): TaskDetail {
   const prerequisites = task.depends_on
     .map((id) => knownTask(view, id))
     .map(({ id, title, status, assignee, note }) => ({ id, title, status, assignee, note }));
-  return { ...task, prerequisites, warnings: scopeWarnings(view.state.board, task) };
+  return {
+    ...task,
+    prerequisites,
+    warnings: scopeWarnings(view.state.board, task),
+    held_back: whyHeldBack(view.state, task),
+  };
 }
 
 function tagOf({ status, assignee }: Pick<Task, "status" | "assignee">): string {
   return `[${status}${assignee ? ` @${assignee}` : ""}]`;
 }
 
-export function taskLine(task: Task): string {
-  const after = task.status === "blocked" ? ` (after ${listOf(task.depends_on, 5)})` : "";
+export function taskLine(task: Task & Pick<TaskDetail, "held_back">): string {
+  const held = task.held_back ? ` (held back: ${excerpt(task.held_back, 200)})` : "";
+  const after = task.status === "blocked" ? ` (after ${listOf(task.depends_on, 5)})` : held;
   return `${task.id} ${tagOf(task)} ${excerpt(task.title, 200)}${after}${task.escalated ? " (escalated)" : ""}`;
 }
 
@@ -52,7 +61,10 @@ function detailText(task: TaskDetail): string {
     `${task.id} ${tagOf(task)} rev ${task.revision}: ${task.title}`,
     task.content,
     task.write_scopes.length > 0 ? `Write scopes: ${task.write_scopes.join(", ")}` : "",
-    ...task.warnings,
+    task.priority ? `Priority: ${task.priority}` : "",
+    task.estimate ? `Estimate: ${task.estimate} min` : "",
+    task.cli ? `For: ${task.cli}` : "",
+    ...(task.held_back ? [`Held back: ${task.held_back}. Naming it in claim_task takes it anyway.`] : task.warnings),
     ...task.prerequisites.map(prerequisiteLine),
     task.plan && `Plan: ${task.plan}`,
     task.note && `Note: ${task.note}`,

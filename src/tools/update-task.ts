@@ -3,7 +3,7 @@ import { LIMITS } from "../team/limits.ts";
 import { text } from "../team/parse.ts";
 import { scopeWarnings } from "../team/tasks/scopes.ts";
 import { updateTask as update } from "../team/tasks/update.ts";
-import { taskFields } from "./create-task.ts";
+import { requireKinds, taskFields } from "./create-task.ts";
 import { outcomeText } from "./task-text.ts";
 import { defineTool } from "./tool.ts";
 
@@ -28,10 +28,12 @@ export const updateTask = defineTool({
     const meant = given.length === 1 ? given : given.filter(([, value]) => !isEmptyList(value));
     return { task_id, expected_revision, ...Object.fromEntries(meant) };
   },
-  run: ({ session }, args) =>
-    session.write((draft, me) => {
+  async run({ session }, args) {
+    await requireKinds(session, [args]);
+    return session.write((draft, me) => {
       const outcome = update(draft, me, args);
       return { ...outcome, warnings: scopeWarnings(draft.state.board, outcome.task) };
-    }),
+    });
+  },
   text: (data) => [outcomeText(data), ...data.warnings].join("\n"),
 });

@@ -4,6 +4,8 @@ import { LIMITS } from "../team/limits.ts";
 import { text } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
 import type { Member } from "../team/roster/state.ts";
+import { whyHeldBack } from "../team/schedule/choose.ts";
+import { Writes } from "../team/schedule/overlaps.ts";
 import { subject } from "../team/subjects.ts";
 import { knownTask, recallTasks } from "../team/tasks/lookup.ts";
 import { claimable } from "../team/tasks/start.ts";
@@ -101,7 +103,14 @@ export const viewTask = defineTool({
     if (action === "list" && (status === "completed" || status === "cancelled"))
       return finishedPage(call, status, cursor);
     return call.session.read((view, me) => {
-      const tasks = openTasks(view, me, action).filter((task) => !status || task.status === status);
+      const writes = new Writes(view.state);
+      const explained = (task: Task): Task & { held_back?: string } => {
+        const held_back = whyHeldBack(view.state, task, writes);
+        return held_back ? { ...task, held_back } : task;
+      };
+      const tasks = openTasks(view, me, action)
+        .filter((task) => !status || task.status === status)
+        .map(explained);
       const finished = action === "list" && !status ? view.state.board.finished : undefined;
       return { ...pageOf(tasks, cursor, call.resultBytes), finished };
     });

@@ -10,10 +10,8 @@ import { Refusal } from "../team/refusal.ts";
 import { isWorthWaitingFor } from "../team/roster/activity.ts";
 import { presentMembers } from "../team/roster/lookup.ts";
 import { lockName } from "../team/roster/presence.ts";
-import { LEAD, type Member, USER } from "../team/roster/state.ts";
-import type { TeamState } from "../team/state.ts";
-import { isFree } from "../team/tasks/guards.ts";
-import { claimable } from "../team/tasks/start.ts";
+import { LEAD } from "../team/roster/state.ts";
+import { offeredTo } from "../team/schedule/offers.ts";
 import type { Task } from "../team/tasks/task.ts";
 import { excerpt, quote } from "../team/text.ts";
 import { whoIsAlive } from "./list-members.ts";
@@ -35,14 +33,10 @@ const PUSH_GRACE_MS = 100;
 
 const version = (task: Task): string => `${task.id}@${task.revision}`;
 
-function readyFor(state: TeamState, me: Member): Task[] {
-  return me.name !== USER && isFree(state, me.name) ? [...claimable(state, me)] : [];
-}
-
 /** The news, if there is any that is worth a model's turn. With `atAnyRate`, whatever there is. */
 async function look(call: Call, atAnyRate?: News["reason"]): Promise<News | undefined> {
   const { session } = call;
-  const { me, ready } = await session.read(({ state }, member) => ({ me: member, ready: readyFor(state, member) }));
+  const { me, ready } = await session.read(({ state }, member) => ({ me: member, ready: offeredTo(state, member) }));
   const hasWork = ready.some((task) => task.updated_by !== me.name && !session.announced.has(version(task)));
   const wantsMail = hasWakingMail(me) || (hasUnread(me) && (hasWork || atAnyRate !== undefined));
   const messages = wantsMail ? await call.takeMail(TEXT_BYTES) : [];

@@ -219,7 +219,11 @@ test("no sequence of commands breaks the task rules", () => {
 test("a snapshot at any point plus the tail equals a replay from nothing, and every event fits the stored format", () => {
   const copy = (state) => JSON.parse(JSON.stringify(saveState(state)));
   const indexes = ({ board, members }) =>
-    [...members.keys()].map((name) => [board.activeOf(name), [...board.claimableBy(name)], board.dependentsOf("a")]);
+    [...members.keys()].map((name) => [
+      board.activeOf(name),
+      [...board.queue.oldestFirst()].sort(board.queue.compare),
+      board.dependentsOf("a"),
+    ]);
   fc.assert(
     fc.property(commands, fc.nat(), (steps, cut) => {
       const team = newTeam();

@@ -20,11 +20,11 @@ test.each(ERAS)("two clients of the %s protocol finish a graph with no set-up", 
   const next = await mate.call("claim_task", { status: "completed", note: "It is in src/a.ts", claim_next: true });
   expect(next).toContain("test [in_progress @codex]");
   expect(next).toContain("After build [completed @codex] Build it: It is in src/a.ts");
-  expect(await news).toMatch(/<team-event kind="task-completed" task_id="build".*\ncodex completed build/);
 
-  await lead.call("send_message", { to: "codex", content: "Cover <empty> input" });
+  await project.ok(["send", "codex", "Cover <empty> input"]);
   const done = await mate.call("claim_task", { status: "completed" });
-  expect(done).toMatch(/<team-inbound from="lead" .*type="direct".*>\nCover &lt;empty&gt; input\n<\/team-inbound>/);
-  expect(await lead.call("read_inbox")).toContain("All tasks are finished.");
+  expect(done).toMatch(/<team-inbound from="user" .*type="direct".*>\nCover &lt;empty&gt; input\n<\/team-inbound>/);
+  // The lead sleeps through the first completion, and reads of it at the end.
+  expect(await news).toMatch(/<team-event kind="task-completed" task_id="build".*All tasks are finished/s);
   expect((await project.json(["task", "list"])).tasks.map((task) => task.status)).toEqual(["completed", "completed"]);
 });

@@ -62,7 +62,7 @@ test("a launched member is timed between turns, and not while it works or is sto
   team.write("user", (draft) => sendMessage(draft, { to: "lead", content: "Go on" }));
   expect(whyStuck(team.state, team.held, "user")).toBeUndefined();
   expect(team.pass(290)).toEqual([]);
-  expect(team.pass(5_000)).toHaveLength(4);
+  expect(team.pass(5_000).slice(2)).toEqual(["nudge to alice", "task-stalled to lead", "for-lead to user"]);
   expect(whyStuck(team.state, team.held, "user")).toBe("api waits for alice (idle)");
 });
 

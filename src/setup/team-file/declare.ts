@@ -6,12 +6,17 @@ import { join } from "../../team/roster/rules.ts";
 import type { Member } from "../../team/roster/state.ts";
 import { requestRun, resumeTeam, type Spawn } from "../../team/runs/orders.ts";
 import { isLaunched, type Launch, type Launched } from "../../team/runs/state.ts";
+import { type Forecast, forecast } from "../../team/schedule/forecast.ts";
+import { configureWorkers } from "../../team/schedule/workers.ts";
 import { createTasks } from "../../team/tasks/create.ts";
 import { findTask, recallTasks } from "../../team/tasks/lookup.ts";
 import { normaliseScopes } from "../../team/tasks/scopes.ts";
 import type { Task } from "../../team/tasks/task.ts";
 import { unique } from "../../team/text.ts";
+import type { WorkerPlan } from "../../tools/workers.ts";
 import type { DeclaredTask, TeamFile } from "./schema.ts";
+
+type Declaration = Omit<TeamFile, "members"> & { members: Spawn[]; workers: WorkerPlan };
 
 /** Something that exists already, and is not as the file has it. */
 export interface Difference {
@@ -25,6 +30,8 @@ export interface Changes {
   resumed: boolean;
   spawned: Launched[];
   created: string[];
+  /** For the open tasks, if any were added. */
+  forecast?: Forecast;
   differences: { members: Difference[]; tasks: Difference[] };
 }
 
@@ -81,12 +88,13 @@ function createMissingTasks(draft: Draft, me: Member, tasks: readonly DeclaredTa
  * Makes the team hold what the file declares, in one transaction. Teammates that run and tasks that exist are left as
  * they are, since the team may have moved on; where they differ from the file, the result says so.
  */
-export function declareTeam(draft: Draft, me: Member, file: Omit<TeamFile, "members"> & { members: Spawn[] }): Changes {
+export function declareTeam(draft: Draft, me: Member, file: Declaration): Changes {
   const { state } = draft;
   recallTasks(draft, unique(file.tasks.flatMap(({ task_id, depends_on = [] }) => [task_id, ...depends_on])));
   const before: Record<string, unknown> = state.settings;
   const after = Object.entries(configure(draft, file.settings));
   const settings = Object.fromEntries(after.filter(([name, value]) => !isDeepStrictEqual(value, before[name])));
+  configureWorkers(draft, file.workers.project, file.workers.launches);
   const resumed = state.runtime.isStopped;
   resumeTeam(draft);
 
@@ -108,5 +116,12 @@ export function declareTeam(draft: Draft, me: Member, file: Omit<TeamFile, "memb
     return task ? concerning(["tasks", index], () => compareTask(task, declared)) : [];
   });
   const created = createMissingTasks(draft, me, file.tasks);
-  return { settings, resumed, spawned, created, differences: { members, tasks } };
+  return {
+    settings,
+    resumed,
+    spawned,
+    created,
+    forecast: created.length > 0 ? forecast(state.board) : undefined,
+    differences: { members, tasks },
+  };
 }

@@ -1,3 +1,4 @@
+import { forecastText } from "../../team/schedule/forecast.ts";
 import { listOf } from "../../team/text.ts";
 import type { Difference } from "./declare.ts";
 import type { UpResult } from "./up.ts";
@@ -15,6 +16,7 @@ export function upText({
   resumed,
   spawned,
   created,
+  forecast,
   differences,
   other_settings,
 }: UpResult): string {
@@ -29,6 +31,7 @@ export function upText({
   ];
   return [
     ...(changes.length > 0 ? changes : ["Nothing to add."]),
+    ...(forecast ? [forecastText(forecast)] : []),
     ...differenceLines(differences.members, (name) => `To start it anew: crewline shutdown ${name}, then up again.`),
     ...differenceLines(differences.tasks, () => "Use crewline task update, or a new task_id."),
     ...(other_settings.length > 0 ? [`Also set, but not by this file: ${other_settings.join(", ")}`] : []),

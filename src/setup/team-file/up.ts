@@ -12,6 +12,7 @@ import type { Launched } from "../../team/runs/state.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../../team/settings.ts";
 import type { Session } from "../../tools/session.ts";
 import { awaitSpawn, planSpawn } from "../../tools/spawn-teammate.ts";
+import { planWorkers } from "../../tools/workers.ts";
 import { openCheckout } from "../../worktrees/checkout.ts";
 import { branchOf, trunkOf } from "../../worktrees/worktree.ts";
 import { type Changes, declareTeam } from "./declare.ts";
@@ -51,9 +52,12 @@ async function rehearse<T>(session: Session, rule: (draft: Draft, me: Member) =>
 }
 
 /** A misspelt kind that no member uses would otherwise go unnoticed, and its part of the pool unused. */
-async function checkKinds(settings: Settings): Promise<void> {
+async function checkKinds(settings: Settings, { tasks }: TeamFile): Promise<void> {
   const vendors = await loadVendors();
   for (const name of Object.keys(settings.clis)) concerning(["clis", name], () => kindAmong(vendors, settings, name));
+  for (const [index, { cli }] of tasks.entries()) {
+    if (cli) concerning(["tasks", index, "cli"], () => kindAmong(vendors, settings, cli));
+  }
   for (const [index, { cli }] of settings.model_pool.models.entries()) {
     concerning(["model_pool", "models", index, "cli"], () => kindAmong(vendors, settings, cli));
   }
@@ -72,12 +76,13 @@ function startOf({ name, run: { cli, cwd, ssh } }: Launched): Start {
 /** Checks all that can be checked, stores the file's team in one transaction, and waits for its new members. */
 export async function up(session: Session, file: TeamFile, isDryRun: boolean): Promise<UpResult> {
   const settings: Settings = { ...(await session.read(({ state }) => state.settings)), ...file.settings };
-  await checkKinds(settings);
+  await checkKinds(settings, file);
   const spawns: Spawn[] = [];
   for (const [index, member] of file.members.entries()) {
     spawns.push(await about(["members", index, "cli"], planSpawn(settings, session.cwd, member)));
   }
-  const declaration = { ...file, members: spawns };
+  const workers = await about(["settings", "workers"], planWorkers(session, file.settings));
+  const declaration = { ...file, members: spawns, workers };
   const rule = (draft: Draft, me: Member): Changes => declareTeam(draft, me, declaration);
 
   const planned = await rehearse(session, rule);

@@ -3,6 +3,7 @@ import { mailWords } from "../mail/words.ts";
 import { rosterWords } from "../roster/words.ts";
 import { handOverWords } from "../runs/hand-over-words.ts";
 import { runWords } from "../runs/words.ts";
+import { scheduleWords } from "../schedule/words.ts";
 import { stallWords } from "../stalls/words.ts";
 import { taskWords } from "../tasks/words.ts";
 import { workflowWords } from "../workflows/words.ts";
@@ -16,6 +17,7 @@ export const en = {
   ...mailWords,
   ...runWords,
   ...handOverWords,
+  ...scheduleWords,
   ...stallWords,
   ...workWords,
   ...workflowWords,

@@ -2,6 +2,7 @@ import { hasUnread, hasWakingMail } from "../mail/state.ts";
 import { isAsking } from "../requests/state.ts";
 import { isLaunched, type Launched } from "../runs/state.ts";
 import { awaitsRetry, isBarred, isWanted, supervisorLock } from "../runs/status.ts";
+import { mayTake, takerOf } from "../schedule/takers.ts";
 import type { TeamState } from "../state.ts";
 import { type HeldLocks, lockName, statusOf } from "./presence.ts";
 import { type Member, USER } from "./state.ts";
@@ -56,6 +57,7 @@ export function isWorthWaitingFor(state: TeamState, member: Member, held: HeldLo
   const holdsTask = state.board.activeOf(member.name).length > 0;
   // A person, or a script on the CLI, has no lasting process to look for.
   if (statusOf(state, member, held) !== "online") return holdsTask && (member.human || !member.seat);
+  const mayFindWork = state.board.queue.oldestFirst().some((task) => mayTake(task, takerOf(state, member)));
   const owesReply = member.mailbox.lastWaking > member.mailbox.lastSent;
-  return holdsTask || owesReply || hasUnread(member) || !state.board.claimableBy(member.name).next().done;
+  return holdsTask || owesReply || hasUnread(member) || mayFindWork;
 }

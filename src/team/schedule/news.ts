@@ -1,15 +1,50 @@
 import type { Draft } from "../draft.ts";
 import { notify } from "../mail/rules.ts";
-import { LEAD, USER } from "../roster/state.ts";
+import { isMail } from "../mail/state.ts";
+import { LEAD, SYSTEM, USER } from "../roster/state.ts";
+import { launchedMembers } from "../runs/state.ts";
+import type { TeamState } from "../state.ts";
 import type { Task } from "../tasks/task.ts";
+import { leftToLead } from "./offers.ts";
 
 /** Those who hear how a task ends. The person reads the board, so is not mailed about each task. */
 export function followersOf(task: Task): string[] {
   return [LEAD, task.created_by].filter((name) => name !== USER);
 }
 
+/** Whether the end of this task is the end of the job, or frees a task that only the lead can see to. */
+export function needsLead(state: TeamState, ended: Task): boolean {
+  const freed = state.board.dependentsOf(ended.id).filter(({ status, assignee }) => status === "pending" && !assignee);
+  return state.board.size === 0 || leftToLead(state, freed).length > 0;
+}
+
+/** The lead reads of most completions with its next news. A teammate that made the task may be waiting for it. */
 export function reportCompletion(draft: Draft, task: Task): void {
-  const followers = followersOf(task).filter((name) => name !== task.assignee);
-  const content = draft.words.taskCompleted(task, draft.state.board.size);
-  notify(draft, followers, { kind: "task-completed", task_id: task.id, content });
+  const { state, words } = draft;
+  const notice = { kind: "task-completed", task_id: task.id, content: words.taskCompleted(task, state.board.size) };
+  for (const name of new Set(followersOf(task))) {
+    if (name !== task.assignee) notify(draft, [name], { ...notice, quiet: name === LEAD && !needsLead(state, task) });
+  }
+}
+
+/** No client has ever taken the lead's place, as in CI. */
+export function hasNoLead({ members }: TeamState): boolean {
+  const lead = members.get(LEAD);
+  return !lead?.seat && !lead?.tokenHash;
+}
+
+/** Notices that mean nothing to the person: they read the board, and the nudges are written for a model. */
+const ONLY_FOR_A_MODEL = ["task-completed", "task-cancelled", "nudge"];
+
+/** Launched teammates report to the lead. Where there is none, the person gets a copy of what would have woken it. */
+export function forwardToPerson(draft: Draft): void {
+  if (!hasNoLead(draft.state)) return;
+  for (const event of draft.events.filter(isMail)) {
+    const { to, quiet, actor } = event;
+    if (quiet || !to.includes(LEAD) || to.includes(USER) || actor === USER) continue;
+    if (event.type === "notice.sent" ? ONLY_FOR_A_MODEL.includes(event.kind) : event.broadcast) continue;
+    if (launchedMembers(draft.state).length === 0 && draft.state.schedule.launches.length === 0) return;
+    const content = event.type === "message.sent" ? draft.words.saidToLead(actor, event.content) : event.content;
+    draft.emit({ type: "notice.sent", to: [USER], kind: "for-lead", content }, SYSTEM);
+  }
 }

@@ -1,6 +1,6 @@
 import type { Draft } from "../draft.ts";
 import { activityOf, isUnderWay, isWorthWaitingFor } from "../roster/activity.ts";
-import { findMember, presentMembers } from "../roster/lookup.ts";
+import { presentMembers } from "../roster/lookup.ts";
 import { type HeldLocks, statusOf } from "../roster/presence.ts";
 import { type Member, SYSTEM, USER } from "../roster/state.ts";
 import { launchedMembers } from "../runs/state.ts";
@@ -43,7 +43,8 @@ function canMove(state: TeamState, member: Member, held: HeldLocks): boolean {
 }
 
 function describeMember(state: TeamState, name: string, held: HeldLocks): string {
-  const member = findMember(state, name);
+  const member = state.members.get(name);
+  if (!member) return `${name} (not in the team)`;
   const { run } = member;
   const detail = run && (run.error ?? run.trouble?.detail ?? limitReached(state, run));
   return `${name} (${statusOf(state, member, held)}${detail ? `: ${excerpt(detail, 200)}` : ""})`;

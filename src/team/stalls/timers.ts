@@ -5,6 +5,7 @@ import { activityOf, isUnderWay } from "../roster/activity.ts";
 import { findMember, isTeammate, presentMembers } from "../roster/lookup.ts";
 import { type HeldLocks, statusOf } from "../roster/presence.ts";
 import { LEAD, type Member } from "../roster/state.ts";
+import { heldBackBy, nextReserved } from "../schedule/choose.ts";
 import type { TeamState } from "../state.ts";
 import { isFree, superiorOf } from "../tasks/guards.ts";
 import { escalate } from "../tasks/reviews.ts";
@@ -73,7 +74,7 @@ function nudgeTimer(
 /** The task that this member would be nudged about: one that it holds, or else the next that is reserved for it. */
 function taskToNudge(state: TeamState, member: Member): Task | undefined {
   if (member.human) return undefined;
-  const [reserved] = isFree(state, member.name) ? state.board.reservedFor(member.name) : [];
+  const reserved = isFree(state, member.name) ? nextReserved(state, member.name) : undefined;
   const task = state.board.activeOf(member.name).find(awaitsAuthor) ?? reserved;
   return task && nudgesLeft(state, "claim", task, member) > 0 ? task : undefined;
 }
@@ -98,7 +99,9 @@ function claimTimers(state: TeamState, member: Member, held: HeldLocks): Timer[]
 /** Unclaimed work is the lead's problem only while someone who could take it sits idle. */
 function unclaimedTimers(state: TeamState, held: HeldLocks): Timer[] {
   const lead = findMember(state, LEAD);
-  const [task] = state.board.unassigned();
+  const { board } = state;
+  const isUnclaimed = (task: Task): boolean => task.assignee === null && !heldBackBy(state, task);
+  const task = board.hasReady(null) ? board.queue.oldestFirst().find(isUnclaimed) : undefined;
   if (!task || lead.human || nudgesLeft(state, "unclaimed", task, lead) === 0) return [];
   const couldTakeIt = (member: Member): boolean =>
     isTeammate(member) &&
@@ -110,7 +113,7 @@ function unclaimedTimers(state: TeamState, held: HeldLocks): Timer[] {
 }
 
 function reviewTimers(state: TeamState, task: Task, held: HeldLocks): Timer[] {
-  const silent = silentReviewers(task).map(({ name }) => findMember(state, name));
+  const silent = silentReviewers(task).flatMap(({ name }) => state.members.get(name) ?? []);
   const reminders = silent
     .filter((member) => !member.human)
     .map((member) =>

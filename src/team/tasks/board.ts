@@ -1,5 +1,6 @@
 import type { TeamEvent } from "../events.ts";
-import { evolveTask, isActive, isOpen, isTaskEvent, isWaiting, reviews, type Task } from "./task.ts";
+import { ReadyQueue } from "../schedule/ready-queue.ts";
+import { evolveTask, isActive, isOpen, isTaskEvent, isWaiting, type Task } from "./task.ts";
 
 export interface SavedBoard {
   tasks: Task[];
@@ -44,6 +45,7 @@ export class Board {
   readonly #tasks = new Map<string, Task>();
   readonly #groups = new Index();
   #dependents: Index | undefined;
+  #queue: ReadyQueue | undefined;
   /** The highest N of any `task-N` so far. */
   lastNumber: number;
   finished: SavedBoard["finished"];
@@ -78,24 +80,20 @@ export class Board {
     return this.active().filter((task) => task.assignee === member);
   }
 
-  /** Ready tasks that are reserved for this member, oldest first. Most callers stop at that one, and need no sort. */
-  *reservedFor(member: string): Generator<Task, void> {
-    const tasks = this.#withIds(this.#groups.get(readyFor(member)));
-    if (tasks.length === 0) return;
-    yield tasks.reduce((oldest, task) => (byAge(task, oldest) < 0 ? task : oldest));
-    yield* tasks.sort(byAge).slice(1);
+  /** Built on first use, and again after a change to the graph. */
+  get queue(): ReadyQueue {
+    this.#queue ??= new ReadyQueue(this.#tasks);
+    return this.#queue;
   }
 
-  /** Ready tasks that are nobody's yet, oldest first. */
-  *unassigned(): Generator<Task, void> {
-    if (!this.#groups.has(readyFor(null))) return;
-    for (const task of this.#tasks.values()) if (task.status === "pending" && task.assignee === null) yield task;
+  /** Whether any ready task is reserved for this member or, with null, for nobody. */
+  hasReady(assignee: string | null): boolean {
+    return this.#groups.has(readyFor(assignee));
   }
 
-  /** Ready tasks that this member may take: its own, then unassigned ones that it does not review, oldest first. */
-  *claimableBy(member: string): Generator<Task, void> {
-    yield* this.reservedFor(member);
-    for (const task of this.unassigned()) if (!reviews(task, member)) yield task;
+  /** Ready tasks that are reserved for this member, oldest first. */
+  reservedFor(member: string): Task[] {
+    return this.#oldestFirst(this.#groups.get(readyFor(member)));
   }
 
   dependentsOf(id: string): Task[] {
@@ -147,6 +145,7 @@ export class Board {
   }
 
   #replace(before: Task | undefined, task: Task): void {
+    if (!this.#queue?.follow(before, task)) this.#queue = undefined;
     if (before) this.#groups.delete(groupOf(before), before.id);
     if (isOpen(task)) {
       this.#tasks.set(task.id, task);

@@ -2,7 +2,9 @@ import type { Draft } from "../draft.ts";
 import { notify } from "../mail/rules.ts";
 import { Refusal } from "../refusal.ts";
 import { presentMembers } from "../roster/lookup.ts";
-import { type Member, USER } from "../roster/state.ts";
+import type { Member } from "../roster/state.ts";
+import { heldBackBy, nextReserved, nextTask, tasksFor } from "../schedule/choose.ts";
+import { isHandedWork, takerOf } from "../schedule/takers.ts";
 import type { TeamState } from "../state.ts";
 import { listOf } from "../text.ts";
 import { eligibleAuthor, isFree, requireFree } from "./guards.ts";
@@ -13,18 +15,9 @@ export function startingStatus(member: Member): "planning" | "in_progress" {
   return member.planFirst ? "planning" : "in_progress";
 }
 
-/** Whether this member's assigned tasks start by themselves. A person's always do. */
-function isHandedWork(state: TeamState, member: Member): boolean {
-  return state.settings.dispatch_mode === "scheduled" || (member.human && member.name !== USER);
-}
-
-function mayTakeUnassigned(state: TeamState, member: Member): boolean {
-  return state.settings.dispatch_mode === "autonomous" || member.scope === "operator";
-}
-
 /** The ready tasks that this member may take, best first. Whether it is free to is another matter. */
 export function claimable(state: TeamState, member: Member): Iterable<Task> {
-  return mayTakeUnassigned(state, member) ? state.board.claimableBy(member.name) : state.board.reservedFor(member.name);
+  return tasksFor(state, takerOf(state, member));
 }
 
 function start(draft: Draft, member: Member, task: Task): Task {
@@ -45,7 +38,7 @@ export function claimTask(draft: Draft, me: Member, id: string): Task {
   if (task.status === "blocked") {
     throw new Refusal("TASK_BLOCKED", `${id} waits for ${listOf(state.board.openPrerequisites(task))}.`, another);
   }
-  if (task.assignee === null && !mayTakeUnassigned(state, me)) {
+  if (task.assignee === null && !takerOf(state, me).takesUnassigned) {
     throw new Refusal("TASK_UNAUTHORIZED", "This team's tasks are handed out.", `Ask the lead to assign ${id}.`);
   }
   eligibleAuthor(state, me.name, task.reviewers);
@@ -55,7 +48,7 @@ export function claimTask(draft: Draft, me: Member, id: string): Task {
 
 export function claimNext(draft: Draft, me: Member): Task | undefined {
   if (!isFree(draft.state, me.name)) return undefined;
-  const [task] = claimable(draft.state, me);
+  const task = nextTask(draft.state, takerOf(draft.state, me));
   return task && start(draft, me, task);
 }
 
@@ -63,22 +56,27 @@ export function claimNext(draft: Draft, me: Member): Task | undefined {
 export function announceAssignment(draft: Draft, task: Task): void {
   const member = draft.state.members.get(task.assignee ?? "");
   if (!member || isHandedWork(draft.state, member)) return;
-  const isReady = task.status === "pending";
+  const isReady = task.status === "pending" && !heldBackBy(draft.state, task);
   const content = isReady ? draft.words.taskAssigned(task) : draft.words.taskReserved(task);
   const quiet = !isReady || !isFree(draft.state, member.name);
   notify(draft, [member.name], { kind: "task-assigned", task_id: task.id, content, quiet });
 }
 
-/** Hands each free member its oldest assigned ready task, by mail, which also starts a launched one. */
+/** Starts a task for a member and tells it by mail, which also starts a launched one. */
+export function handOver(draft: Draft, member: Member, ready: Task): void {
+  const task = start(draft, member, ready);
+  const content = draft.words.taskStarted(task);
+  notify(draft, [member.name], { kind: "task-assigned", task_id: task.id, content, toActor: true });
+}
+
+/** Hands each free member the next of its assigned tasks, if they start by themselves. */
 export function dispatch(draft: Draft): void {
   const { state } = draft;
-  for (const member of presentMembers(state)) {
-    if (!isHandedWork(state, member) || !isFree(state, member.name)) continue;
-    for (const ready of state.board.reservedFor(member.name)) {
-      const task = start(draft, member, ready);
-      const content = draft.words.taskStarted(task);
-      notify(draft, [member.name], { kind: "task-assigned", task_id: task.id, content, toActor: true });
-      if (!isFree(state, member.name)) break;
+  for (const member of presentMembers(state).filter((each) => isHandedWork(state, each))) {
+    while (isFree(state, member.name)) {
+      const task = nextReserved(state, member.name);
+      if (!task) break;
+      handOver(draft, member, task);
     }
   }
 }

@@ -1,6 +1,7 @@
 import type { Catalogue } from "../en.ts";
 import { handOverWords, mailWords } from "./hand-over.ts";
 import { rosterWords, runWords } from "./members.ts";
+import { scheduleWords } from "./schedule.ts";
 import { stallWords, taskWords } from "./tasks.ts";
 import { toolDescriptions } from "./tools.ts";
 import { workflowWords, workWords } from "./work.ts";
@@ -13,6 +14,7 @@ export const zh: Catalogue = {
   ...mailWords,
   ...runWords,
   ...handOverWords,
+  ...scheduleWords,
   ...stallWords,
   ...workWords,
   ...workflowWords,

@@ -1,0 +1,80 @@
+import type { EventOf, TeamEvent } from "../events.ts";
+import type { Launch } from "../runs/state.ts";
+import type { TeamState } from "../state.ts";
+
+/** How many claims are remembered, to tell that a ready task is being passed over. */
+export const CLAIMS_REMEMBERED = 128;
+
+export interface Schedule {
+  /** The `created_seq` of the tasks that were claimed last, newest first. */
+  readonly claims: readonly number[];
+  /** The task that each member claimed last. */
+  readonly latest: readonly { readonly member: string; readonly task_id: string; readonly paths: readonly string[] }[];
+  /** The last event that may have given a member something new to take. */
+  readonly opened: number;
+  /** Where workers are launched. */
+  readonly project?: string;
+  /** One for each kind that workers are launched of. */
+  readonly launches: readonly Launch[];
+  /** Kinds whose worker did not start. They are tried again once tasks are added or settings change. */
+  readonly brokenKinds: readonly string[];
+  readonly workers: readonly string[];
+}
+
+export function initialSchedule(): Schedule {
+  return { claims: [], latest: [], opened: 0, launches: [], brokenKinds: [], workers: [] };
+}
+
+export function isWorker({ schedule }: TeamState, member: string): boolean {
+  return schedule.workers.includes(member);
+}
+
+function afterClaim({ schedule, board }: TeamState, { task_id, assignee }: EventOf<"task.claimed">): Partial<Schedule> {
+  const { created_seq = 0, write_scopes: paths = [] } = board.get(task_id) ?? {};
+  return {
+    claims: [created_seq, ...schedule.claims.slice(0, CLAIMS_REMEMBERED - 1)],
+    latest: [...schedule.latest.filter(({ member }) => member !== assignee), { member: assignee, task_id, paths }],
+  };
+}
+
+function changesOf(state: TeamState, event: TeamEvent): Partial<Schedule> | undefined {
+  const { workers, brokenKinds, latest } = state.schedule;
+  switch (event.type) {
+    case "task.claimed":
+      return afterClaim(state, event);
+    case "task.created":
+    case "team.configured":
+      return { opened: event.seq, brokenKinds: [] };
+    case "task.assigned":
+    case "task.released":
+    case "task.reopened":
+    case "task.completed":
+    case "task.cancelled":
+      return { opened: event.seq };
+    case "task.edited": {
+      const { depends_on, write_scopes, reviewers, cli } = event.changes;
+      return (depends_on ?? write_scopes ?? reviewers ?? cli) ? { opened: event.seq } : undefined;
+    }
+    case "workers.configured":
+      return { project: event.project, launches: event.launches };
+    case "workers.added":
+      return { workers: [...workers, event.member] };
+    case "run.failed": {
+      const run = state.members.get(event.member)?.run;
+      const isBroken = run?.hasStarted === false && workers.includes(event.member);
+      return isBroken ? { brokenKinds: [...brokenKinds, run.cli] } : undefined;
+    }
+    case "member.left":
+      return {
+        workers: workers.filter((name) => name !== event.member),
+        latest: latest.filter(({ member }) => member !== event.member),
+      };
+    default:
+      return undefined;
+  }
+}
+
+export function evolveSchedule(state: TeamState, event: TeamEvent): void {
+  const changes = changesOf(state, event);
+  if (changes) state.schedule = { ...state.schedule, ...changes };
+}
