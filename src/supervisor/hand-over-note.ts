@@ -31,11 +31,13 @@ async function readMessages(team: TeamJournal, { name, run, mailbox }: Launched)
   return [...first, ...latest].map((event) => envelope(mailOf(event)));
 }
 
-/** What the member last said and ran, from its log. */
-async function recentSteps(team: TeamJournal, { name, run }: Launched): Promise<string[]> {
-  const log = await readFile(logPath(team, name, run.project), "utf8").catch(() => "");
-  const entries = [...log.matchAll(/^\S+Z ((?:says|runs|fails) .*(?:\n {4}.*)*)/gm)];
-  return entries.slice(-STEPS).map(([, entry = ""]) => excerpt(entry, 300));
+/** What a member said and ran since `since`, from its log. The mail that it sent is private, and left out. */
+async function recentSteps(team: TeamJournal, name: string, project: string, since = ""): Promise<string[]> {
+  const log = await readFile(logPath(team, name, project), "utf8").catch(() => "");
+  return [...log.matchAll(/^(\S+)Z ((?:says|runs|fails) .*(?:\n {4}.*)*)/gm)]
+    .filter(([, time = "", entry = ""]) => time >= since.slice(0, 19) && !/^runs .{0,40}send_message/.test(entry))
+    .slice(-STEPS)
+    .map(([, , entry = ""]) => excerpt(entry, 300));
 }
 
 async function editsOf(team: TeamJournal, member: Launched): Promise<string> {
@@ -51,7 +53,7 @@ async function editsOf(team: TeamJournal, member: Launched): Promise<string> {
 export async function handOverNote(team: TeamJournal, member: Launched, reason: Renewal): Promise<string> {
   const [messages, steps, edits] = await Promise.all([
     readMessages(team, member),
-    recentSteps(team, member),
+    recentSteps(team, member.name, member.run.project),
     editsOf(team, member),
   ]);
   const note = await team.peek(({ state, words, now }) => {
@@ -59,4 +61,20 @@ export async function handOverNote(team: TeamJournal, member: Launched, reason: 
     return unstoredNotice("hand-over", words.handOver(reason, facts, messages.length > 0), now);
   });
   return [note, ...messages].join("\n");
+}
+
+/** What a member that is handed a task must know of the teammate who had it before, if one did. */
+export async function takeOverNote(team: TeamJournal, member: Launched, task: string): Promise<string | undefined> {
+  const starts = (await team.history(subject.task(task))).flatMap((event) =>
+    (event.type === "task.claimed" || event.type === "task.assigned") && event.status ? event : [],
+  );
+  const [earlier, current] = starts.slice(-2);
+  if (!earlier || current?.assignee !== member.name || earlier.assignee === member.name) return undefined;
+  const [steps, edits] = await Promise.all([
+    recentSteps(team, earlier.assignee, member.run.project, earlier.time),
+    editsOf(team, member),
+  ]);
+  return team.peek(({ words, now }) =>
+    unstoredNotice("hand-over", words.takenOver(task, earlier.assignee, steps, edits), now),
+  );
 }

@@ -3,16 +3,16 @@ import type { RunningCli } from "../agents/drivers/driver.ts";
 import { type Packed, readUnread } from "../journal/mailbox.ts";
 import type { ProcessLock } from "../journal/store.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
-import { envelope } from "../team/mail/envelope.ts";
+import { envelope, type Mail } from "../team/mail/envelope.ts";
 import { markDelivered } from "../team/mail/rules.ts";
 import type { Cursor } from "../team/mail/state.ts";
 import { lockName } from "../team/roster/presence.ts";
 import { SYSTEM } from "../team/roster/state.ts";
-import { noteLostConversation } from "../team/runs/lifecycle.ts";
+import { noteLostConversation } from "../team/runs/hand-over.ts";
 import { launchedMember } from "../team/runs/orders.ts";
 import type { Launched } from "../team/runs/state.ts";
 import { prepareFolder } from "../worktrees/mail.ts";
-import { handOverNote } from "./hand-over-note.ts";
+import { handOverNote, takeOverNote } from "./hand-over-note.ts";
 
 /** Room for a message of the default limit, however much of it needs escaping. A longer one goes in parts. */
 const PUSH_BYTES = 400_000;
@@ -60,7 +60,8 @@ export class MailPusher {
       while (await prepareFolder(team, name, cwd));
       if (!unread?.mail.length) return undefined;
       const id = randomUUID();
-      const text = [...(await this.#handOverNote(cli)), ...unread.mail.map(envelope)].join("\n");
+      const [before, after] = [await this.#handOverNote(cli), await this.#takeOverNotes(unread.mail)];
+      const text = [...before, ...unread.mail.map(envelope), ...after].join("\n");
       const senders = unread.mail.filter(({ type }) => type !== "notice").map(({ from }) => from);
       this.#pushes.push({ id, to: unread.to, senders });
       cli.push(id, text);
@@ -98,6 +99,14 @@ export class MailPusher {
     if (isLost) await team.write(SYSTEM, (draft) => noteLostConversation(draft, launchedMember(draft.state, name)));
     const member = await look();
     return member.run.renewal ? [await handOverNote(team, member, member.run.renewal)] : [];
+  }
+
+  /** A note for each task that this mail hands over from another member. */
+  async #takeOverNotes(mail: readonly Mail[]): Promise<string[]> {
+    const tasks = mail.flatMap(({ kind, task_id }) => (kind === "task-assigned" && task_id) || []);
+    const member = await this.#team.peek(({ state }) => launchedMember(state, this.#member));
+    const notes = await Promise.all(tasks.map((task) => takeOverNote(this.#team, member, task)));
+    return notes.flatMap((note) => note ?? []);
   }
 
   async #unlockIfDone(): Promise<void> {

@@ -28,7 +28,12 @@ function briefOf({ state, words }: View, team: string, { name, description, plan
 }
 
 /** The member's own `crewline mcp`. Some CLIs hand a server none of their environment, so it is given what it needs. */
-async function serverOf(team: TeamJournal, member: Launched, token: string, checkSeconds: number): Promise<McpServer> {
+export async function serverOf(
+  team: TeamJournal,
+  member: Launched,
+  token: string,
+  checkSeconds: number,
+): Promise<McpServer> {
   const { journal, env: access } = await team.backend.accessForTeammate();
   // Gemini CLI would expand a dollar sign.
   const descriptor = JSON.stringify({ ...describeMember(team, member, token), journal }).replaceAll("$", "\\u0024");
@@ -50,7 +55,7 @@ async function awaitTools(team: TeamJournal, { name, run }: Launched, signal: Ab
   }
 }
 
-async function workplaceOf(
+export async function workplaceOf(
   team: TeamJournal,
   { name, run }: Launched,
 ): Promise<Pick<SessionOptions, "cwd" | "project" | "writableRoots">> {

@@ -8,19 +8,24 @@ import { unstoredNotice } from "../team/mail/envelope.ts";
 import { messageOf, Refusal } from "../team/refusal.ts";
 import { leave } from "../team/roster/rules.ts";
 import { SYSTEM } from "../team/roster/state.ts";
-import { failLaunch, noteExit } from "../team/runs/lifecycle.ts";
-import { ofRun } from "../team/runs/orders.ts";
+import { attachLock, detach } from "../team/runs/attach.ts";
+import type { HandOver } from "../team/runs/fallback.ts";
+import { rejectFallback, renewConversation } from "../team/runs/hand-over.ts";
+import { failLaunch, noteExit, retry } from "../team/runs/lifecycle.ts";
 import { isLaunched, type Launched, NO_USAGE, type Run } from "../team/runs/state.ts";
-import { awaitsRetry, isBarred, isReadOnly, needsSupervisor } from "../team/runs/status.ts";
+import { dueHandOver, isBarred, isReadOnly, needsSupervisor, retryTime } from "../team/runs/status.ts";
 import { endTurn } from "../team/runs/turns.ts";
 import { idleSeconds } from "../team/schedule/workers.ts";
+import type { Settings } from "../team/settings.ts";
+import { obstacleTo } from "./fallback-check.ts";
 import { markHost } from "./home.ts";
 import { undoWorkplace } from "./member-agent.ts";
 import { MemberProcess } from "./member-process.ts";
 import { Wakeup } from "./wakeup.ts";
 
 const FIRST_RESTART_MS = 500;
-const RATE_LIMIT_RETRY_MS = 120_000;
+const CLOCK_CHECK_MS = 30_000;
+const ATTACH_CHECK_MS = 1_000;
 const MAILBOX_RETRY_MS = 25;
 const JOURNAL_RETRY_MS = 1_000;
 /** By then a supervisor that was cut off from the journal knows that it has lost its lock. */
@@ -82,12 +87,15 @@ export class MemberController {
   }
 
   #withoutProcess({ state, now }: View, member: Launched): Step {
-    const { tree, order, crashes, since } = member.run;
-    if (tree)
-      return timeToSpare(tree) || (() => this.#recover(member.run, tree, state.settings.disposal_timeout_ms / 2));
+    const { tree, attachment, order, crashes, since } = member.run;
+    const graceMs = state.settings.disposal_timeout_ms / 2;
+    if (tree) return timeToSpare(tree) || (() => this.#recover(member.run, tree, graceMs));
+    if (attachment) return () => this.#awaitDetach(attachment, graceMs);
     if (order) return () => this.#write((draft) => leave(draft, member.name), order.by);
     if (!needsSupervisor(state, member)) return "done";
-    if (awaitsRetry(state, member.run)) return this.#retry(member, now);
+    const [handOver, retryAt] = [dueHandOver(state, member), retryTime(state, member.run)];
+    if (handOver) return () => this.#handOver(member, handOver, state.settings);
+    if (retryAt !== undefined) return this.#retryAt(retryAt, now);
     const backOff = crashes > 0 ? Date.parse(since) + FIRST_RESTART_MS * 2 ** (crashes - 1) - now : 0;
     const readOnly = isReadOnly(state, member);
     return backOff > 0 ? backOff : () => this.#start(member, readOnly);
@@ -109,7 +117,9 @@ export class MemberController {
     if (run.order?.kind === "kill") return stop("interrupted");
     if (run.order?.kind === "shutdown") return stop("interrupted", shutdownNotice(view));
     if (run.order && process.isBusy) return interrupt("interrupted");
-    if (process.exit || state.runtime.isStopped || this.#closing.aborted) return stop("cut");
+    if (process.exit || run.attachment || state.runtime.isStopped || this.#closing.aborted) return stop("cut");
+    const handOver = dueHandOver(state, member);
+    if (handOver) return () => this.#handOver(member, handOver, state.settings);
     // A sandbox is fixed when the CLI starts. Having just completed its task, a member may finish its turn as it is.
     const mayFinishTurn = process.isBusy && state.board.activeOf(member.name).length === 0;
     if (isReadOnly(state, member) !== process.readOnly && !mayFinishTurn) return stop("cut");
@@ -122,7 +132,8 @@ export class MemberController {
       if (run.model !== process.choice.model || run.effort !== process.choice.effort) {
         return () => process.setModel(run).catch(() => this.#stop(process, ms, "cut"));
       }
-      if (awaitsRetry(state, run)) return this.#retry(member, now);
+      // A process would only use memory through a wait that may last hours.
+      if (retryTime(state, run) !== undefined) return stop("cut");
     }
     if (
       process.takesMail &&
@@ -136,11 +147,28 @@ export class MemberController {
     return process.isBusy ? Infinity : idleLeft > 0 ? idleLeft : stop("cut");
   }
 
-  #retry({ run }: Launched, now: number): Step {
-    const left = Date.parse(run.since) + RATE_LIMIT_RETRY_MS - now;
-    return left > 0
-      ? left
-      : () => this.#write((draft, member) => draft.emit({ type: "run.retried", ...ofRun(member) }));
+  /** Waits until `time`, and then lets the member try again. */
+  #retryAt(time: number, now: number): Step {
+    // A timer stands still while the machine sleeps, so the clock is read again every so often.
+    if (time > now) return Math.min(time - now, CLOCK_CHECK_MS);
+    return () => this.#write(retry);
+  }
+
+  async #handOver(member: Launched, handOver: HandOver, settings: Settings): Promise<void> {
+    const { to } = handOver;
+    const obstacle = to && (await obstacleTo(to, member, settings));
+    if (to && obstacle) return this.#write((draft, now) => rejectFallback(draft, now, to.cli, obstacle));
+    if (this.#process) await this.#stop(this.#process, settings.disposal_timeout_ms, "cut");
+    await this.#write((draft, now) => {
+      if (now.run.id === member.run.id && !now.run.attachment) renewConversation(draft, now, handOver);
+    });
+  }
+
+  /** Leaves the member to the person. If their command is killed, ends what it left and takes the member back. */
+  async #awaitDetach(tree: ProcessTree, graceMs: number): Promise<void> {
+    if ((await this.#team.store.held([attachLock(this.#name)])).size > 0) return this.#wakeup.wait(ATTACH_CHECK_MS);
+    await endProcessTree(tree, graceMs);
+    await this.#write((draft) => detach(draft, this.#name, tree.mark));
   }
 
   async #start(member: Launched, readOnly: boolean): Promise<void> {

@@ -49,7 +49,8 @@ const ORDERS = {
   hang: () => (isOn("no-hanging") ? undefined : new Promise(() => {})),
   crash: () => process.exit(3),
   fail(code) {
-    if (!isOn("no-failing")) throw new JSONRPCErrorException("Scripted failure", Number(code));
+    if (!isOn("no-failing") && !process.env.NEVER_FAILS)
+      throw new JSONRPCErrorException("Scripted failure", Number(code));
   },
   async call(text) {
     const [, tool, input] = /^(\w+) ?(.*)/.exec(text);

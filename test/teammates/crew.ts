@@ -60,6 +60,7 @@ export async function createCrew(settings: Record<string, unknown> = {}, kinds: 
 
   return {
     ...project,
+    agent,
     transcript,
     prompts: (name: string): string[] => transcript(name, "prompt").map(({ prompt }) => prompt),
     /** Waits for the nth entry with this field. */

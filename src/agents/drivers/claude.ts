@@ -9,7 +9,13 @@ import { type Fields, fields, records, string } from "./fields.ts";
 import { readLines, writeLine } from "./wire.ts";
 
 const SERVER_POLL_MS = 5;
-const STREAMING = ["--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json"];
+const STREAMING = [
+  "--print",
+  "--verbose",
+  "--input-format=stream-json",
+  "--output-format=stream-json",
+  "--permission-prompt-tool=stdio",
+];
 
 /** These would compete with the team's own mail, tasks and worktrees, or wait for a person who is not there. */
 const CLASHING_TOOLS = [
@@ -41,12 +47,10 @@ function argumentsOf(options: DriverOptions, id: string): string[] {
   const origin = fork ? [`--resume=${fork}`, "--fork-session"] : [];
   return [
     ...options.program.args,
-    ...STREAMING,
     ...(resume ? [`--resume=${id}`] : [...origin, `--session-id=${id}`]),
     ...(model ? [`--model=${model}`] : []),
     ...(effort ? [`--effort=${effort}`] : []),
     `--permission-mode=${readOnly ? "default" : "acceptEdits"}`,
-    "--permission-prompt-tool=stdio",
     `--disallowedTools=${[...CLASHING_TOOLS, ...(readOnly ? EDITING_TOOLS : [])].join(",")}`,
     `--settings=${JSON.stringify(settingsOf(options))}`,
   ];
@@ -126,7 +130,7 @@ async function start(options: DriverOptions): Promise<RunningCli> {
   const { args = [], env } = server ? serverConfig(server) : {};
   const child = await options.launcher.launch({
     ...program,
-    args: [...argumentsOf(options, id), ...args],
+    args: [...argumentsOf(options, id), ...STREAMING, ...args],
     env: { ...program.env, ...env },
   });
   const output = new ClaudeOutput(options.onEvent);
@@ -176,4 +180,10 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
     if (!options.resume || !messageOf(error).includes("No conversation found")) throw error;
     return start({ ...options, resume: undefined });
   }
+}
+
+export async function interactive(options: DriverOptions): Promise<Program> {
+  const { program, server, resume = "" } = options;
+  const { args = [], env } = server ? serverConfig(server) : {};
+  return { ...program, args: [...argumentsOf(options, resume), ...args], env: { ...program.env, ...env } };
 }

@@ -1,3 +1,4 @@
+import type { Child, Program } from "../../process/launcher.ts";
 import { messageOf } from "../../team/refusal.ts";
 import { VERSION } from "../../version.ts";
 import { describeLogin, providerConfig, sandboxProfile, serverConfig } from "../vendors/codex-thread.ts";
@@ -83,8 +84,10 @@ async function openThread(
   return { id: await open("thread/start", { developerInstructions: brief }), isBriefed: true };
 }
 
-/** Codex, through its app server. */
-export async function driver(options: DriverOptions): Promise<RunningCli> {
+/** Starts an app server. `own` is the person's configuration, as Codex reads it in this folder. */
+async function connect(
+  options: DriverOptions,
+): Promise<{ child: Child; output: CodexOutput; peer: Peer; own: Fields }> {
   const { program } = options;
   const child = await options.launcher.launch({ ...program, args: [...program.args, "app-server"] });
   const output = new CodexOutput(options.onEvent);
@@ -96,6 +99,38 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
   await peer.request("initialize", { clientInfo, capabilities: { experimentalApi: true } });
   peer.notify("initialized");
   const own = fields((await peer.request("config/read", { cwd: program.cwd })).config);
+  return { child, output, peer, own };
+}
+
+function asToml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(asToml).join(",")}]`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  const entries = Object.entries(value).filter(([, each]) => each !== undefined);
+  return `{${entries.map(([key, each]) => `${JSON.stringify(key)}=${asToml(each)}`).join(",")}}`;
+}
+
+export async function interactive(options: DriverOptions): Promise<Program> {
+  const { program, server, resume = "", model, readOnly } = options;
+  const { own } = await connect(options).finally(() => options.launcher.stop(0));
+  // The server's variables hold its token, so the command line only names them.
+  const secrets = server && "env" in server ? server.env : {};
+  const config = Object.entries({
+    ...configOf(own, options),
+    default_permissions: readOnly ? ":read-only" : "crewline",
+  });
+  const overrides = config.map(([key, value]) => {
+    const shown = fields(value).env ? { ...fields(value), env: undefined, env_vars: Object.keys(secrets) } : value;
+    return `--config=${key}=${asToml(shown)}`;
+  });
+  // The shared daemon would start the server with the variables of whichever terminal came first.
+  const args = [...program.args, "resume", resume, "--no-daemon", ...(model ? [`--model=${model}`] : []), ...overrides];
+  return { ...program, args, env: { ...program.env, ...secrets } };
+}
+
+/** Codex, through its app server. */
+export async function driver(options: DriverOptions): Promise<RunningCli> {
+  const { program } = options;
+  const { child, output, peer, own } = await connect(options);
   const login = await peer.request("account/read", {});
   if (login.requiresOpenaiAuth && !login.account && !program.endpoint) throw notLoggedIn(program);
 

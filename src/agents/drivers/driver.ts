@@ -102,6 +102,9 @@ export interface RunningCli {
 /** Resolves once the CLI is ready for a first turn. Otherwise it throws the cause, and the caller stops the launcher. */
 export type Driver = (options: DriverOptions) => Promise<RunningCli>;
 
+/** Gives the program that opens the conversation `resume` in a terminal, with the server and sandbox that it has here. */
+export type Interactive = (options: DriverOptions) => Promise<Program>;
+
 export function notLoggedIn({ command }: Program): Refusal {
   return new Refusal("CLI_NOT_LOGGED_IN", `${command} is not logged in.`, `Run ${command} in a terminal and log in.`);
 }

@@ -1,7 +1,7 @@
-import type { Driver } from "./driver.ts";
+import type { Driver, Interactive } from "./driver.ts";
 
 export interface DriverEntry {
-  load(): Promise<{ driver: Driver }>;
+  load(): Promise<{ driver: Driver; interactive?: Interactive }>;
   /** Its CLIs say how many tokens they use, but not what those cost. */
   omitsCost?: boolean;
 }

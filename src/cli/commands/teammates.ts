@@ -12,7 +12,7 @@ import {
 import { spawnTeammate } from "../../tools/spawn-teammate.ts";
 import { addCommand, type Context, inTeam, interruption, showTool } from "../command.ts";
 import { textOrStdin } from "../input.ts";
-import { jsonLine, printable, write } from "../output.ts";
+import { jsonLine, print, printable, write } from "../output.ts";
 
 const UUID_LENGTH = 36;
 const REAPING_GRACE_MS = 2_000;
@@ -43,6 +43,11 @@ async function showLog({ session, json, options }: Context, typed: string): Prom
   for await (const text of readLog(path, options.follow ? interruption() : undefined)) {
     await write(json ? jsonLine({ text }) : printable(text));
   }
+}
+
+async function attach({ session }: Context, typed: string): Promise<void> {
+  const { attachTo } = await import("../../supervisor/attach.ts");
+  await print(`${await attachTo(session, typed, interruption())} is back with the team.`);
 }
 
 async function runSupervisor({ session }: Context, host: string): Promise<void> {
@@ -79,6 +84,13 @@ export function addCommands(program: Command): void {
       showTool(context, interruptMember, { name, message: await textOrStdin(message) }),
     ),
   );
+
+  addCommand(
+    program,
+    "attach <name>",
+    "Open a teammate's own conversation in this terminal; it goes on when you leave",
+    ["crewline attach alice"],
+  ).action(inTeam(attach));
 
   addCommand(program, "model <name> [model]", "Change a teammate's model from its next turn", [
     "crewline model alice opus --effort high",

@@ -1,7 +1,7 @@
 import { hasUnread, hasWakingMail } from "../mail/state.ts";
 import { isAsking } from "../requests/state.ts";
 import { isLaunched, type Launched } from "../runs/state.ts";
-import { awaitsRetry, isBarred, isWanted, supervisorLock } from "../runs/status.ts";
+import { goesOnByItself, isBarred, isWanted, supervisorLock } from "../runs/status.ts";
 import { mayTake, takerOf } from "../schedule/takers.ts";
 import type { TeamState } from "../state.ts";
 import { type HeldLocks, lockName, statusOf } from "./presence.ts";
@@ -9,11 +9,11 @@ import { type Member, USER } from "./state.ts";
 
 /** What a member is doing, as the rules need to know it. `statusOf` gives the finer picture that people see. */
 export type Activity =
-  /** A launched member is in a turn, or is about to take one. */
+  /** A launched member is in a turn, is about to take one, or has the person in its conversation. */
   | "busy"
   /** A launched member waits for the answer to a request. */
   | "asking"
-  /** A launched member waits out a usage limit, and will go on by itself. */
+  /** A launched member waits out a usage limit or is being handed over, and will go on by itself. */
   | "limited"
   /** It is doing nothing, and mail would wake it. */
   | "idle"
@@ -28,8 +28,9 @@ function launchedActivity(state: TeamState, member: Launched, isSupervised: bool
   const { run } = member;
   if (run.phase === "failed") return "away";
   if (!isSupervised) return "paused";
+  if (run.attachment) return "busy";
   const isInTurn = run.phase === "starting" || run.phase === "working";
-  if (!isInTurn && isBarred(state, run)) return awaitsRetry(state, run) ? "limited" : "paused";
+  if (!isInTurn && isBarred(state, run)) return goesOnByItself(state, member) ? "limited" : "paused";
   if (isAsking(state, member.name)) return "asking";
   return (isInTurn && !isWaiting) || isWanted(state, member) ? "busy" : "idle";
 }

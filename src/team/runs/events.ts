@@ -12,6 +12,8 @@ export const modelChoice = z.strictObject({
   endpoint: endpoint.optional(),
 });
 
+export const kindChoice = z.strictObject({ cli: z.string(), ...modelChoice.shape });
+
 /** A host to reach by ssh, and a folder there: absolute, or from the login's home. */
 export const remote = z.strictObject({ host: z.string(), cwd: z.string() });
 
@@ -65,8 +67,12 @@ export const runEvents = [
   z.strictObject({ type: z.literal("run.offered"), ...ofRun, task_id: z.string() }),
   /** Its project was moved or copied, or its machine has a new name. */
   z.strictObject({ type: z.literal("run.moved"), ...ofRun, host: z.string(), project: z.string(), cwd: z.string() }),
-  /** Its next turn begins a new conversation, with a hand-over note. */
-  z.strictObject({ type: z.literal("run.renewed"), ...ofRun, reason: renewal }),
+  /** Its next turn begins a new conversation, with a hand-over note. With `to`, under another kind of CLI. */
+  z.strictObject({ type: z.literal("run.renewed"), ...ofRun, reason: renewal, to: kindChoice.optional() }),
+  z.strictObject({ type: z.literal("run.fallback_failed"), ...ofRun, cli: z.string(), error: z.string() }),
+  /** The person has its conversation open in a terminal, whose processes are marked with `tree`. */
+  z.strictObject({ type: z.literal("run.attached"), ...ofRun, tree: processTree }),
+  z.strictObject({ type: z.literal("run.detached"), ...ofRun }),
   z.strictObject({ type: z.literal("turn.started"), ...ofRun, conversation: z.string().optional() }),
   z.strictObject({ type: z.literal("turn.activity"), ...ofRun, activity: z.string() }),
   z.strictObject({
@@ -79,6 +85,8 @@ export const runEvents = [
   }),
   /** The launched members' processes and folders belong to the team in this place, and not to a copy of it. */
   z.strictObject({ type: z.literal("team.located"), home }),
+  /** The time of a usage limit's reset has come. */
+  z.strictObject({ type: z.literal("limit.reset") }),
   z.strictObject({ type: z.literal("team.stopped") }),
   z.strictObject({ type: z.literal("team.resumed") }),
 ] as const;

@@ -38,6 +38,22 @@ export const handOverWords = {
       edits && `Edits that are in the folder already:\n${edits}`,
       hasMail && "The first and the latest messages that were read come next, for background. New mail follows them.",
     ),
+  takenOver: (task: string, from: string, steps: readonly string[], edits: string): string =>
+    sections(
+      `${from} worked on ${task} before you. Carry on from there, and do not start again.`,
+      steps.length > 0 && `Its last steps, oldest first:\n${steps.join("\n")}`,
+      edits && `Edits that are in your folder already:\n${edits}`,
+    ),
+  usageLimit: (cli: string, until: string, hasFallback: boolean): string =>
+    `${cli} is at its usage limit until ${until}. ` +
+    (hasFallback ? "Its work goes on under another CLI." : "Its teammates go on by themselves then, and not before."),
+  handedOver: (member: string, from: string, to: string): string =>
+    `${member} now runs on ${to} in place of ${from}. It keeps its tasks and its edits.`,
+  contextRenewed: (member: string): string =>
+    `${member}'s context was full. It goes on in a new conversation, with a hand-over note.`,
+  fallbackFailed: (member: string, cli: string, error: string): string =>
+    `${member} cannot go on under ${cli}: ${error}`,
+  personLeft: "The person has left this conversation. Carry on with your task, in the light of what they said.",
   conversationLost: (member: string): string =>
     `${member}'s conversation could not be resumed. It goes on in a new one, with a hand-over note.`,
   folderIsTheOriginals: (folder: string): string =>

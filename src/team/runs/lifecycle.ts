@@ -1,11 +1,16 @@
 import type { Draft } from "../draft.ts";
+import { toTheSecond } from "../mail/envelope.ts";
 import { notify } from "../mail/rules.ts";
 import { Refusal } from "../refusal.ts";
 import { withdrawPermissions } from "../requests/permissions.ts";
-import { LEAD } from "../roster/state.ts";
+import { LEAD, USER } from "../roster/state.ts";
+import type { TeamState } from "../state.ts";
 import { excerpt } from "../text.ts";
-import { ofRun } from "./orders.ts";
+import { handOverFor } from "./fallback.ts";
+import { launchedMember, ofRun } from "./orders.ts";
 import type { Launched, Run, Trouble } from "./state.ts";
+import { retryTime } from "./status.ts";
+import { limitOnAccount } from "./usage-limits.ts";
 
 // What the supervisor records about a member's process.
 
@@ -40,24 +45,39 @@ export function finishLaunch(
   if (prompt) draft.emit({ type: "message.sent", to: [member.name], content: prompt }, spawnedBy);
 }
 
-/** The CLI could not resume the conversation, and has begun a new one. */
-export function noteLostConversation(draft: Draft, member: Launched): void {
-  draft.emit({ type: "run.renewed", ...ofRun(member), reason: "lost" });
-  const content = draft.words.conversationLost(member.name);
-  notify(draft, overseersOf(member), { kind: "member-renewed", content, quiet: true });
+/** Whether the supervisor will hand this member over once its failed turn has ended. */
+function willBeHandedOver(state: TeamState, name: string): boolean {
+  const member = launchedMember(state, name);
+  return handOverFor(state, { ...member, run: { ...member.run, isHeldBack: true } }) !== undefined;
 }
 
-/** Records trouble or its end. Each kind is announced once, however often it comes back before a good turn. */
+/**
+ * Records trouble or its end. A usage limit is announced once for its account, and other trouble once for the member,
+ * however often it comes back before a good turn. Trouble that a hand-over will get round wakes nobody.
+ */
 export function noteTrouble(draft: Draft, member: Launched, trouble: Trouble | undefined): void {
-  const { words } = draft;
+  const { state, words } = draft;
+  const { name, run } = member;
   const detail = asSentence(trouble?.detail ?? "");
+  const knownLimit = limitOnAccount(state, run);
   draft.emit({ type: "run.troubled", ...ofRun(member), trouble: trouble && { ...trouble, detail } });
-  if (!trouble || trouble.kind === member.run.trouble?.kind) return;
+  if (!trouble) return;
+  const limit = trouble.kind === "rate_limit" ? limitOnAccount(state, run) : undefined;
+  if (limit ? knownLimit : trouble.kind === run.trouble?.kind) return;
   const { loginRequired, rateLimited, turnFailed } = words;
-  const tell = { login: loginRequired, rate_limit: rateLimited, context_full: turnFailed, error: turnFailed }[
-    trouble.kind
-  ];
-  notify(draft, overseersOf(member), { kind: "member-trouble", content: tell(member.name, detail) });
+  const tell = { login: loginRequired, rate_limit: rateLimited, context_full: turnFailed, error: turnFailed };
+  const quiet = willBeHandedOver(state, name);
+  // The notice of the hand-over itself says all that there is to say of a full context.
+  if (quiet && trouble.kind === "context_full") return;
+  const content = limit ? words.usageLimit(run.cli, toTheSecond(limit.until), quiet) : tell[trouble.kind](name, detail);
+  notify(draft, [...overseersOf(member), ...(limit ? [USER] : [])], { kind: "member-trouble", content, quiet });
+}
+
+/** Lets a member try again, if its `retryTime` has come. A limit's reset frees everyone on that account. */
+export function retry(draft: Draft, member: Launched): void {
+  const { state, now } = draft;
+  if (state.runtime.limits?.some(({ until }) => Date.parse(until) <= now)) draft.emit({ type: "limit.reset" });
+  else if ((retryTime(state, member.run) ?? Infinity) <= now) draft.emit({ type: "run.retried", ...ofRun(member) });
 }
 
 /** Ends the run. Whoever waits for a spawn is told by that call, and needs no notice. */

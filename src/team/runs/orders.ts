@@ -10,6 +10,7 @@ import type { TeamState } from "../state.ts";
 import { chooseModel } from "./models.ts";
 import { isLaunched, type Launch, type Launched, launchedMembers, type ModelChoice, type Order } from "./state.ts";
 import { limitReached } from "./status.ts";
+import { usageLimitOf } from "./usage-limits.ts";
 
 // What operators ask of launched members. The supervisor reads it from the journal and carries it out.
 
@@ -84,12 +85,16 @@ export function setModel(draft: Draft, me: Member, name: string, asked: ModelCho
   const { cli, model, endpoint, effort, isHeldBack } = member.run;
   const picked = asked.model === undefined ? { model, endpoint } : chooseModel(draft.state, cli, asked);
   draft.emit({ type: "run.model_set", ...ofRun(member), choice: { ...picked, effort: asked.effort ?? effort } });
-  if (isHeldBack) draft.emit({ type: "run.retried", ...ofRun(member) });
+  // A limit may be on one model only.
+  if (isHeldBack || usageLimitOf(draft.state, member.run)) draft.emit({ type: "run.retried", ...ofRun(member) });
   return launchedMember(draft.state, name);
 }
 
 export function stopTeam(draft: Draft): void {
-  if (!draft.state.runtime.isStopped) draft.emit({ type: "team.stopped" });
+  const { state } = draft;
+  // The person can attach to a member of a team that is stopped already.
+  const isAttached = launchedMembers(state).some(({ run }) => run.attachment);
+  if (!state.runtime.isStopped || isAttached) draft.emit({ type: "team.stopped" });
 }
 
 /** Ends a stop, as any new work does, and also wakes the members that an earlier lead left. */

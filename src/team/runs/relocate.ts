@@ -1,4 +1,5 @@
 import type { Draft } from "../draft.ts";
+import { detach } from "./attach.ts";
 import { failRun, noteExit } from "./lifecycle.ts";
 import { launchedMember, ofRun } from "./orders.ts";
 import { type Launched, NO_USAGE } from "./state.ts";
@@ -23,6 +24,7 @@ export function relocate(draft: Draft, member: Launched, { project, isCopy, isRe
   const cwd = keepsFolder ? run.cwd : project;
   if (hasMoved || cwd !== run.cwd) draft.emit({ type: "run.moved", ...ofRun(member), host: run.host, project, cwd });
   if (run.phase === "failed" || !(run.hasStarted || run.tree)) return;
+  if (isCopy && run.attachment) detach(draft, member.name, run.attachment.mark);
   if (isCopy && run.tree) {
     endTurn(draft, now(), { outcome: "cut", isDurable: false, usage: NO_USAGE });
     noteExit(draft, now());

@@ -18,6 +18,7 @@ const cliKind = z.strictObject({
   cwd: word.optional().describe("Where it works, relative to where it is spawned from"),
   models: words.optional().describe("The models it may use. The first is the default"),
   allowed_commands: words.optional().describe("Commands that need no approval, with any plain arguments"),
+  fallback: z.array(kindName).max(16).optional().describe("Kinds that take over on a long usage limit or a lost login"),
   tools: z.boolean().optional().describe("False if it cannot take an MCP server: its output is mailed back instead"),
   ssh: sshHost.optional().describe("A host to run it on, as ssh takes it. `cwd` is then a folder there"),
 });

@@ -4,13 +4,15 @@ import type { Cursor } from "../mail/state.ts";
 import { changeMember, type Member, SYSTEM, USER } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
 import { isDormantAfter } from "./dormancy.ts";
-import type { home, launch, modelChoice, processTree, remote, renewal, trouble, usage } from "./events.ts";
+import type { home, kindChoice, launch, modelChoice, processTree, remote, renewal, trouble, usage } from "./events.ts";
+import { limitOnAccount, limitsAfter, type UsageLimit } from "./usage-limits.ts";
 
 export type Usage = z.output<typeof usage>;
 export type Launch = z.output<typeof launch>;
 export type ModelChoice = z.output<typeof modelChoice>;
 export type Remote = z.output<typeof remote>;
 export type Trouble = z.output<typeof trouble>;
+export type KindChoice = z.output<typeof kindChoice>;
 export type Home = z.output<typeof home>;
 export type Renewal = z.output<typeof renewal>;
 export type Order = EventOf<"run.ordered">["order"];
@@ -36,6 +38,14 @@ export interface Run extends Readonly<Launch> {
   readonly conversation?: string;
   /** Set from the start of a new conversation until a turn in it has ended well. Each such turn begins with a note. */
   readonly renewal?: Renewal;
+  /** New conversations since its last completed turn. */
+  readonly renewals?: number;
+  /** What it ran as before it was first handed to another kind. */
+  readonly spawnedAs?: KindChoice;
+  /** Kinds that were tried and did not work, since it last completed a turn or was mailed by an operator. */
+  readonly failedKinds?: readonly string[];
+  /** Set while the person has its conversation open in a terminal. It marks the processes there. */
+  readonly attachment?: z.output<typeof processTree>;
   /** The turn under way, and where the mailbox stood when it began. A `command` has a process for each turn. */
   readonly turn?: { readonly from: Cursor; readonly pid?: number };
   /** Changes whenever a turn ends or is told to, after which the CLI may drop the calls that it had open. */
@@ -44,6 +54,10 @@ export interface Run extends Readonly<Launch> {
   readonly activity?: string;
   readonly error?: string;
   readonly trouble?: Trouble;
+  /** When trouble of this kind began. */
+  readonly troubleSince?: string;
+  /** The event that last asked for another try. */
+  readonly lastRetry?: number;
   /** Its last turn failed, and nobody has asked for another try. */
   readonly isHeldBack: boolean;
   /** The lead that spawned it has gone, and nobody has called on it since. */
@@ -70,11 +84,14 @@ export interface Runtime {
   /** When a task last moved. */
   readonly progress: number;
   readonly home?: Home;
+  /** The usage limits that have not been reset. */
+  readonly limits?: readonly UsageLimit[];
 }
 
 export const NO_USAGE: Usage = { input_tokens: 0, output_tokens: 0, cost_usd: 0 };
 const OTHER_WORK: TeamEvent["type"][] = ["run.requested", "request.decided", "team.resumed"];
 const OFFERS_REMEMBERED = 16;
+const NO_ATTEMPTS = { renewals: undefined, failedKinds: undefined };
 
 export function initialRuntime(): Runtime {
   return { usage: NO_USAGE, isStopped: false, progress: 0 };
@@ -115,11 +132,27 @@ function afterTurn(run: Run, { seq, time, usage, outcome, context_tokens }: Even
     isHeldBack: outcome === "failed",
     ...(outcome !== "failed" && { trouble: undefined }),
     ...((outcome === "completed" || outcome === "interrupted") && { renewal: undefined }),
-    ...(outcome === "completed" && { crashes: 0, fruitlessTurns: run.fruitlessTurns + 1 }),
+    ...(outcome === "completed" && { ...NO_ATTEMPTS, crashes: 0, fruitlessTurns: run.fruitlessTurns + 1 }),
   };
 }
 
-function changesOf({ run, mailbox }: Launched, event: TeamEvent): Partial<Run> {
+function afterRenewal(state: TeamState, run: Run, { reason, to }: EventOf<"run.renewed">): Partial<Run> {
+  const conversation = { conversation: undefined, fork: undefined, contextTokens: undefined };
+  const renewed = { ...conversation, renewal: reason, renewals: (run.renewals ?? 0) + 1 };
+  const ready = { ...renewed, trouble: undefined, isHeldBack: false };
+  if (!to) return ready;
+  const { cli, model, effort, endpoint, spawnedAs = { cli, model, effort, endpoint }, failedKinds = [] } = run;
+  const next = { cli: to.cli, model: to.model, effort: to.effort, endpoint: to.endpoint };
+  // A limit with a known end keeps the old kind out until then. Anything else must, or the two would swap for ever.
+  return {
+    ...ready,
+    ...next,
+    spawnedAs,
+    failedKinds: limitOnAccount(state, run) ? failedKinds : [...failedKinds, cli],
+  };
+}
+
+function changesOf(state: TeamState, { run, mailbox }: Launched, event: TeamEvent): Partial<Run> {
   const { seq, time: since } = event;
   const gone = { since, tree: undefined, pid: undefined };
   switch (event.type) {
@@ -145,15 +178,25 @@ function changesOf({ run, mailbox }: Launched, event: TeamEvent): Partial<Run> {
     case "run.model_set":
       return { model: event.choice.model, effort: event.choice.effort, endpoint: event.choice.endpoint };
     case "run.troubled":
-      return { trouble: event.trouble, isHeldBack: event.trouble !== undefined && !run.turn };
+      return {
+        trouble: event.trouble,
+        troubleSince: event.trouble?.kind === run.trouble?.kind ? run.troubleSince : since,
+        isHeldBack: event.trouble !== undefined && !run.turn,
+      };
     case "run.retried":
-      return { isHeldBack: false };
+      return { isHeldBack: false, lastRetry: seq };
     case "run.offered":
       return { offers: { tasks: [event.task_id, ...run.offers.tasks].slice(0, OFFERS_REMEMBERED), seq } };
     case "run.moved":
       return { host: event.host, project: event.project, cwd: event.cwd };
     case "run.renewed":
-      return { renewal: event.reason, conversation: undefined, fork: undefined };
+      return afterRenewal(state, run, event);
+    case "run.fallback_failed":
+      return { failedKinds: [...(run.failedKinds ?? []), event.cli] };
+    case "run.attached":
+      return { attachment: event.tree };
+    case "run.detached":
+      return { attachment: undefined, since };
     case "turn.started":
       return { phase: "working", since, turn: { from: mailbox.delivered }, conversation: event.conversation };
     case "turn.activity":
@@ -191,7 +234,12 @@ function noteMessage(state: TeamState, event: EventOf<"message.sent">): void {
     if (!run) continue;
     // A lost login or a rate limit is a state that lasts. Any other failure is news each time.
     const trouble = run.trouble?.kind === "login" || run.trouble?.kind === "rate_limit" ? run.trouble : undefined;
-    changeRun(state, name, { isHeldBack: false, trouble, ...(event.actor === USER && { fruitlessTurns: 0 }) });
+    changeRun(state, name, {
+      ...NO_ATTEMPTS,
+      isHeldBack: false,
+      trouble,
+      ...(event.actor === USER && { fruitlessTurns: 0 }),
+    });
   }
 }
 
@@ -203,7 +251,18 @@ function noteDormancy(state: TeamState, event: TeamEvent): void {
   }
 }
 
+function noteLimits(state: TeamState, event: TeamEvent): void {
+  if (!state.runtime.limits?.length && event.type !== "run.troubled") return;
+  const limited = launchedMembers(state).filter(({ run }) => limitOnAccount(state, run));
+  state.runtime = { ...state.runtime, limits: limitsAfter(state, event) };
+  for (const { name, run } of limited) {
+    if (run.trouble?.kind === "rate_limit" && !limitOnAccount(state, run))
+      changeRun(state, name, { isHeldBack: false });
+  }
+}
+
 export function evolveRuns(state: TeamState, event: TeamEvent): void {
+  noteLimits(state, event);
   noteDormancy(state, event);
   if (event.type === "team.located") state.runtime = { ...state.runtime, home: event.home };
   const isTask = event.type.startsWith("task.");
@@ -222,5 +281,6 @@ export function evolveRuns(state: TeamState, event: TeamEvent): void {
   const member = state.members.get(event.member);
   if (event.type === "run.requested")
     changeMember(state, event.member, ({ pastUsage }) => ({ run: newRun(event, pastUsage) }));
-  else if (isLaunched(member) && member.run.id === event.run) changeRun(state, member.name, changesOf(member, event));
+  else if (isLaunched(member) && member.run.id === event.run)
+    changeRun(state, member.name, changesOf(state, member, event));
 }

@@ -1,11 +1,18 @@
+import { toTheSecond } from "../mail/envelope.ts";
 import { hasWakingMail } from "../mail/state.ts";
 import { isAsking } from "../requests/state.ts";
 import type { Member } from "../roster/state.ts";
 import type { Settings } from "../settings.ts";
 import type { TeamState } from "../state.ts";
+import { fallbackOf, type HandOver, handOverFor, limitsOnFallbacks } from "./fallback.ts";
 import { addUsage, type Launched, NO_USAGE, type Run, type Usage } from "./state.ts";
+import { type UsageLimit, usageLimitOf } from "./usage-limits.ts";
 
-export type RunStatus = Run["phase"] | "waiting_for_approval" | "rate_limited" | "login_required" | "paused";
+/** For a rate limit whose end the CLI does not give. */
+const RATE_LIMIT_RETRY_MS = 120_000;
+
+export type RunStatus =
+  Run["phase"] | "waiting_for_approval" | "rate_limited" | "login_required" | "paused" | "attached";
 
 export function supervisorLock({ host }: { host: string }): string {
   return `supervisor.${host}`;
@@ -45,10 +52,21 @@ export function limitReached(state: TeamState, run: Run, spent = NO_USAGE, spent
   );
 }
 
+/** Whether this member takes no turn, however well its CLI works. */
+function isSetAside(state: TeamState, run: Run): boolean {
+  const isOut = run.phase === "failed" || run.order !== undefined || run.attachment !== undefined;
+  return isOut || run.isDormant === true || state.runtime.isStopped || limitReached(state, run) !== undefined;
+}
+
+/** The usage limit that this member has to wait out, having no other kind to go on under. */
+function limitToWaitOut(state: TeamState, run: Run): UsageLimit | undefined {
+  const limit = usageLimitOf(state, run);
+  return limit?.isLong && fallbackOf(state, run) ? undefined : limit;
+}
+
 /** Whether something other than a lack of mail keeps this member from taking a turn. */
 export function isBarred(state: TeamState, run: Run): boolean {
-  const isOut = run.phase === "failed" || run.order !== undefined || run.isHeldBack || run.isDormant === true;
-  return isOut || state.runtime.isStopped || limitReached(state, run) !== undefined;
+  return isSetAside(state, run) || run.isHeldBack || limitToWaitOut(state, run) !== undefined;
 }
 
 /** Whether this member has something to start a turn for, and may. */
@@ -56,13 +74,28 @@ export function isWanted(state: TeamState, member: Launched): boolean {
   return (!member.run.hasStarted || hasWakingMail(member)) && !isBarred(state, member.run);
 }
 
-export function awaitsRetry(state: TeamState, run: Run): boolean {
-  return run.isHeldBack && run.trouble?.kind === "rate_limit" && !state.runtime.isStopped && !run.isDormant;
+/** When this member can next be tried, if it is only time that holds it back. */
+export function retryTime(state: TeamState, run: Run): number | undefined {
+  const limit = limitToWaitOut(state, run);
+  if (!(limit || run.isHeldBack) || isSetAside(state, run)) return undefined;
+  const times = [limit ?? [], limitsOnFallbacks(state, run)].flat().map(({ until }) => Date.parse(until));
+  if (limit || run.trouble?.kind === "login") return times.length > 0 ? Math.min(...times) : undefined;
+  return run.trouble?.kind === "rate_limit" ? Date.parse(run.since) + RATE_LIMIT_RETRY_MS : undefined;
+}
+
+export function dueHandOver(state: TeamState, member: Launched): HandOver | undefined {
+  const handOver = handOverFor(state, member);
+  return handOver && !isSetAside(state, member.run) ? handOver : undefined;
+}
+
+/** Whether this member is barred for now, but will go on with nobody's help. */
+export function goesOnByItself(state: TeamState, member: Launched): boolean {
+  return retryTime(state, member.run) !== undefined || dueHandOver(state, member) !== undefined;
 }
 
 export function needsSupervisor(state: TeamState, member: Launched): boolean {
-  const { run } = member;
-  return run.tree !== undefined || run.order !== undefined || awaitsRetry(state, run) || isWanted(state, member);
+  const { tree, order, attachment } = member.run;
+  return (tree ?? order ?? attachment) !== undefined || goesOnByItself(state, member) || isWanted(state, member);
 }
 
 /** A member that must plan first may write only while it holds a task whose plan has been approved. */
@@ -72,8 +105,10 @@ export function isReadOnly(state: TeamState, member: Member): boolean {
 
 export function runStatus(state: TeamState, member: Member, run: Run, isSupervised: boolean): RunStatus {
   if (run.phase === "failed") return "failed";
+  if (run.attachment && isSupervised) return "attached";
   if (run.trouble?.kind === "login") return "login_required";
-  if (run.trouble?.kind === "rate_limit" && isSupervised) return "rate_limited";
+  const isLimited = run.trouble?.kind === "rate_limit" || (!run.turn && limitToWaitOut(state, run));
+  if (isLimited && isSupervised) return "rate_limited";
   if (!run.turn && (run.isHeldBack || limitReached(state, run))) return "paused";
   if (!isSupervised) return "stopped";
   return isAsking(state, member.name) ? "waiting_for_approval" : run.phase;
@@ -108,6 +143,9 @@ export function whyNotWoken(state: TeamState, run: Run, isSupervised: boolean, s
   if (run.phase === "failed") return "it has failed; spawn it again";
   const limit = limitReached(state, run);
   if (limit) return `it is paused at ${limit}`;
+  if (run.attachment) return "the person has its conversation open";
+  const until = limitToWaitOut(state, run)?.until;
+  if (until) return `its usage limit resets at ${toTheSecond(until)}`;
   if (run.trouble?.kind === "login") return "its CLI was not logged in when it last tried";
   if (run.isHeldBack) return "it is paused after a failed turn";
   const isStarted = (isSupervised || mayStartSupervisor(sender)) && !state.runtime.isStopped;

@@ -21,6 +21,16 @@ export function openTerminal(sandbox: CliSandbox, command: string[]) {
     await eventually(() => expect(() => process.kill(pid, 0)).toThrow());
   }
 
+  const shows = (text: string) => eventually(() => expect(tmux("capture-pane", "-p", "-J")).toContain(text));
+
+  /** Types a line. A CLI takes an Enter that comes with the text for part of a paste, so it waits for the echo. */
+  async function type(text: string) {
+    tmux("set-buffer", text);
+    tmux("paste-buffer", "-p");
+    await shows(text);
+    tmux("send-keys", "Enter");
+  }
+
   onTestFinished(close);
-  return { close, shows: (text: string) => eventually(() => expect(tmux("capture-pane", "-p", "-J")).toContain(text)) };
+  return { close, shows, type };
 }

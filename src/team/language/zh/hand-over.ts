@@ -30,6 +30,18 @@ export const handOverWords: typeof enHandOver = {
       edits && `目录中已有的修改：\n${edits}`,
       hasMail && "接下来是已读过的最初和最近的消息，供你了解背景。新消息在它们之后。",
     ),
+  takenOver: (task, from, steps, edits) =>
+    sections(
+      `${from} 在你之前做过 ${task}。请接着做，不要从头开始。`,
+      steps.length > 0 && `它最近的步骤（从早到晚）：\n${steps.join("\n")}`,
+      edits && `你的目录中已有的修改：\n${edits}`,
+    ),
+  usageLimit: (cli, until, hasFallback) =>
+    `${cli} 已达到用量上限，${until} 重置。${hasFallback ? "它的工作将由另一个 CLI 继续。" : "届时它的队友会自行继续，在此之前不会。"}`,
+  handedOver: (member, from, to) => `${member} 现在改用 ${to}，不再用 ${from}。它保留任务和已做的修改。`,
+  contextRenewed: (member) => `${member} 的上下文已满。它会带着交接说明在新对话中继续。`,
+  fallbackFailed: (member, cli, error) => `${member} 无法改用 ${cli} 继续：${error}`,
+  personLeft: "用户已离开本对话。请结合他们所说的，继续你的任务。",
   conversationLost: (member) => `${member} 的对话无法恢复。它会带着交接说明在新对话中继续。`,
   folderIsTheOriginals: (folder) => `本团队是副本，原团队的队友可能仍在 ${folder} 中工作。`,
   mailSkipped: (member, id) => `之前的 ${member} 有未读消息，直到 ${id}。新的队友不会看到它们：仍然有效的请重新发送。`,

@@ -1,0 +1,67 @@
+import { hasWakingMail } from "../mail/state.ts";
+import type { TeamState } from "../state.ts";
+import { unique } from "../text.ts";
+import { chooseModel } from "./models.ts";
+import type { KindChoice, Launched, Run } from "./state.ts";
+import { limitOnAccount, SHORT_LIMIT_MS, type UsageLimit, usageLimitOf } from "./usage-limits.ts";
+
+// When a member cannot go on in its conversation, this decides whether it goes on in another, and under which CLI.
+
+/** New conversations in a row with no good turn between them. After that, the work itself does not fit. */
+const MAX_RENEWALS = 3;
+
+export interface HandOver {
+  reason: "limit" | "login" | "context";
+  /** The kind to go on under, if not the same. */
+  to?: KindChoice;
+}
+
+/** The kind that it was spawned as, then that kind's fallbacks. Only the person's settings name these. */
+function otherKinds(state: TeamState, run: Run): KindChoice[] {
+  const { clis, workers } = state.settings;
+  const { spawnedAs: first = run } = run;
+  const named = clis[first.cli]?.fallback ?? (workers.kinds.includes(first.cli) ? workers.kinds : []);
+  return unique([first.cli, ...named])
+    .filter((cli) => cli !== run.cli && !run.failedKinds?.includes(cli) && clis[cli]?.ssh === run.ssh?.host)
+    .map((cli) => {
+      const { model, effort, endpoint } = cli === first.cli ? first : chooseModel(state, cli, {});
+      return { cli, model, effort, endpoint };
+    });
+}
+
+function limitOnKind(state: TeamState, { host, ssh }: Run, kind: KindChoice): UsageLimit | undefined {
+  return limitOnAccount(state, { host, ssh, ...kind });
+}
+
+/** The first kind that this member could go on under now. */
+export function fallbackOf(state: TeamState, run: Run): KindChoice | undefined {
+  return otherKinds(state, run).find((kind) => !limitOnKind(state, run, kind));
+}
+
+/** The limits on the kinds that this member could otherwise go on under. */
+export function limitsOnFallbacks(state: TeamState, run: Run): UsageLimit[] {
+  return otherKinds(state, run).flatMap((kind) => limitOnKind(state, run, kind) ?? []);
+}
+
+/** Why this member's CLI will be of no use for a long time, if it will. */
+function longOutage(state: TeamState, run: Run): "limit" | "login" | undefined {
+  // In a turn, trouble means that the CLI is retrying in vain. Without any, the turn may still end well.
+  if (run.turn && !run.trouble) return undefined;
+  if (usageLimitOf(state, run)?.isLong) return "limit";
+  if (!run.isHeldBack && !run.turn) return undefined;
+  if (run.trouble?.kind === "login") return "login";
+  // Some CLIs never say when a limit ends. Then only its age shows that it is long.
+  const age = Date.parse(run.since) - Date.parse(run.troubleSince ?? run.since);
+  return run.trouble?.kind === "rate_limit" && age > SHORT_LIMIT_MS ? "limit" : undefined;
+}
+
+/** The hand-over that would get this member going again. A member with nothing to do keeps its conversation. */
+export function handOverFor(state: TeamState, member: Launched): HandOver | undefined {
+  const { run } = member;
+  if (run.isHeldBack && run.trouble?.kind === "context_full") {
+    return (run.renewals ?? 0) < MAX_RENEWALS ? { reason: "context" } : undefined;
+  }
+  const reason = (run.isHeldBack || run.turn !== undefined || hasWakingMail(member)) && longOutage(state, run);
+  const to = reason && fallbackOf(state, run);
+  return reason && to ? { reason, to } : undefined;
+}

@@ -1,0 +1,114 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { markDelivered, sendMessage } from "../../src/team/mail/rules.ts";
+import { hasWakingMail } from "../../src/team/mail/state.ts";
+import { SYSTEM, USER } from "../../src/team/roster/state.ts";
+import { renewConversation } from "../../src/team/runs/hand-over.ts";
+import { beginLaunch, finishLaunch, noteExit, retry } from "../../src/team/runs/lifecycle.ts";
+import { launchedMember, ofRun, requestRun } from "../../src/team/runs/orders.ts";
+import { NO_USAGE } from "../../src/team/runs/state.ts";
+import { dueHandOver, isWanted, retryTime } from "../../src/team/runs/status.ts";
+import { endTurn } from "../../src/team/runs/turns.ts";
+import { saveState } from "../../src/team/state.ts";
+import { eventually } from "../support/project.ts";
+import { MemoryTeam, replay } from "../support/rules.ts";
+import { createCrew } from "./crew.ts";
+
+test("a lost login hands the task to the first fallback that starts, and wakes nobody", async () => {
+  const crew = await createCrew();
+  const spare = { ...crew.agent, env: { ...crew.agent.env, NEVER_FAILS: "1" } };
+  const missing = { driver: "acp", command: "no-such-program" };
+  const clis = { agent: { ...crew.agent, fallback: ["missing", "spare"] }, missing, spare };
+  await crew.ok(["init", `--set=clis=${JSON.stringify(clis)}`]);
+  await crew.spawn("alice", "Use tabs");
+  await crew.reaches("alice", "idle");
+  await crew.ok(["task", "create", "Port the parser", "--assignee=alice"]);
+
+  await crew.ok(["send", "alice", '!call claim_task {"task_id":"task-1"}\n!fail 401']);
+
+  await eventually(() => expect(crew.prompts("alice").at(-1)).toMatch(/lost its login.*You hold task-1.*Use tabs/s));
+  await crew.reaches("alice", "idle", { cli: "spare", tasks: ["task-1"] });
+  expect([...(await crew.notices("member-trouble")), ...(await crew.notices("member-renewed"))]).toMatchObject([
+    { quiet: true, content: expect.stringContaining("not logged in") },
+    { quiet: true, content: expect.stringMatching(/cannot go on under missing.*no-such-program/) },
+    { quiet: true, content: expect.stringContaining("now runs on spare") },
+  ]);
+  expect((await crew.run(["attach", "alice"])).stderr).toContain("Only a Claude Code or Codex conversation");
+});
+
+const HOUR = 3_600_000;
+const KINDS = ["claude", "codex", "gemini"];
+
+/** A supervisor over the pure rules, with CLIs whose accounts the story puts at their limits. */
+function simulate(clis: object) {
+  const team = new MemoryTeam();
+  const resets: Record<string, number> = {};
+  const refusals = new Set<string>();
+  const write = (name, rule) => team.write(SYSTEM, (draft) => rule(draft, launchedMember(draft.state, name)));
+  team.write(USER, (draft) => draft.emit({ type: "team.configured", settings: { clis } }));
+
+  function takeTurn(name: string, cli: string) {
+    write(name, (draft, member) => {
+      draft.emit({ type: "turn.started", ...ofRun(member), conversation: "c" });
+      markDelivered(draft, name, { after: member.mailbox.last, offset: 0 });
+    });
+    const isLimited = resets[cli] > team.now;
+    const trouble = isLimited && { kind: "rate_limit", detail: "", resets_at: new Date(resets[cli]).toISOString() };
+    const end = { outcome: isLimited ? "failed" : "completed", isDurable: true, usage: NO_USAGE, trouble };
+    write(name, (draft, member) => endTurn(draft, member, end));
+    if (!isLimited) return;
+    // Once a limit is known, no member asks again before its reset.
+    expect(refusals).not.toContain(`${cli} ${resets[cli]}`);
+    refusals.add(`${cli} ${resets[cli]}`);
+  }
+
+  /** Takes one step for the member, and says whether there was one. */
+  function step(name: string) {
+    const member = launchedMember(team.state, name);
+    const handOver = dueHandOver(team.state, member);
+    if (handOver && member.run.tree) write(name, (draft) => noteExit(draft, member));
+    else if (handOver) write(name, (draft) => renewConversation(draft, member, handOver));
+    else if (retryTime(team.state, member.run) <= team.now) write(name, retry);
+    else if (!isWanted(team.state, member)) return false;
+    else if (!member.run.tree) write(name, (draft) => beginLaunch(draft, member, { mark: "m", born: 0 }, "hash"));
+    else if (member.run.phase === "starting") write(name, (draft) => finishLaunch(draft, member, { cwd: "/project" }));
+    else takeTurn(name, member.run.cli);
+    return true;
+  }
+
+  function settle() {
+    for (let steps = 0; KINDS.filter(step).length > 0; steps++) expect(steps).toBeLessThan(50);
+  }
+
+  for (const cli of KINDS) {
+    team.write(USER, (draft, me) =>
+      requestRun(draft, me, { name: cli, launch: { cli, host: "here", cwd: "/project" } }),
+    );
+  }
+  return { team, resets, refusals, settle };
+}
+
+test("under any limits, nobody asks early, no unnamed vendor gets the work, and all mail is read in the end", () => {
+  const kind = fc.constantFrom(...KINDS);
+  const fallbacks = fc.dictionary(kind, fc.record({ fallback: fc.subarray(KINDS) }));
+  const moves = fc.tuple(fc.constantFrom("mail", "limit", "wait"), kind, fc.constantFrom(HOUR / 60, HOUR, 5 * HOUR));
+  const check = (clis, story) => {
+    const { team, resets, refusals, settle } = simulate(clis);
+    for (const [move, name, ms] of [...story, ["wait", "", 6 * HOUR]]) {
+      if (move === "mail") team.write(USER, (draft) => sendMessage(draft, { to: name, content: "Go on" }));
+      if (move === "limit" && !(resets[name] > team.now)) resets[name] = team.now + ms;
+      if (move === "wait") team.now += ms;
+      settle();
+      for (const name of KINDS) {
+        expect([name, ...(clis[name]?.fallback ?? [])]).toContain(launchedMember(team.state, name).run.cli);
+      }
+    }
+    expect(KINDS.filter((name) => hasWakingMail(launchedMember(team.state, name)))).toEqual([]);
+    expect(team.events.filter(({ kind }) => kind === "member-trouble")).toHaveLength(refusals.size);
+    expect(saveState(replay(team.events))).toEqual(saveState(team.state));
+  };
+  fc.assert(fc.property(fallbacks, fc.array(moves, { minLength: 15, maxLength: 30 }), check), {
+    seed: 5,
+    numRuns: 100,
+  });
+});
