@@ -7,7 +7,7 @@ import type { ModelChoice } from "../team/runs/state.ts";
 import { unique } from "../team/text.ts";
 import type { DriverOptions } from "./drivers/driver.ts";
 import type { Kind } from "./kinds.ts";
-import type { ApiVariables, Launch, Prepared } from "./vendors/vendor.ts";
+import type { ApiVariables, Launch, Prepared, Vendor } from "./vendors/vendor.ts";
 
 export interface ProgramOptions extends Pick<ModelChoice, "endpoint">, Pick<DriverOptions, "server" | "readOnly"> {
   cwd: string;
@@ -18,6 +18,7 @@ export interface ProgramOptions extends Pick<ModelChoice, "endpoint">, Pick<Driv
 export interface AgentProgram extends Program, Pick<Prepared, "settings">, Pick<Launch, "endpoint"> {
   /** Names the credential, if Crewline's settings chose it. */
   login?: string;
+  vendor?: Vendor;
 }
 
 const OPENAI_VARIABLES: ApiVariables = { url: "OPENAI_BASE_URL", key: "OPENAI_API_KEY" };
@@ -75,6 +76,7 @@ export function programOf(kind: Kind, options: ProgramOptions, inherited: NodeJS
     settings: prepared?.settings,
     endpoint,
     login,
+    vendor: kind.vendor,
   };
 }
 

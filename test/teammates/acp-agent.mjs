@@ -28,9 +28,11 @@ const acp = peer(process.stdin, process.stdout);
 let mcp;
 let model;
 let cancel;
+let session;
 
 async function open({ sessionId = randomUUID(), mcpServers: [server] }) {
   if (isOn("logged-out")) throw new JSONRPCErrorException("Authentication required", -32000);
+  session = sessionId;
   record({ opened: sessionId, env: process.env, pid: process.pid, cwd: process.cwd() });
   if (!server) return { sessionId };
   const env = { ...process.env, ...Object.fromEntries(server.env.map(({ name, value }) => [name, value])) };
@@ -41,7 +43,7 @@ async function open({ sessionId = randomUUID(), mcpServers: [server] }) {
   return { sessionId };
 }
 
-const update = (update) => acp.notify("session/update", { update });
+const update = (update) => acp.notify("session/update", { sessionId: session, update });
 const STUBBORN = "process.on('SIGTERM', () => {}); console.log(process.pid); setInterval(() => {}, 1000)";
 
 const ORDERS = {
@@ -60,9 +62,10 @@ const ORDERS = {
     update({ sessionUpdate: "tool_call_update", toolCallId: text, status: "completed" });
   },
   async ask(title) {
-    const options = ["allow_once", "reject_once"].map((kind) => ({ kind, optionId: kind }));
+    const options = ["allow_once", "reject_once"].map((kind) => ({ kind, optionId: kind, name: kind }));
     const { outcome } = await acp.request("session/request_permission", {
-      toolCall: { kind: "execute", title },
+      sessionId: session,
+      toolCall: { toolCallId: title, kind: "execute", title },
       options,
     });
     record({ answer: outcome.optionId ?? outcome.outcome });
@@ -93,7 +96,7 @@ acp.addMethod("session/set_model", ({ modelId }) => {
 acp.addMethod("session/cancel", () => isOn("deaf") || cancel?.("cancelled"));
 acp.addMethod("session/prompt", async ({ sessionId, prompt: [{ text }] }) => {
   record({ prompt: text, sessionId, model, files: readdirSync(".") });
-  update({ sessionUpdate: "agent_thought_chunk" });
+  update({ sessionUpdate: "agent_thought_chunk", content: { type: "text", text: "Thinking" } });
   const cancelled = new Promise((resolve) => {
     cancel = resolve;
   });

@@ -1,12 +1,13 @@
 import { PassThrough } from "node:stream";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { isAllowed } from "../../src/agents/agent.ts";
-import { AcpOutput } from "../../src/agents/drivers/acp.ts";
+import { driver as acp } from "../../src/agents/drivers/acp.ts";
 import { ClaudeOutput } from "../../src/agents/drivers/claude-output.ts";
 import { CodexOutput } from "../../src/agents/drivers/codex-output.ts";
 import type { AgentEvent } from "../../src/agents/drivers/driver.ts";
 import { readLines } from "../../src/agents/drivers/wire.ts";
+import { converse } from "./converse.ts";
 
 const RUNS = { seed: 3, numRuns: 300 };
 
@@ -98,18 +99,30 @@ test("whatever Codex writes, its events are sound", () => {
 });
 
 test("whatever an ACP agent writes, its events are sound", () => {
+  // The SDK logs each update that it rejects.
+  const log = vi.spyOn(console, "error").mockImplementation(() => {});
+  onTestFinished(() => log.mockRestore());
   const update = loosely({
-    sessionUpdate: ["agent_message_chunk", "tool_call", "tool_call_update"],
+    sessionUpdate: ["agent_message_chunk", "tool_call", "tool_call_update", "usage_update"],
+    toolCallId: ["call"],
     status: ["completed", "failed"],
     kind: ["execute"],
     title: ["x"],
     rawInput: loosely({ command: ["ls"] }),
-    content: fc.oneof(blocks, loosely({ text: ["x"] })),
+    content: fc.oneof(blocks, loosely({ type: ["text"], text: ["x"] })),
+    used: fc.nat(),
+    size: [1],
+    cost: loosely({ amount: fc.double(), currency: ["USD"] }),
   });
-  fuzz(update, (emit) => {
-    const output = new AcpOutput(emit);
-    return (message) => output.read(message);
-  });
+  return fc.assert(
+    fc.asyncProperty(fc.array(update, { minLength: 10, maxLength: 30 }), tokens, async (updates, usage) => {
+      const { turn, events } = await converse(acp);
+      await turn(updates, { stopReason: "end_turn", usage });
+      expect(events.at(-1)).toMatchObject({ type: "turn_ended", outcome: "completed" });
+      expectSound(events);
+    }),
+    { ...RUNS, numRuns: 40 },
+  );
 });
 
 test("messages survive noise between them and any split into chunks", () => {

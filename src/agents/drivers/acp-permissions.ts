@@ -1,7 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import type {
+  Diff,
+  RequestPermissionOutcome,
+  RequestPermissionRequest,
+  ToolCallUpdate,
+} from "@agentclientprotocol/sdk";
+import { commandOf, titleOf } from "./acp-output.ts";
 import type { DriverOptions } from "./driver.ts";
-import { type Fields, fields, records, string } from "./fields.ts";
 
 /** Folders such as .git and .gemini hold settings and hooks, so writing there is as good as running a command. */
 const HIDDEN = /(^|[\\/])\./;
@@ -16,30 +22,33 @@ function isProjectFile(cwd: string, path: string): boolean {
   return path !== "" && !isAbsolute(inside) && !HIDDEN.test(inside);
 }
 
+function diffsOf({ content }: ToolCallUpdate): Diff[] {
+  return (content ?? []).filter((part) => part.type === "diff");
+}
+
+/** Hermes names an edit's files only in its diff, and joins those of a patch with commas. Both readings must be safe. */
+function editedPaths(call: ToolCallUpdate): string[] {
+  return [...(call.locations ?? []), ...diffsOf(call)].flatMap(({ path }) => [path, ...path.split(", ")]);
+}
+
 /** ACP has no sandbox or allow list, so the defaults that other CLIs apply themselves are applied here. */
-function needsNoApproval(call: Fields, { program, server, readOnly }: DriverOptions): boolean {
-  const paths = records(call.locations).map(({ path }) => string(path));
-  if (call.kind === "edit")
+function needsNoApproval(call: ToolCallUpdate, { program, server, readOnly }: DriverOptions): boolean {
+  if (call.kind === "edit") {
+    const paths = editedPaths(call);
     return !readOnly && paths.length > 0 && paths.every((path) => isProjectFile(program.cwd, path));
-  const isPlainTool = call.kind === "other" || call.kind === undefined;
-  return isPlainTool && server !== undefined && new RegExp(`^(mcp_+)?${server.name}_+\\w+$`).test(string(call.title));
+  }
+  const isPlainTool = (call.kind ?? "other") === "other";
+  return isPlainTool && server !== undefined && new RegExp(`^(mcp_+)?${server.name}_+\\w+$`).test(call.title ?? "");
 }
 
-export function titleOf(call: Fields): string {
-  if (call.kind === "execute") return `$ ${string(fields(call.rawInput).command) || string(call.title)}`;
-  return call.rawInput ? `${string(call.title)} ${JSON.stringify(call.rawInput)}` : string(call.title);
-}
-
-/** Answers `session/request_permission`, for this once only. */
-export async function decide(params: Fields, options: DriverOptions): Promise<Fields> {
-  const call = fields(params.toolCall);
-  const title = titleOf(call);
-  const changes = records(call.content).flatMap(({ path, newText }) => (path ? [string(path), string(newText)] : []));
-  const request = {
-    text: [title, ...changes].join("\n"),
-    command: call.kind === "execute" ? title.slice(2) : undefined,
-  };
+/** Answers `session/request_permission`, for this one call only. */
+export async function decide(
+  { toolCall: call, options: choices }: RequestPermissionRequest,
+  options: DriverOptions,
+): Promise<RequestPermissionOutcome> {
+  const changes = diffsOf(call).flatMap(({ path, newText }) => [path, newText]);
+  const request = { text: [titleOf(call), ...changes].join("\n"), command: commandOf(call) };
   const approved = needsNoApproval(call, options) || (await options.askPermission(request)).approved;
-  const option = records(params.options).find(({ kind }) => kind === (approved ? "allow_once" : "reject_once"));
-  return option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" };
+  const choice = choices.find(({ kind }) => kind === (approved ? "allow_once" : "reject_once"));
+  return choice ? { outcome: "selected", optionId: choice.optionId } : { outcome: "cancelled" };
 }

@@ -38,17 +38,26 @@ export interface PeerHandlers {
   requests: Record<string, (params: Fields) => Promise<object>>;
 }
 
-/** JSON-RPC over a child's stdio, a message to a line. */
-export function connectPeer(child: Child, { onNotification, requests }: PeerHandlers): Peer {
+/** Speaks JSON-RPC with the process whose stdio this is, one message to a line. Other lines are ignored. */
+export function connectRpc(
+  other: Pick<Child, "stdin" | "stdout">,
+  onNotification?: PeerHandlers["onNotification"],
+): JSONRPCServerAndClient {
   const quiet = { errorListener: (): void => {} };
-  const client = new JSONRPCClient((message) => writeLine(child, message));
+  const client = new JSONRPCClient((message) => writeLine(other, message));
   const rpc = new JSONRPCServerAndClient(new JSONRPCServer(quiet), client, quiet);
-  for (const [method, handle] of Object.entries(requests)) rpc.addMethod(method, (params) => handle(fields(params)));
-  readLines(child, (message) => {
-    // Notifications are handled at once, to keep their order. Codex leaves the version out.
-    if (message.id === undefined) onNotification(string(message.method), fields(message.params));
+  readLines(other, (message) => {
+    if (onNotification && message.id === undefined) onNotification(string(message.method), fields(message.params));
+    // Codex leaves the version out.
     else rpc.receiveAndSend({ ...message, jsonrpc: "2.0" }).catch(() => {});
   });
+  return rpc;
+}
+
+/** `connectRpc` for a CLI whose messages have no types here. */
+export function connectPeer(child: Child, { onNotification, requests }: PeerHandlers): Peer {
+  const rpc = connectRpc(child, onNotification);
+  for (const [method, handle] of Object.entries(requests)) rpc.addMethod(method, (params) => handle(fields(params)));
   let gone: string | undefined;
   void child.exited.then(({ cause }) => {
     gone = cause;

@@ -6,7 +6,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { runCheck } from "../../process/check.ts";
 import type { ProcessTree } from "../../process/tree.ts";
 import { type Agent, type AgentOptions, checkAgent, startAgent } from "../agent.ts";
-import { connectTo, type FarEnd, LEASE_MS, type StartRequest } from "./protocol.ts";
+import { connectRpc } from "../drivers/wire.ts";
+import { type FarEnd, LEASE_MS, type StartRequest } from "./protocol.ts";
 import { Tunnel } from "./tunnel.ts";
 
 const HEARTBEAT_MS = 2_000;
@@ -73,7 +74,7 @@ export async function workForNearEnd(tree: ProcessTree): Promise<void> {
   const output = new Socket({ fd: 1, readable: false });
   // A login script may have left a line open.
   output.write("\n");
-  const rpc: FarEnd = connectTo({ stdin: output, stdout: process.stdin });
+  const rpc: FarEnd = connectRpc({ stdin: output, stdout: process.stdin });
   const ending = new AbortController();
   const { signal } = ending;
   let starting: Promise<Agent> | undefined;

@@ -7,8 +7,9 @@ import { type Child, type Exit, type Launcher, localLauncher } from "../../proce
 import type { ProcessTree } from "../../process/tree.ts";
 import { messageOf, Refusal } from "../../team/refusal.ts";
 import { asSentence } from "../../team/runs/lifecycle.ts";
+import { connectRpc } from "../drivers/wire.ts";
 import { withoutParent } from "../environment.ts";
-import { connectTo, type FarMethods, LAPSE_MS, LEASE_MS, type NearEnd } from "./protocol.ts";
+import { type FarMethods, LAPSE_MS, LEASE_MS, type NearEnd } from "./protocol.ts";
 
 const LOGIN_PATIENCE_MS = 60_000;
 /** What a shell exits with when it cannot find a command. */
@@ -88,7 +89,7 @@ export class Link {
     this.#host = host;
     this.#launcher = launcher;
     this.pid = ssh.pid;
-    this.rpc = connectTo(ssh);
+    this.rpc = connectRpc(ssh);
     let settleLogin = (_failure?: Refusal): void => {};
     let settleLost = (_exit: Exit): void => {};
     this.#login = new Promise((resolve) => {

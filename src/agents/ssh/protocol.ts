@@ -1,9 +1,7 @@
-import type { Readable, Writable } from "node:stream";
-import { JSONRPCClient, JSONRPCServer, JSONRPCServerAndClient, type TypedJSONRPCServerAndClient } from "json-rpc-2.0";
+import type { TypedJSONRPCServerAndClient } from "json-rpc-2.0";
 import type { Check } from "../../team/tasks/check.ts";
 import type { AgentOptions } from "../agent.ts";
 import type { Decision, RunningCli } from "../drivers/driver.ts";
-import { readLines, writeLine } from "../drivers/wire.ts";
 import type { Packet } from "./tunnel.ts";
 
 // What the two ends of an SSH link say to each other. Both always come from one build.
@@ -45,12 +43,3 @@ export type NearMethods = {
 
 export type NearEnd = TypedJSONRPCServerAndClient<NearMethods, FarMethods>;
 export type FarEnd = TypedJSONRPCServerAndClient<FarMethods, NearMethods>;
-
-/** JSON-RPC with the process whose stdio this is. Other lines, such as a login script's, are passed over. */
-export function connectTo(other: { stdin: Writable; stdout: Readable }): JSONRPCServerAndClient {
-  const quiet = { errorListener: (): void => {} };
-  const client = new JSONRPCClient((message) => writeLine(other, message));
-  const rpc = new JSONRPCServerAndClient(new JSONRPCServer(quiet), client, quiet);
-  readLines(other, (message) => rpc.receiveAndSend(message).catch(() => {}));
-  return rpc;
-}

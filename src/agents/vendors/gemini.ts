@@ -75,6 +75,7 @@ export const vendor: Vendor = {
     companions: ["GEMINI_CLI_CUSTOM_HEADERS"],
   },
   models: /^gemini-/,
+  counting: { inputIncludesCache: true },
   prepare,
   registration,
 };

@@ -5,4 +5,5 @@ export const vendor: Vendor = {
   preset: { driver: "acp", command: "hermes", args: ["acp"] },
   // It asks only about commands that it takes to be dangerous.
   actsUnasked: true,
+  counting: { isRunningTotal: true, inputIncludesCache: true, outputIncludesThoughts: true },
 };

@@ -1,5 +1,6 @@
 import type { Program } from "../../process/launcher.ts";
 import type { CliKind } from "../../team/runs/settings.ts";
+import type { Counting } from "../drivers/acp-usage.ts";
 import type { DriverOptions } from "../drivers/driver.ts";
 
 /** All that is particular to one coding CLI. Only the title and the preset are required. */
@@ -17,6 +18,8 @@ export interface Vendor {
   models?: RegExp;
   /** True if it cannot be made to ask before every change, so that nothing can keep it read-only. */
   actsUnasked?: boolean;
+  /** How it counts tokens over ACP, where that differs from the protocol. */
+  counting?: Counting;
   /** What to add to the preset for one launch. */
   prepare?(launch: Launch): Prepared;
   /** The id of the conversation that made a tool call, for `context: fork`. `meta` is the call's `_meta`. */

@@ -10,7 +10,7 @@ import { addUsage, NO_USAGE } from "../../../src/team/runs/state.ts";
 import { settingsSchema } from "../../../src/team/settings-schema.ts";
 import { eventually } from "../../support/project.ts";
 import { CliSandbox } from "../support/cli-sandbox.ts";
-import { callTool, fail, gate, hang, say, shell, type Vendor, writeFile } from "../support/steps.ts";
+import { callTool, fail, gate, hang, say, shell, using, type Vendor, writeFile } from "../support/steps.ts";
 
 const server = {
   name: "crewline",
@@ -54,7 +54,9 @@ async function setUp(cli: Vendor, { trusted = true } = {}) {
       push(text);
       return next;
     };
-    return { agent, events, asked, answers, push, ending, turn };
+    const spent = () =>
+      events.flatMap((event) => (event.type === "usage" ? event.usage : [])).reduce(addUsage, NO_USAGE);
+    return { agent, events, spent, asked, answers, push, ending, turn };
   }
 
   return { sandbox, script, start, exists: (path: string) => existsSync(join(sandbox.project, path)) };
@@ -65,8 +67,8 @@ const commandLines = () => execFileSync("ps", ["-Aww", "-o", "args="], { encodin
 describe.for(["claude", "codex", "gemini"] as const)("%s", (cli) => {
   test("takes a turn with its brief, tools and edits, and reports it", async () => {
     const { script, start, exists } = await setUp(cli);
-    script.add(callTool("echo"), writeFile("made.txt", "text\n"), say("Done"));
-    const { events, asked, push, ending } = await start({ brief: "You are the tester.", server });
+    script.add(callTool("echo"), writeFile("made.txt", "text\n"), using({ cached: 5_000, thought: 7 }, say("Done")));
+    const { events, spent, asked, push, ending } = await start({ brief: "You are the tester.", server });
 
     const id = push("Begin");
 
@@ -83,9 +85,8 @@ describe.for(["claude", "codex", "gemini"] as const)("%s", (cli) => {
       result: "echo hush-hush",
       failed: false,
     });
-    const usage = events.flatMap((event) => (event.type === "usage" ? event.usage : [])).reduce(addUsage, NO_USAGE);
-    expect(usage).toMatchObject({ input_tokens: 300, output_tokens: 30 });
-    expect(usage.cost_usd > 0).toBe(cli === "claude");
+    expect(spent()).toMatchObject({ input_tokens: 300, output_tokens: 37 });
+    expect(spent().cost_usd > 0).toBe(cli === "claude");
   });
 
   test("takes commands and file mentions as text, and a new model from the next turn", async () => {
@@ -126,7 +127,7 @@ describe.for(["claude", "codex", "gemini"] as const)("%s", (cli) => {
     const { script, start } = await setUp(cli);
     const sleeper = `sleep 9${Math.floor(Math.random() * 1e6)}`;
     script.add(shell(sleeper));
-    const { agent, events, push, ending, turn } = await start({}, { allowed_commands: ["sleep"] });
+    const { agent, events, spent, push, ending, turn } = await start({}, { allowed_commands: ["sleep"] });
     push("Begin");
     await eventually(() => expect(commandLines().split("\n")).toContain(sleeper));
     const id = push("Too late");
@@ -134,6 +135,7 @@ describe.for(["claude", "codex", "gemini"] as const)("%s", (cli) => {
     await agent.interrupt();
 
     expect(await ending(0)).toMatchObject({ outcome: "interrupted" });
+    expect(spent().input_tokens + spent().output_tokens).toBe(110);
     await eventually(() => expect(events).toContainEqual({ type: "dropped", id }));
     await eventually(() => expect(commandLines().split("\n")).not.toContain(sleeper));
     expect(await turn("Go on")).toMatchObject({ outcome: "completed" });
