@@ -11,6 +11,7 @@ import { INTERRUPTED } from "../workflows/attempt.ts";
 import { type RunOptions, runWorkflow } from "../workflows/runner.ts";
 import { type Context, interruption } from "./command.ts";
 import { nameOf, readText, textOrStdin } from "./input.ts";
+import { withNotifications } from "./notifications.ts";
 import { jsonLine, printable, show, write } from "./output.ts";
 
 const limits = z.object({
@@ -32,7 +33,8 @@ function runHere({ session, options }: Context, workflow: Workflow, particulars:
   interruption().addEventListener("abort", () => ending.abort(INTERRUPTED));
   process.on("uncaughtException", (error) => ending.abort(error));
   process.once("beforeExit", () => ending.abort(stuck));
-  return runWorkflow(session, workflow, { ...parse(limits, options), ...particulars, signal: ending.signal });
+  const run = { ...parse(limits, options), ...particulars, signal: ending.signal };
+  return withNotifications(session, () => runWorkflow(session, workflow, run));
 }
 
 /** An error, with the line of the workflow that it came from. */

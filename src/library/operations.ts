@@ -2,5 +2,6 @@
 
 export { configure, invite, revoke } from "../tools/admin.ts";
 export { awaitCompletion } from "../tools/await-completion.ts";
-export { stopTeammates } from "../tools/control-members.ts";
+export { stopTeammates, stopWorkflow } from "../tools/control-members.ts";
 export * from "../tools/offered.ts";
+export { report } from "../tools/report.ts";

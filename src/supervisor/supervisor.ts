@@ -9,6 +9,7 @@ import { isBarred, needsSupervisor, supervisorLock } from "../team/runs/status.t
 import { awaitsNudge } from "../team/stalls/timers.ts";
 import type { TeamState } from "../team/state.ts";
 import { MemberController } from "./member-controller.ts";
+import { runNotifier } from "./notifier.ts";
 import { runTimers } from "./timers.ts";
 import { Wakeup } from "./wakeup.ts";
 
@@ -56,6 +57,7 @@ class Supervisor {
     const { signal } = this.#closing;
     const stopWatching = this.#team.store.watch(() => this.#wakeup.notify());
     const timers = runTimers(this.#team, signal).catch((error) => console.error(messageOf(error)));
+    const notifier = runNotifier(this.#team, signal);
     while (!signal.aborted) {
       try {
         if (!(await this.#team.read((view) => this.#reconcile(view)))) break;
@@ -70,7 +72,7 @@ class Supervisor {
     this.close();
     stopWatching();
     for (const { controller } of this.#controllers.values()) controller.notice(true);
-    await Promise.allSettled([timers, ...[...this.#controllers.values()].map(({ done }) => done)]);
+    await Promise.allSettled([timers, notifier, ...[...this.#controllers.values()].map(({ done }) => done)]);
   }
 
   /** Gives each member that needs it a controller, and wakes them all. Returns whether anything is left to do. */

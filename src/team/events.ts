@@ -2,6 +2,7 @@ import * as z from "zod";
 import { workEvents } from "./landing/events.ts";
 import { mailEvents } from "./mail/events.ts";
 import { repairEvents } from "./repair-events.ts";
+import { reportEvents } from "./report/events.ts";
 import { requestEvents } from "./requests/events.ts";
 import { rosterEvents } from "./roster/events.ts";
 import { runEvents } from "./runs/events.ts";
@@ -10,7 +11,6 @@ import { stallEvents } from "./stalls/events.ts";
 import { taskEvents } from "./tasks/events.ts";
 import { workflowEvents } from "./workflows/events.ts";
 import { workspaceEvents } from "./workspace/events.ts";
-
 // These schemas are the stored format. Only `import` loads them; everything else takes just their types.
 
 export const eventBody = z.discriminatedUnion("type", [
@@ -25,6 +25,7 @@ export const eventBody = z.discriminatedUnion("type", [
   ...workspaceEvents,
   ...workflowEvents,
   ...repairEvents,
+  ...reportEvents,
 ]);
 
 export const eventStamp = z.object({ seq: z.int().positive(), time: z.iso.datetime(), actor: z.string() });

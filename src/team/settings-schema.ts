@@ -10,6 +10,11 @@ const fields = {
   max_members: z.int().min(1).max(1_000).describe("Teammates that are not shut down"),
   max_message_bytes: z.int().min(1).max(1_048_576).describe("Size of one message, in UTF-8"),
   language: z.enum(["en", "zh"]).describe("Language of briefs, notices and tool descriptions"),
+  notify_command: z
+    .string()
+    .trim()
+    .max(4_096)
+    .describe("Shell command to run when the person is needed or the job ends; it gets JSON on stdin"),
   ...taskSettings,
   ...runSettings,
   ...scheduleSettings,

@@ -7,6 +7,7 @@ export const DEFAULT_SETTINGS: Settings = {
   max_members: 16,
   max_message_bytes: 65_536,
   language: "en",
+  notify_command: "",
   max_tasks: 256,
   max_active_tasks: 1,
   dispatch_mode: "autonomous",

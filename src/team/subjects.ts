@@ -8,6 +8,7 @@ export const subject = {
   neededBy: (id: string) => `needed:${id}`,
   mailbox: (member: string) => `mail:${member}`,
   retryKey: (sender: string, key: string) => `key:${sender}:${key}`,
+  notified: (item: string) => `notified:${item}`,
   request: (id: string) => `request:${id}`,
   file: (path: string, version: number) => `file:${version}:${path}`,
   workflow: (id: string) => `workflow:${id}`,
@@ -22,6 +23,10 @@ export function subjectsOf(event: TeamEvent): string[] {
       return [...event.to.map(subject.mailbox), ...(event.key ? [subject.retryKey(event.actor, event.key)] : [])];
     case "notice.sent":
       return event.to.map(subject.mailbox);
+    case "person.notified":
+      return event.items.map(subject.notified);
+    case "task.created":
+      return [subject.task(event.task_id), ...(event.key ? [subject.retryKey(event.actor, event.key)] : [])];
     case "task.completed":
     case "task.cancelled":
       return [subject.task(event.task_id), subject.finishedTasks, ...event.depends_on.map(subject.neededBy)];

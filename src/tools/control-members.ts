@@ -133,7 +133,7 @@ export const setMemberModel = defineTool({
 /** Tells the workflow runs under way, or `only` that one, to end, and waits until they have. Returns their names. */
 async function stopRuns(session: Session, only?: string): Promise<string[]> {
   const { team } = session;
-  const live = await endKilledWorkflows(team);
+  const live = (await endKilledWorkflows(team)).filter(({ id }) => only === undefined || id === only);
   if (live.length === 0) return [];
   await session.write((draft) =>
     draft.emit(only ? { type: "workflow.stop_requested", workflow_id: only } : { type: "team.stopped" }),

@@ -1,14 +1,26 @@
 import * as z from "zod";
+import type { EventOf } from "../team/events.ts";
+import { LIMITS } from "../team/limits.ts";
 import { markDelivered } from "../team/mail/rules.ts";
+import { text } from "../team/parse.ts";
+import { Refusal } from "../team/refusal.ts";
+import { subject } from "../team/subjects.ts";
+import { createTasks, type TaskSpec } from "../team/tasks/create.ts";
+import { knownTask } from "../team/tasks/lookup.ts";
+import { normaliseScopes, scopeWarnings } from "../team/tasks/scopes.ts";
+import { expectedName } from "../team/tasks/staffing.ts";
+import { unique } from "../team/text.ts";
 import { approve } from "../tools/approve.ts";
 import { claimTask } from "../tools/claim-task.ts";
-import { interruptMember, shutdownMember, stopTeammates } from "../tools/control-members.ts";
+import { interruptMember, shutdownMember, stopTeammates, stopWorkflow } from "../tools/control-members.ts";
 import { createTask } from "../tools/create-task.ts";
 import { sendMessage } from "../tools/send-message.ts";
+import { spawnTeammate } from "../tools/spawn-teammate.ts";
 import { submitPlan } from "../tools/submit-plan.ts";
 import { defineTool } from "../tools/tool.ts";
 import { updateTask } from "../tools/update-task.ts";
 import { verifyTask } from "../tools/verify-task.ts";
+import { roundsOf } from "./task-file.ts";
 
 /** An open tab is no evidence that anybody saw the mail in it. A click is. */
 const markRead = defineTool({
@@ -24,19 +36,68 @@ const markRead = defineTool({
   text: () => "Marked as read.",
 });
 
+/** What a task asks for, in a form that is the same for a request and for the event that it led to. */
+function outlineOf(task: TaskSpec | EventOf<"task.created"> | undefined): string {
+  const { title, content = "", assignee = null, depends_on = [], write_scopes = [], reviewers = [] } = task ?? {};
+  const names = reviewers.map((each) =>
+    (typeof each === "string" ? each : `${each.name}:${each.role}`).replace(":verifier", ""),
+  );
+  return JSON.stringify([title, content, assignee, unique(depends_on), normaliseScopes(write_scopes), names]);
+}
+
+/** A request whose answer was lost can be sent again under the same key, and makes no second task. */
+const createOnce = defineTool({
+  ...createTask,
+  input: createTask.input.extend({ key: text(LIMITS.key).optional() }),
+  run: ({ session }, { tasks: specs, key }) =>
+    session.write((draft, me) => {
+      const earlier = key
+        ? draft.history(subject.retryKey(me.name, key)).filter((event) => event.type === "task.created")
+        : [];
+      if (earlier.some((event, index) => outlineOf(event) !== outlineOf(specs[index]))) {
+        throw new Refusal("KEY_REUSED", "That key belongs to a different task.", "Use a new key.");
+      }
+      const tasks =
+        earlier.length > 0
+          ? earlier.map(({ task_id }) => knownTask(draft, task_id))
+          : createTasks(
+              draft,
+              me,
+              specs.map((spec) => ({ ...spec, key })),
+              expectedName,
+            );
+      return { tasks, warnings: tasks.flatMap((task) => scopeWarnings(draft.state.board, task)) };
+    }),
+});
+
+/** A vote that names the hand-in which the reviewer saw. */
+const review = defineTool({
+  ...verifyTask,
+  input: verifyTask.input.extend({ seen: z.int() }),
+  async run(call, { seen, ...vote }) {
+    if (seen !== (await call.session.read((view) => roundsOf(view, vote.task_id).at(-1)?.seq))) {
+      const cause = `${vote.task_id} was handed in again while you were reviewing it.`;
+      throw new Refusal("TASK_STALE_REVISION", cause, "Look at the new work first.");
+    }
+    return verifyTask.run(call, vote);
+  },
+});
+
 /** All that the page can do. Each tool checks the member's scope itself. */
 export const ACTIONS = {
-  create_task: createTask,
+  create_task: createOnce,
   update_task: updateTask,
   claim_task: claimTask,
   submit_plan: submitPlan,
-  verify_task: verifyTask,
+  verify_task: review,
   send_message: sendMessage,
   mark_read: markRead,
   approve,
+  spawn_teammate: spawnTeammate,
   interrupt_member: interruptMember,
   shutdown_member: shutdownMember,
   stop: stopTeammates,
+  stop_workflow: stopWorkflow,
 };
 
 export type ActionName = keyof typeof ACTIONS;

@@ -2,23 +2,33 @@ import { bodyLimit } from "hono/body-limit";
 import { stream } from "hono/streaming";
 import { Hono } from "hono/tiny";
 import * as z from "zod";
+import { logPath } from "../agents/logs.ts";
+import { readTranscript, type Transcript } from "../agents/transcript.ts";
+import { loadVendors } from "../agents/vendors/index.ts";
 import type { View } from "../team/draft.ts";
 import { parse } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
-import { requireOperator } from "../team/roster/lookup.ts";
+import { findMember, requireOperator } from "../team/roster/lookup.ts";
 import type { Member } from "../team/roster/state.ts";
-import { quote } from "../team/text.ts";
+import { knownTask } from "../team/tasks/lookup.ts";
+import { quote, unique } from "../team/text.ts";
+import { report } from "../tools/report.ts";
 import type { Session } from "../tools/session.ts";
 import { callTool, type Tool } from "../tools/tool.ts";
 import { changeUnderReview } from "../tools/worktree-work.ts";
 import { ACTIONS } from "./actions.ts";
 import { feedQuery, searchFeed } from "./feed.ts";
-import { pastFrame, type TaskFile, taskFile } from "./frame.ts";
 import { liveFrames } from "./live.ts";
+import { pastFrame } from "./past-frame.ts";
 import { PastStates } from "./past-states.ts";
+import { taskFile } from "./task-file.ts";
+import { listTasks, taskQuery } from "./task-list.ts";
 
-/** Room for the longest message that a team can allow, however it is escaped. */
+/** Enough for the longest message that a team can allow, however it is escaped. */
 const MAX_BODY_BYTES = 8 * 1024 * 1024;
+
+/** An empty line this often lets the page tell a quiet team from a dead link. */
+const HEARTBEAT_MS = 2_000;
 
 const position = z.int().min(0);
 
@@ -33,6 +43,14 @@ function actionNamed(name: string): Tool {
   const tool = new Map<string, Tool>(Object.entries(ACTIONS)).get(name);
   if (tool) return tool;
   throw new Refusal("INVALID_ARGUMENT", `The board has no action ${quote(name)}.`, "Use the crewline command.");
+}
+
+async function transcriptOf(session: Session, name: string, bytes: number): Promise<Transcript> {
+  const member = await session.read(({ state }, me) => {
+    if (name !== me.name) requireOperator(me, "read a teammate's transcript");
+    return findMember(state, name);
+  });
+  return readTranscript(logPath(session.team, member.name, member.run?.project), bytes);
 }
 
 /** The page's data and actions, all under the session's scope. */
@@ -52,23 +70,52 @@ export function createApi(session: Session): Hono {
       // The descriptor behind this session can be revoked while the page is open.
       .use((_c, next) => session.read(() => {}).then(next))
       .get("/live", (c) => {
-        const { after } = parse(z.object({ after: position.default(0) }), c.req.query());
+        const { after, once } = parse(
+          z.object({ after: position.default(0), once: z.boolean().optional() }),
+          c.req.query(),
+        );
         c.header("Content-Type", "application/x-ndjson");
         return stream(c, async (body) => {
           const gone = new AbortController();
           body.onAbort(() => gone.abort());
-          for await (const frame of liveFrames(session, after, gone.signal)) await body.writeln(JSON.stringify(frame));
+          const heartbeat = setInterval(() => void body.writeln(""), HEARTBEAT_MS);
+          try {
+            for await (const frame of liveFrames(session, after, gone.signal)) {
+              await body.writeln(JSON.stringify(frame));
+              if (once) break;
+            }
+          } finally {
+            clearInterval(heartbeat);
+          }
         });
       })
       .get("/replay", async (c) => {
+        requireOperator(session.identity, "replay the board");
         const { at } = parse(z.object({ at: position }), c.req.query());
-        return c.json(await look(at, (view, me) => pastFrame(session.team.name, view, me)));
+        return c.json(await pastFrame(session, await pastStates.rewindTo(at)));
+      })
+      .get("/tasks", async (c) => {
+        const query = parse(taskQuery, c.req.query());
+        return c.json(await look(query.at, (view) => listTasks(view, query)));
       })
       .get("/task", async (c) => {
         const { id, at } = parse(z.object({ id: z.string(), at: position.optional() }), c.req.query());
-        const { task, history } = await look(at, (view, me) => taskFile(view, me, id));
-        const change = at === undefined ? await changeUnderReview(session, task) : undefined;
-        return c.json({ task: { ...task, change }, history } satisfies TaskFile);
+        return c.json(await look(at, (view, me) => taskFile(view, me, id)));
+      })
+      .get("/diff", async (c) => {
+        const { id } = parse(z.object({ id: z.string() }), c.req.query());
+        const text = await changeUnderReview(session, await session.read((view) => knownTask(view, id)));
+        return c.json({ diff: text?.slice(text.indexOf("diff --git")) });
+      })
+      .get("/transcript", async (c) => {
+        const { member, bytes } = parse(z.object({ member: z.string(), bytes: z.int().min(1) }), c.req.query());
+        return c.json(await transcriptOf(session, member, bytes));
+      })
+      .get("/report", async (c) => c.json(await callTool(session, report, {})))
+      .get("/kinds", async (c) => {
+        requireOperator(session.identity, "launch a teammate");
+        const own = await session.read(({ state }) => Object.keys(state.settings.clis));
+        return c.json(unique([...own, ...(await loadVendors()).keys()]));
       })
       .get("/feed", async (c) => c.json(await searchFeed(session, parse(feedQuery, c.req.query()))))
       .get("/timeline", async (c) => {

@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono/tiny";
@@ -6,12 +6,12 @@ import { packageRoot } from "../installation.ts";
 import type { Session } from "../tools/session.ts";
 import { createApi } from "./api.ts";
 import { answerError, contentPolicy, requireOwnOrigin, requireToken } from "./guards.ts";
-import { listen } from "./listen.ts";
+import { type Listener, listen } from "./listen.ts";
 
 const LOOPBACK = "127.0.0.1";
 
 export interface BoardOptions {
-  /** The default, 0, picks a free one. */
+  /** 0 picks any free one. The default is the team's usual port, or any if that is taken. */
   port?: number;
   /** Shows the page in the person's browser. */
   open?: boolean;
@@ -27,14 +27,20 @@ function newSecret(): string {
   return randomBytes(24).toString("base64url");
 }
 
+/** A browser keeps drafts and the permission to notify for each port, so a restarted board should come back on its own. */
+function usualPort({ team, identity }: Session): number {
+  const hash = createHash("sha256").update([team.journal, team.name, identity.name].join("\n")).digest();
+  return 20_000 + (hash.readUInt32BE() % 10_000);
+}
+
 async function openBrowser(url: string): Promise<void> {
   const { default: open } = await import("open");
-  // On a machine without a browser, the printed URL is the way in.
+  // On a machine without a browser, the person opens the printed URL.
   (await open(url).catch(() => undefined))?.on("error", () => {});
 }
 
 /** Serves the page on loopback, as the session's member. Close it before the team. */
-export async function startBoard(session: Session, { port = 0, open }: BoardOptions = {}): Promise<RunningBoard> {
+export async function startBoard(session: Session, { port, open }: BoardOptions = {}): Promise<RunningBoard> {
   const token = newSecret();
   const page = `/#token=${token}`;
   // Any local user can read a browser's command line, so that gets a ticket which works once, and never the token.
@@ -49,7 +55,8 @@ export async function startBoard(session: Session, { port = 0, open }: BoardOpti
     .get("/open/:ticket", (c) => c.redirect(tickets.delete(c.req.param("ticket")) ? page : "/"))
     .get("*", serveStatic({ root: join(packageRoot(), "dist", "board") }));
 
-  const listener = await listen(app.fetch, { host: LOOPBACK, port });
+  const listenOn = (port: number): Promise<Listener> => listen(app.fetch, { host: LOOPBACK, port });
+  const listener = await (port === undefined ? listenOn(usualPort(session)).catch(() => listenOn(0)) : listenOn(port));
   const origin = `http://${LOOPBACK}:${listener.port}`;
   if (open) await openBrowser(`${origin}/open/${ticket}`);
   return { url: origin + page, close: listener.close };

@@ -1,7 +1,7 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import * as z from "zod";
 import { decode } from "../journal/store.ts";
-import { publicEvent } from "../team/describe.ts";
+import { eventPhrases, publicEvent } from "../team/describe.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { isMail } from "../team/mail/state.ts";
 import { requireOperator } from "../team/roster/lookup.ts";
@@ -38,11 +38,7 @@ function involves(event: TeamEvent, name: string): boolean {
   );
 }
 
-function valuesOf(data: unknown): string {
-  return typeof data === "object" && data !== null ? Object.values(data).map(valuesOf).join("\n") : String(data ?? "");
-}
-
-/** Makes the test of a stored event. Most are ruled out as text, without being parsed. */
+/** Returns a function that gives back a stored event if it matches. Most are ruled out as text, before parsing. */
 function matcher({ types, member, search }: FeedQuery): (json: string) => TeamEvent | undefined {
   const words = search.toLowerCase().match(/\S+/g) ?? [];
   const stored = [...words, member ?? ""].map((word) => JSON.stringify(word).slice(1, -1)).filter(Boolean);
@@ -53,7 +49,7 @@ function matcher({ types, member, search }: FeedQuery): (json: string) => TeamEv
     const event = publicEvent(decode(json));
     if (types.length > 0 && !types.some((type) => event.type.startsWith(type))) return undefined;
     if (member && !involves(event, member)) return undefined;
-    const text = words.length > 0 ? valuesOf(event).toLowerCase() : "";
+    const text = words.length > 0 ? [event.actor, event.type, ...eventPhrases(event)].join("\n").toLowerCase() : "";
     return words.every((word) => text.includes(word)) ? event : undefined;
   };
 }

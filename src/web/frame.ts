@@ -1,19 +1,17 @@
-import { publicEvent } from "../team/describe.ts";
 import type { View } from "../team/draft.ts";
-import type { TeamEvent } from "../team/events.ts";
 import type { MailEvent } from "../team/mail/state.ts";
+import type { Need } from "../team/report/needs.ts";
+import type { NewsItem } from "../team/report/news.ts";
+import { endOfJob } from "../team/report/news.ts";
 import type { Request } from "../team/requests/state.ts";
 import type { Member } from "../team/roster/state.ts";
 import type { Usage } from "../team/runs/state.ts";
-import { supervisorLock } from "../team/runs/status.ts";
-import { subject } from "../team/subjects.ts";
-import { knownTask } from "../team/tasks/lookup.ts";
 import { scopeWarnings } from "../team/tasks/scopes.ts";
 import { awaitsVotes, silentReviewers, type Task } from "../team/tasks/task.ts";
 import type { Workflows } from "../team/workflows/state.ts";
-import { type MemberView, memberView } from "../tools/list-members.ts";
-import { detailOf, type TaskDetail } from "../tools/task-text.ts";
-import { everyTask } from "../tools/view-task.ts";
+import type { MemberView } from "../tools/list-members.ts";
+
+const MOST_MAIL = 50;
 
 /** As much of a task as the columns and the graph show. */
 export interface Card
@@ -23,6 +21,8 @@ export interface Card
   > {
   /** Reviewers whose vote it waits for. */
   awaits: string[];
+  /** In the results of a search: the text that matched, unless that is the title. */
+  match?: string;
 }
 
 /** What the page shows as of one event, apart from the tasks. */
@@ -33,8 +33,14 @@ export interface Overview {
   members: MemberView[];
   usage: Usage;
   requests: Request[];
-  /** The viewer's oldest unread mail. */
+  needs: Need[];
+  /** Holds the end of the job, once every task is finished. */
+  ending: NewsItem[];
+  /** The oldest of the viewer's unread mail, and how much there is in all. */
   inbox: MailEvent[];
+  unread: number;
+  /** How many tasks are completed or cancelled. A frame carries only the newest of them. */
+  finished: number;
   /** Tasks under way that may write the same files as another. */
   overlapping: string[];
   workflows: Workflows;
@@ -53,11 +59,13 @@ export function cardOf(task: Task): Card {
   return { id, title, status, assignee, depends_on, escalated, created_seq, updated_at, awaits };
 }
 
+/** The parts of an overview that do not depend on which processes are alive. */
 export function overviewOf(
   team: string,
   { state }: View,
   me: Member,
-): Omit<Overview, "members" | "inbox" | "workflows"> {
+  unread: MailEvent[],
+): Omit<Overview, "members" | "needs" | "workflows"> {
   const { name, scope, human } = me;
   const scoped = state.board.active().filter((task) => task.write_scopes.length > 0);
   return {
@@ -66,31 +74,10 @@ export function overviewOf(
     me: { name, scope, human },
     usage: state.runtime.usage,
     requests: [...state.requests.values()].filter(({ member }) => scope === "operator" || member === name),
+    ending: endOfJob(state),
+    inbox: unread.slice(0, MOST_MAIL),
+    unread: unread.length,
+    finished: state.board.finished.completed + state.board.finished.cancelled,
     overlapping: scoped.filter((task) => scopeWarnings(state.board, task, scoped).length > 0).map(({ id }) => id),
   };
-}
-
-export function pastFrame(team: string, view: View, me: Member): Frame {
-  const roster = [...view.state.members.values()];
-  // FileLocks leave no record. Taking each supervisor as alive shows what a launched member's events said of it.
-  const held = new Set(roster.flatMap(({ run }) => (run ? supervisorLock(run) : [])));
-  return {
-    ...overviewOf(team, view, me),
-    members: roster.map((member) => memberView(view.state, me, member, held)),
-    inbox: [],
-    workflows: view.state.workflows,
-    tasks: everyTask(view).map(cardOf),
-    time: new Date(view.now).toISOString(),
-  };
-}
-
-export interface TaskFile {
-  task: TaskDetail;
-  /** Part of the log, so empty for anyone but an operator. */
-  history: TeamEvent[];
-}
-
-export function taskFile(view: View, me: Member, id: string): TaskFile {
-  const history = me.scope === "operator" ? view.history(subject.task(id)).map(publicEvent) : [];
-  return { task: detailOf(view, knownTask(view, id)), history };
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { PersonView } from "../journal/person-view.ts";
 import type { View } from "../team/draft.ts";
 import { Refusal } from "../team/refusal.ts";
 import { knownTask, recallTasks } from "../team/tasks/lookup.ts";
@@ -7,9 +8,8 @@ import { workflowLock, workflowStatus } from "../team/workflows/state.ts";
 import { listMembers } from "../tools/list-members.ts";
 import type { Session } from "../tools/session.ts";
 import { callTool } from "../tools/tool.ts";
-import { everyTask } from "../tools/view-task.ts";
 import { cardOf, type Frame, type Overview, overviewOf } from "./frame.ts";
-import { Inbox } from "./inbox.ts";
+import { recentTasks } from "./task-list.ts";
 
 /** Changes that come faster than this share a frame. */
 const FRAME_MS = 25;
@@ -17,7 +17,7 @@ const FRAME_MS = 25;
 /** What one page has been sent, and so what it still needs. */
 class Viewer {
   readonly #session: Session;
-  readonly #inbox: Inbox;
+  readonly #person: PersonView;
   #seq: number;
   #overview = "";
   /** A task's record is replaced whenever it changes, even if only because another task did. */
@@ -25,7 +25,7 @@ class Viewer {
 
   constructor(session: Session, seq: number) {
     this.#session = session;
-    this.#inbox = new Inbox(session.team);
+    this.#person = new PersonView(session.team, session.identity.name);
     this.#seq = seq;
   }
 
@@ -33,20 +33,22 @@ class Viewer {
   async next(): Promise<Frame | undefined> {
     const session = this.#session;
     const { members } = await callTool(session, listMembers, {});
-    const { open, me, runs, overview } = await session.peek((view, me) => ({
+    const { needs, unread } = await this.#person.look();
+    const { open, runs, overview } = await session.peek((view, me) => ({
       open: view.state.board.all(),
-      me,
-      // What a workflow logs is part of the log.
+      // A workflow's output is part of the log, which only an operator may read.
       runs: me.scope === "operator" ? view.state.workflows : [],
-      overview: overviewOf(session.team.name, view, me),
+      overview: overviewOf(session.team.name, view, me, unread),
     }));
     const held = await session.team.store.held(runs.map(({ id }) => workflowLock(id)));
     const workflows = runs.map((run) => ({ ...run, status: workflowStatus(run, held) }));
-    const whole: Overview = { ...overview, members, workflows, inbox: await this.#inbox.of(me) };
+    const whole: Overview = { ...overview, members, workflows, needs };
     const text = JSON.stringify(whole);
     if (text === this.#overview) return undefined;
 
-    const touched = await session.peek(await this.#touchedSince());
+    // A page that comes back to a team where nothing has happened has every task already.
+    if (overview.seq === this.#seq) for (const task of open) this.#sent.add(task);
+    const touched = await session.peek(await this.#touchedSince(overview.seq));
     // Where both have a task, the later read wins.
     const changed = new Map([...open.filter((task) => !this.#sent.has(task)), ...touched].map((t) => [t.id, t]));
     for (const task of changed.values()) this.#sent.add(task);
@@ -55,10 +57,9 @@ class Viewer {
     return { ...whole, tasks: [...changed.values()].map(cardOf) };
   }
 
-  /** A look at every task that has an event which the page has not seen. */
-  async #touchedSince(): Promise<(view: View) => Task[]> {
-    if (this.#seq === 0 && this.#overview === "") return everyTask;
-    const last = await this.#session.peek(({ state }) => state.seq);
+  /** Returns a function that lists the tasks that have events which the page has not seen, up to event `last`. */
+  async #touchedSince(last: number): Promise<(view: View) => Task[]> {
+    if (this.#seq === 0 && this.#overview === "") return recentTasks(this.#session.team, last);
     const ids = new Set<string>();
     for await (const batch of this.#session.team.events(this.#seq)) {
       for (const event of batch) if (isTaskEvent(event) && event.seq <= last) ids.add(event.task_id);

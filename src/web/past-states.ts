@@ -44,7 +44,7 @@ export class PastStates {
     this.#team = team;
   }
 
-  /** Gives the way to turn a view of the present into one as of event `seq`. */
+  /** Returns a function that turns a view of the present into one as of event `seq`. */
   async rewindTo(seq: number): Promise<(present: View) => View> {
     const last = await this.#readThrough(seq);
     const checkpoint = this.#checkpoints[Math.floor(last / CHECKPOINT_EVERY)];

@@ -11,8 +11,10 @@ export interface Stint extends Pick<Task, "id" | "title" | "status"> {
 }
 
 export interface Timeline {
-  /** Oldest first, each cut to the period. */
+  /** Oldest first. One that reaches into the period is given whole. */
   stints: Stint[];
+  /** Where the drawing starts: at the first stint, or at the start of the period if that is later. */
+  from: number;
   /** How many earlier ones of the period are left out. */
   omitted: number;
 }
@@ -36,9 +38,7 @@ export class WorkLog {
 
   between(from: number, to: number, lastSeq: number): Timeline {
     const within = this.#stints.filter(({ seq, end }) => seq <= lastSeq && end >= from);
-    const stints = within
-      .slice(-MOST_STINTS)
-      .map((stint) => ({ ...stint, start: Math.max(stint.start, from), end: Math.min(stint.end, to) }));
-    return { stints, omitted: within.length - stints.length };
+    const stints = within.slice(-MOST_STINTS).map((stint) => ({ ...stint, end: Math.min(stint.end, to) }));
+    return { stints, from: Math.max(from, stints[0]?.start ?? to), omitted: within.length - stints.length };
   }
 }

@@ -18,6 +18,8 @@ async function follow(board, after = 0, cards = new Map()) {
   createInterface(body)
     .on("error", () => {})
     .on("line", (line) => {
+      // An empty line is a heartbeat.
+      if (line === "") return;
       frames.push(JSON.parse(line));
       for (const card of frames.at(-1).tasks) cards.set(card.id, card);
     });
@@ -58,7 +60,7 @@ test("a page that follows, one that catches up and a replay all agree with the t
   for (const [at, truth] of seen) expect(outline((await board.get(`replay?at=${at}`)).tasks)).toEqual(truth);
 });
 
-test("catching up sends no finished task again, and a change sends only what it touched", async () => {
+test("catching up sends no task again, and a change sends only what it touched", async () => {
   const board = await serveBoard(createProject());
   await board.act("create_task", {
     tasks: [{ title: "A" }, { title: "B" }, { title: "C", depends_on: ["task-2"] }, { title: "D" }],
@@ -67,10 +69,7 @@ test("catching up sends no finished task again, and a change sends only what it 
   const { frames } = await follow(board, (await board.get("feed")).events[0].seq);
   await board.act("update_task", { task_id: "task-2", action: "cancel" });
   await eventually(() =>
-    expect(frames.map(({ tasks }) => tasks.map(({ title }) => title).sort())).toEqual([
-      ["B", "C", "D"],
-      ["B", "C"],
-    ]),
+    expect(frames.map(({ tasks }) => tasks.map(({ title }) => title).sort())).toEqual([[], ["B", "C"]]),
   );
 });
 

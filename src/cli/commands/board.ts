@@ -12,7 +12,7 @@ async function serveBoard({ session, json, options }: Context): Promise<void> {
   const { url, close } = await startBoard(session, parse(input, options));
   await show(json, { url }, () => url);
   if (process.stderr.isTTY) console.error(`Whoever has this link acts as ${session.identity.name}. Ctrl-C stops it.`);
-  await stopped;
+  await (await import("../notifications.ts")).withNotifications(session, () => stopped);
   await close();
 }
 
@@ -21,7 +21,10 @@ export function addCommands(program: Command): void {
     "crewline board",
     "crewline board --port 7420 --no-open",
   ])
-    .option("--port <number>", "the port on 127.0.0.1 (default: 0, which picks a free one)")
+    .option(
+      "--port <number>",
+      "the port on 127.0.0.1 (default: the same each time for this team, if it is free; 0 picks any)",
+    )
     .option("--no-open", "only print the link")
     .action(inTeam(serveBoard));
 }

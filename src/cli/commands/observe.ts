@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { requireOperator } from "../../team/roster/lookup.ts";
+import { callTool } from "../../tools/tool.ts";
 import { addCommand, type Context, inTeam, interruption } from "../command.ts";
 import { show } from "../output.ts";
 
@@ -10,9 +11,34 @@ async function trace({ session, json, options }: Context): Promise<void> {
   await show(json, { spans }, () => `Sent ${spans} spans.`);
 }
 
+async function showReport({ session, json, options }: Context): Promise<void> {
+  const { report } = await import("../../tools/report.ts");
+  const data = await callTool(session, report, {});
+  await show(json, data, async () => {
+    const { reportMarkdown, TASK_COLUMNS, taskCells } = await import("../../tools/report-text.ts");
+    if (options.markdown) return reportMarkdown(data);
+    const { table } = await import("../table.ts");
+    const header = TASK_COLUMNS.map((column) => column.toUpperCase());
+    return [report.text(data), ...(data.tasks.length > 0 ? [table(header, data.tasks.map(taskCells))] : [])].join(
+      "\n\n",
+    );
+  });
+}
+
 export function addCommands(program: Command): void {
+  addCommand(program, "report", "Show what needs you, what the team has done, and its time and cost", [
+    "crewline report",
+    "crewline report --markdown > report.md",
+  ])
+    .option("--markdown", "write it as Markdown")
+    .action(inTeam(showReport));
+
   addCommand(program, "console", "Watch the team in this terminal, and talk to it", ["crewline console"]).action(
-    inTeam(async ({ session }) => (await import("../console/console.ts")).runConsole(program, session, interruption())),
+    inTeam(async ({ session }) => {
+      const { runConsole } = await import("../console/console.ts");
+      const { withNotifications } = await import("../notifications.ts");
+      await withNotifications(session, () => runConsole(program, session, interruption()));
+    }),
   );
 
   addCommand(program, "trace", "Export the journal as OpenTelemetry spans", [

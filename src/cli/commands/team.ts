@@ -2,7 +2,6 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { endKilledWorkflows } from "../../journal/killed-workflows.ts";
 import { showJournal } from "../../journal/location.ts";
 import type { TeamState } from "../../team/state.ts";
-import { excerpt } from "../../team/text.ts";
 import { configure, invite, revoke } from "../../tools/admin.ts";
 import { approve } from "../../tools/approve.ts";
 import { listMembers } from "../../tools/list-members.ts";
@@ -53,15 +52,17 @@ async function showStatus({ session, json }: Context): Promise<void> {
     active: state.board.active(),
     requests: [...state.requests.values()].filter(({ member }) => me.scope === "operator" || member === me.name),
   }));
-  await show(json, { team, journal, you, events, members, tasks, requests }, async () => {
+  const summary = await (await import("../../tools/report.ts")).summarise(session);
+  await show(json, { team, journal, you, events, members, tasks, requests, ...summary }, async () => {
+    const { summaryText } = await import("../../tools/report-text.ts");
     const { memberTable, taskTable } = await import("../tables.ts");
     const counts = Object.entries(tasks).flatMap(([status, count]) => (count > 0 ? `${count} ${status}` : []));
     return [
       `Team ${team} in ${journal}${events === 0 ? " (nothing has happened yet)" : ""}`,
+      summaryText(summary),
       memberTable(members),
       `Tasks: ${counts.join(", ") || "none"}`,
       active.length > 0 && taskTable(active),
-      requests.map(({ id, member, kind, text }) => `${id} waits: ${member}'s ${kind}: ${excerpt(text)}`).join("\n"),
     ]
       .filter(Boolean)
       .join("\n\n");

@@ -11,6 +11,9 @@ const BACKGROUND_JOBS: readonly BackgroundJob[] = [
   async ({ team, identity }, _client, closing) => {
     if (identity.scope === "operator") keepSupervised(team, closing);
   },
+  async ({ team, identity }, _client, closing) => {
+    if (identity.scope === "operator") await (await import("../../supervisor/notifier.ts")).runNotifier(team, closing);
+  },
   async ({ team, identity }, client, closing) =>
     (await import("../terminal-waker.ts")).wakeTerminalOnMail(team, identity.name, client, closing),
 ];

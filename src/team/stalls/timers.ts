@@ -23,7 +23,7 @@ export interface Timer {
 }
 
 /** The last nudge is also reported to the member's superior. No more follow until the task moves. */
-const NUDGES = 3;
+export const NUDGES = 3;
 const QUIET_SECONDS = 2;
 
 /** A timer that records its stall when it fires, and starts again on any sign of life from the member. */

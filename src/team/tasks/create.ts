@@ -22,6 +22,8 @@ export interface TaskSpec {
   write_scopes?: string[];
   assignee?: string;
   reviewers?: string[];
+  /** Lets a retry find the task that its first attempt made. */
+  key?: string;
   priority?: number;
   estimate?: number;
   cli?: string;
@@ -116,9 +118,9 @@ export function createTasks(
     const assignee = inField(spec, "assignee", () => (spec.assignee ? naming(state, spec.assignee) : null));
     inField(spec, "assignee", () => refuseOwnReview(assignee, reviewers));
     const write_scopes = inField(spec, "write_scopes", () => normaliseScopes(spec.write_scopes ?? []));
-    const { title, content = "", priority, estimate, cli } = spec;
+    const { title, content = "", priority, estimate, cli, key } = spec;
     const depends_on = edges.get(task_id) ?? [];
-    return { task_id, title, content, depends_on, write_scopes, assignee, reviewers, priority, estimate, cli };
+    return { task_id, title, content, depends_on, write_scopes, assignee, reviewers, priority, estimate, cli, key };
   });
 
   for (const creation of creations) draft.emit({ type: "task.created", ...creation });

@@ -53,7 +53,7 @@ export const task = z.strictObject({
 });
 
 export const taskEvents = [
-  z.strictObject({ type: z.literal("task.created"), task_id, ...definition }),
+  z.strictObject({ type: z.literal("task.created"), task_id, ...definition, key: z.string().optional() }),
   z.strictObject({ type: z.literal("task.edited"), task_id, changes: editable.partial() }),
   /** Reserves a waiting task, or hands a started one over. */
   z.strictObject({ type: z.literal("task.assigned"), task_id, assignee: z.string(), status: started.optional() }),

@@ -31,10 +31,10 @@ function verdictOf(task: Task): "pass" | "fail" | undefined {
   return scores.reduce((sum, score) => sum + score, 0) >= PASS_MARK * scores.length ? "pass" : "fail";
 }
 
-function objections(task: Task): string {
+function objections({ words }: Draft, task: Task): string {
   return task.votes
     .filter(({ decision }) => decision === "fail" || (typeof decision === "number" && decision * 100 < PASS_MARK))
-    .map(({ reviewer, decision, feedback }) => `${reviewer} (${decision}): ${feedback}`)
+    .map(({ reviewer, decision, feedback }) => `${reviewer} (${decision}): ${feedback || words.noReasonGiven}`)
     .join("\n");
 }
 
@@ -65,12 +65,12 @@ function sendBack(draft: Draft, reviewed: Task, feedback: string): Task {
 }
 
 function fail(draft: Draft, task: Task): Task {
-  if (task.review_round < draft.state.settings.max_review_rounds) return sendBack(draft, task, objections(task));
+  if (task.review_round < draft.state.settings.max_review_rounds) return sendBack(draft, task, objections(draft, task));
   if (!task.escalated) {
-    const content = draft.words.reviewSummaryWanted(task, objections(task));
+    const content = draft.words.reviewSummaryWanted(task, objections(draft, task));
     notify(draft, [task.assignee], { kind: "task-revision", task_id: task.id, content });
   }
-  return escalate(draft, task, draft.words.roundsUsedUp(task, objections(task)));
+  return escalate(draft, task, draft.words.roundsUsedUp(task, objections(draft, task)));
 }
 
 function parseDecision(typed: string, role: Reviewer["role"]): Vote["decision"] {
@@ -91,7 +91,10 @@ export function verifyTask(draft: Draft, me: Member, id: string, typed: string, 
   const isAuthor = task.assignee === me.name && me.name !== USER;
   if (task.escalated && me.scope === "operator" && !isAuthor) {
     if (parseDecision(typed, "verifier") === "pass") return pass(draft, task);
-    return { task: sendBack(draft, task, feedback || objections(task)), unblocked: [] };
+    return {
+      task: sendBack(draft, task, feedback || objections(draft, task) || draft.words.noReasonGiven),
+      unblocked: [],
+    };
   }
   const reviewer = task.reviewers.find(({ name }) => name === me.name);
   if (!reviewer) {

@@ -49,6 +49,7 @@ export const taskWords = {
     ),
   reviewCalledOff: (task: Task): string => `${named(task)} no longer needs your review.`,
   reviewPassed: (task: Task): string => `${named(task)} passed its review and is complete.`,
+  noReasonGiven: "No reason was given. Ask what should change.",
   reviewFailed: (task: Task): string =>
     lines(`${named(task)} failed its review. Fix this, then complete it again:`, task.feedback),
   reviewSummaryWanted: (task: Task, objections: string): string =>

@@ -22,8 +22,6 @@ export const workflowEvents = [
     workflow_id,
     outcome: z.enum(["completed", "failed", "interrupted"]),
     error: z.string().optional(),
-    /** Its process had died some time before, and another recorded the end. */
-    killed: z.boolean().optional(),
   }),
   z.strictObject({ type: z.literal("workflow.stop_requested"), workflow_id }),
   /** A resumed run took this step's answer from an earlier attempt. */

@@ -50,7 +50,7 @@ export function withdraw(draft: Draft, requests: Iterable<string>): void {
 export function endRun(
   draft: Draft,
   workflow_id: string,
-  ending: Pick<EventOf<"workflow.ended">, "outcome" | "error" | "killed">,
+  ending: Pick<EventOf<"workflow.ended">, "outcome" | "error">,
 ): void {
   const active = draft.state.workflows.find(({ id }) => id === workflow_id)?.active ?? [];
   const replies = active.map(({ step, request_id }) => ({

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { spending } from "./format.ts";
+import { AllowNotifications } from "./notifications.tsx";
 import { goTo } from "./route.ts";
 import { useScene } from "./scene.ts";
 import { NewTask } from "./tasks/editor.tsx";
@@ -8,7 +9,9 @@ import { Opens } from "./ui/controls.tsx";
 import { Icon } from "./ui/icon.tsx";
 import { Status } from "./ui/parts.tsx";
 
-export function Header({ isConnected }: { isConnected: boolean }): VNode {
+export type LinkState = "live" | "reconnecting" | "disconnected";
+
+export function Header({ link }: { link: LinkState }): VNode {
   const { team, usage, at, route } = useScene();
   const isDark = route.theme ? route.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   const otherTheme = isDark ? "light" : "dark";
@@ -20,7 +23,7 @@ export function Header({ isConnected }: { isConnected: boolean }): VNode {
         <span class="team">{team}</span>
       </h1>
       <span role="status">
-        <Status of={!isConnected ? "reconnecting" : at === undefined ? "live" : "replay"} />
+        <Status of={link === "live" && at !== undefined ? "replay" : link} />
       </span>
       <span class="spent">{spending(usage)}</span>
       <div class="buttons">
@@ -30,6 +33,7 @@ export function Header({ isConnected }: { isConnected: boolean }): VNode {
         <Opens dialog={<NewTask />} icon="plus" shortcut="n" kind="primary">
           New task
         </Opens>
+        <AllowNotifications />
         <button
           type="button"
           class="quiet"

@@ -11,6 +11,10 @@ export interface Scene extends Frame {
   isOperator: boolean;
   /** Nothing can be done in the past. */
   canAct: boolean;
+  /** True from a one-click action until shortly after its answer. */
+  isActing: boolean;
+  /** Runs a one-click action, and tells its outcome. */
+  perform(action: () => Promise<string>): void;
   /** Shows a dialog, or with nothing closes it. */
   ask(dialog?: ComponentChild): void;
   /** Shows a passing message. */

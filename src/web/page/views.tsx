@@ -5,6 +5,7 @@ import { linkTo } from "./route.ts";
 import { type Scene, useScene } from "./scene.ts";
 import { Columns } from "./tasks/columns.tsx";
 import { Graph } from "./tasks/graph.tsx";
+import { ReportView } from "./team/report.tsx";
 import { WorkflowRuns } from "./team/workflows.tsx";
 import { Icon, type IconName } from "./ui/icon.tsx";
 
@@ -21,6 +22,7 @@ const TASKS: Tab = { name: "tasks", title: "Tasks", Content: Columns };
 const TABS: Tab[] = [
   TASKS,
   { name: "graph", title: "Graph", Content: Graph },
+  { name: "report", title: "Report", Content: ReportView, isOffered: forOperators },
   { name: "mail", title: "Mail", Content: MailFeed },
   { name: "events", title: "Events", Content: EventFeed, isOffered: forOperators },
   { name: "timeline", title: "Timeline", Content: TimelineView, isOffered: forOperators },

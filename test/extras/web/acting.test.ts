@@ -73,7 +73,7 @@ test("a stale edit is refused and explained, keeps what was typed, and overwrite
   await lead.call("update_task", { task_id: "task-1", title: "The lead's title" });
   await shows(drawer, "The lead's title");
   await press(form, "Save");
-  await shows(form.getByRole("alert"), "Not saved: lead changed task-1", "Title is now: The lead's title");
+  await shows(form.getByRole("alert"), "lead changed Title", "Title is now: The lead's title");
   expect(await project.json(["task", "get", "task-1"])).toMatchObject({ content: "Old words", revision: 2 });
 
   await press(form, "Save");
@@ -125,7 +125,7 @@ test("the person answers a plan, settles an escalation and replies to mail", asy
   await bob.call("verify_task", { task_id: "task-1", decision: "fail", feedback: "Too slow" });
   await shows(waiting, "Escalation");
   await press(waiting, "Review");
-  await shows(form, "alice reports: Parsed", "Too slow");
+  await shows(form, "alice reports", "Parsed", "Too slow");
   await form.getByLabel("Verdict").selectOption("Pass");
   await press(form, "Submit review");
   await shows(region("Done"), "Parse");
@@ -148,7 +148,7 @@ test("a reviewer is shown a worktree's change, and must choose a verdict", async
 
   await press(region("Waiting for you"), "Review");
 
-  await shows(form, "+A heron stands");
+  await shows(form.locator(".line.added"), "A heron stands");
   expect(await form.getByLabel("Verdict").inputValue()).toBe("");
   await form.getByLabel("Verdict").selectOption("Pass");
   await press(form, "Submit review");
@@ -167,7 +167,7 @@ test("a second click meant for one request does not approve the next", async () 
   await page.goto((await serveBoard(project)).url.href);
   const approve = region("Waiting for you").getByRole("button", { name: "Approve" });
   await approve.first().click({ trial: true });
-  await page.clock.pauseAt(3_600_000);
+  await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 1_000);
 
   await approve.first().click();
   await eventually(async () => expect(await approve.count()).toBe(1));

@@ -163,6 +163,7 @@ test("every view fits a narrow window, and the theme follows the system until it
   for (const [view, content] of Object.entries({
     Tasks: ".card",
     Graph: ".node",
+    Report: "td",
     Mail: ".letter",
     Events: ".event",
     Timeline: ".bar",

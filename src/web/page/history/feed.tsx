@@ -5,13 +5,17 @@ import { isMail } from "../../../team/mail/state.ts";
 import { listOf } from "../../../team/text.ts";
 import type { FeedPage } from "../../feed.ts";
 import { useQuery } from "../client.ts";
+import { label } from "../format.ts";
 import { useScene } from "../scene.ts";
 import { Button, Choice, MemberChoice, Search } from "../ui/controls.tsx";
-import { Avatar, Empty, Problem, Prose, TaskLink, When } from "../ui/parts.tsx";
+import { Avatar, Empty, Expandable, Problem, Prose, TaskLink, When } from "../ui/parts.tsx";
+import { forPeople } from "../wording.ts";
 import { summaryOf, taskOf } from "./summary.ts";
 
 type Filter = Record<"types" | "member" | "search", string>;
-type Row = FunctionComponent<{ event: TeamEvent }>;
+/** A row that a search has found shows all of its text. */
+type RowProps = { event: TeamEvent; isFound: boolean };
+type Row = FunctionComponent<RowProps>;
 
 /** The journal is searched once. From then on, only what has been added to it is. */
 function Results({ filter, Row, nothing }: { filter: Filter; Row: Row; nothing: VNode }): VNode {
@@ -24,7 +28,11 @@ function Results({ filter, Row, nothing }: { filter: Filter; Row: Row; nothing: 
   const end = Math.min(at ?? Infinity, pageEnd ?? Infinity);
   const isLive = end === Infinity;
   const earlier = useQuery<FeedPage>("feed", { ...filter, through: isLive ? anchor : end });
-  const later = useQuery<FeedPage>("feed", isLive && seq > anchor ? { ...filter, after: anchor } : undefined, seq).data;
+  const { data: later, error } = useQuery<FeedPage>(
+    "feed",
+    isLive && seq > anchor ? { ...filter, after: anchor } : undefined,
+    seq,
+  );
   if (!earlier.data) return <Problem error={earlier.error} />;
 
   const pages = later?.hasOlder ? [later] : [later, earlier.data];
@@ -33,10 +41,11 @@ function Results({ filter, Row, nothing }: { filter: Filter; Row: Row; nothing: 
   if (!oldest && pageEnd === undefined) return nothing;
   return (
     <div class="feed" key={pageEnd}>
+      <Problem error={earlier.error ?? error} />
       {pageEnd !== undefined && <Button onClick={() => setPageEnd()}>Back to the newest</Button>}
       <ol>
         {events.map((event) => (
-          <Row key={event.seq} event={event} />
+          <Row key={event.seq} event={event} isFound={filter.search.trim() !== ""} />
         ))}
       </ol>
       {oldest && pages.at(-1)?.hasOlder && <Button onClick={() => setPageEnd(oldest.seq - 1)}>Older</Button>}
@@ -69,7 +78,7 @@ function Feed({ noun, kinds, Row, hint }: FeedProps): VNode {
   );
 }
 
-function Letter({ event }: { event: TeamEvent }): VNode | null {
+function MailRow({ event }: RowProps): VNode | null {
   if (!isMail(event)) return null;
   const task = taskOf(event);
   return (
@@ -78,16 +87,16 @@ function Letter({ event }: { event: TeamEvent }): VNode | null {
       <header>
         <strong>{event.actor}</strong>
         <span class="muted">to {"broadcast" in event && event.broadcast ? "everyone" : listOf(event.to, 6)}</span>
-        {event.type === "notice.sent" && <span class="tag">{event.kind}</span>}
+        {event.type === "notice.sent" && <span class="tag">{label(event.kind.replaceAll("-", " "))}</span>}
         {task && <TaskLink id={task} />}
         <When time={event.time} />
       </header>
-      <Prose text={event.content} />
+      <Prose text={event.type === "notice.sent" ? forPeople(event.content) : event.content} />
     </li>
   );
 }
 
-function EventRow({ event }: { event: TeamEvent }): VNode {
+function EventRow({ event, isFound }: RowProps): VNode {
   const { replay } = useScene();
   const task = taskOf(event);
   return (
@@ -98,9 +107,10 @@ function EventRow({ event }: { event: TeamEvent }): VNode {
       <When time={event.time} />
       <strong>{event.actor}</strong>
       <span class="code">{event.type}</span>
-      <span class="said">
-        {task && <TaskLink id={task} />} {summaryOf(event)}
-      </span>
+      <div class="said">
+        {task && <TaskLink id={task} />}
+        <Expandable text={summaryOf(event)} isOpen={isFound} />
+      </div>
     </li>
   );
 }
@@ -123,7 +133,7 @@ const EVENT_KINDS = [
 
 export function MailFeed(): VNode {
   const whose = useScene().isOperator ? "Everything that members write to each other" : "Mail from you and to you";
-  return <Feed noun="mail" kinds={MAIL_KINDS} Row={Letter} hint={`${whose} appears here.`} />;
+  return <Feed noun="mail" kinds={MAIL_KINDS} Row={MailRow} hint={`${whose} appears here.`} />;
 }
 
 export function EventFeed(): VNode {

@@ -1,14 +1,15 @@
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Stint, Timeline } from "../../work-log.ts";
-import { useQuery } from "../client.ts";
-import { count, dotted, duration, label, moment } from "../format.ts";
+import { useQuery, useTicks } from "../client.ts";
+import { count, dotted, duration, label, moment, plain } from "../format.ts";
 import { linkTo } from "../route.ts";
 import { useScene } from "../scene.ts";
 import { Choice } from "../ui/controls.tsx";
-import { Empty, Problem, Status, Who } from "../ui/parts.tsx";
+import { Empty, Problem, Status, TaskLink, Who } from "../ui/parts.tsx";
 
 const ROW = 30;
+const MOST_LISTED = 100;
 /** Work under way grows without any event. */
 const REFRESH_MS = 5_000;
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
@@ -37,16 +38,33 @@ function Bar({ stint, row, share }: { stint: Stint; row: number; share(time: num
   return (
     <foreignObject x={`${Math.min(share(start), 100 - width)}%`} y={row * ROW} width={`${width}%`} height={ROW}>
       <a href={linkTo({ task: id })} class="bar" data-status={status} title={summary} aria-label={summary}>
-        {width > 3 && <span>{title}</span>}
+        {width > 3 && <span>{dotted(duration(end - start), plain(title))}</span>}
       </a>
     </foreignObject>
   );
 }
 
-function Chart({ stints }: { stints: Stint[] }): VNode {
-  const from = Math.min(...stints.map(({ start }) => start));
+/** Gives the times that a short bar has no space for. */
+function Longest({ stints }: { stints: Stint[] }): VNode {
+  const longest = stints.toSorted((a, b) => b.end - b.start - (a.end - a.start)).slice(0, MOST_LISTED);
+  return (
+    <ul class="rows" aria-label="Longest first">
+      {longest.map(({ seq, id, title, member, status, start, end }) => (
+        <li key={seq}>
+          <strong class="length">{duration(end - start)}</strong>
+          <TaskLink id={id} />
+          <span class="grow">{plain(title)}</span>
+          <Who name={member} />
+          <Status of={status} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Chart({ stints, from }: Timeline): VNode {
   const length = Math.max(...stints.map(({ end }) => end - from), 1);
-  const share = (time: number): number => ((time - from) / length) * 100;
+  const share = (time: number): number => (Math.max(time - from, 0) / length) * 100;
   const lanes = useScene()
     .members.map(({ name }) => ({ name, rows: rowsOf(stints.filter(({ member }) => member === name)) }))
     .filter(({ rows }) => rows.length > 0);
@@ -67,6 +85,7 @@ function Chart({ stints }: { stints: Stint[] }): VNode {
           </svg>
         </div>
       ))}
+      <Longest stints={stints} />
     </div>
   );
 }
@@ -74,11 +93,7 @@ function Chart({ stints }: { stints: Stint[] }): VNode {
 export function TimelineView(): VNode {
   const { at, seq } = useScene();
   const [minutes, setMinutes] = useState("");
-  const [refreshes, setRefreshes] = useState(0);
-  useEffect(() => {
-    const timer = setInterval(() => setRefreshes((before) => before + 1), REFRESH_MS);
-    return () => clearInterval(timer);
-  }, []);
+  const refreshes = useTicks(REFRESH_MS);
   const { data, error } = useQuery<Timeline>("timeline", { at, minutes }, seq + refreshes);
   return (
     <>
@@ -96,7 +111,7 @@ export function TimelineView(): VNode {
       )}
       {data &&
         (data.stints.length > 0 ? (
-          <Chart stints={data.stints} />
+          <Chart {...data} />
         ) : (
           <Empty title="No work in this period">Each task that a member takes appears here as a bar.</Empty>
         ))}

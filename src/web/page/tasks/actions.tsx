@@ -1,61 +1,15 @@
 import type { VNode } from "preact";
-import { USER } from "../../../team/roster/state.ts";
-import type { Card, TaskFile } from "../../frame.ts";
-import { act, useQuery } from "../client.ts";
+import type { Card } from "../../frame.ts";
+import { act } from "../client.ts";
+import { goTo } from "../route.ts";
 import { type Scene, useScene } from "../scene.ts";
-import { Does, Opens } from "../ui/controls.tsx";
-import { Dialog, Field, Form } from "../ui/dialog.tsx";
-import { Problem, Prose } from "../ui/parts.tsx";
-import { Votes } from "./votes.tsx";
+import { Button, Does, Opens } from "../ui/controls.tsx";
+import { Field, Form } from "../ui/form.tsx";
 
 // These only decide what to offer. The rules decide what is allowed.
 
-function rulesOn({ me, isOperator }: Scene, { escalated, assignee }: Card): boolean {
-  return escalated && isOperator && (assignee !== me.name || me.name === USER);
-}
-
-export function isMineToJudge(scene: Scene, card: Card): boolean {
-  return card.status === "in_review" && (rulesOn(scene, card) || card.awaits.includes(scene.me.name));
-}
-
-const VERDICTS = [
-  ["", "Choose one"],
-  ["pass", "Pass"],
-  ["fail", "Send back"],
-] as const;
-
-function Review({ card }: { card: Card }): VNode | null {
-  const scene = useScene();
-  const { data, error } = useQuery<TaskFile>("task", { id: card.id });
-  if (!data) {
-    return error ? (
-      <Dialog title={`Review ${card.id}`} onClose={() => scene.ask()}>
-        <Problem error={error} />
-      </Dialog>
-    ) : null;
-  }
-  const { task } = data;
-  const isInspector = task.reviewers.some(({ name, role }) => name === scene.me.name && role === "inspector");
-  return (
-    <Form
-      title={`Review ${task.id}: ${task.title}`}
-      verb="Submit review"
-      action={async (typed) => {
-        await act("verify_task", { task_id: task.id, decision: typed("decision"), feedback: typed("feedback") });
-        return `Recorded your review of ${task.id}.`;
-      }}
-    >
-      {task.note && <Prose text={`${task.assignee} reports: ${task.note}`} />}
-      {task.change && <Prose text={task.change} isCode />}
-      {task.votes.length > 0 && <Votes task={task} />}
-      {isInspector && !rulesOn(scene, card) ? (
-        <Field name="decision" title="Score" hint="From 0 to 1" required />
-      ) : (
-        <Field name="decision" title="Verdict" options={VERDICTS} required />
-      )}
-      <Field name="feedback" title="Feedback" rows={4} />
-    </Form>
-  );
+export function isMineToJudge({ needs }: Scene, id: string): boolean {
+  return needs.some(({ kind, task_id }) => kind === "review" && task_id === id);
 }
 
 function Complete({ id }: { id: string }): VNode {
@@ -97,7 +51,13 @@ export function TaskActions({ task }: { task: Card }): VNode | null {
       {title}
     </Opens>
   );
-  if (isMineToJudge(scene, task)) return step("Review", <Review card={task} />);
+  if (isMineToJudge(scene, id)) {
+    return (
+      <Button kind="primary" onClick={() => goTo({ review: id, task: undefined })}>
+        Review
+      </Button>
+    );
+  }
   if ((assignee ?? scene.me.name) !== scene.me.name) return null;
   if (status === "in_progress") return step("Complete", <Complete id={id} />);
   if (status === "planning") return step("Write a plan", <Plan id={id} />);

@@ -24,24 +24,32 @@ export function Canvas({ shape, cards, marked, centre }: CanvasProps): VNode {
   // As text, an unchanged shape is equal to the last, and is not laid out again.
   const outline = JSON.stringify(shape);
   const { width, height, nodes, edges } = useMemo(() => draw(JSON.parse(outline)), [outline]);
-  const [fitting, setFitting] = useState(1);
-  const [chosen, setChosen] = useState<number>();
+  const [zoom, setZoom] = useState<number>();
   const [traced, trace] = useState<string>();
-  const zoom = chosen ?? fitting;
-  const zoomBy = (factor: number): void => setChosen(clamp(zoom * factor, ZOOM.least, ZOOM.most));
-
   const viewport = useRef<HTMLDivElement>(null);
+  /** A point of the drawing to bring to the middle of the viewport, once. */
+  const [target, aimAt] = useState<{ x: number; y: number }>();
+
+  // The view follows a search, but not the work as it moves on.
   useLayoutEffect(() => {
-    if (!viewport.current) return;
-    const { clientWidth, clientHeight } = viewport.current;
-    setFitting(clamp(Math.min(clientWidth / width, (clientHeight - 1) / height), ZOOM.readable, 1));
+    const { clientWidth = 0, clientHeight = 0 } = viewport.current ?? {};
+    setZoom(zoom ?? clamp(Math.min(clientWidth / width, (clientHeight - 1) / height), ZOOM.readable, 1));
     const { x = 0, y = 0 } = nodes.find(({ id }) => id === centre) ?? {};
-    viewport.current.scrollTo(
-      (x + NODE.width / 2) * zoom - clientWidth / 2,
-      (y + NODE.height / 2) * zoom - clientHeight / 2,
-    );
-    // The view follows a search, but not the work as it moves on.
-  }, [outline, zoom, marked.size > 0 && centre]);
+    aimAt({ x: x + NODE.width / 2, y: y + NODE.height / 2 });
+  }, [centre]);
+
+  const scale = zoom ?? 1;
+  useLayoutEffect(() => {
+    const view = viewport.current;
+    if (view && target)
+      view.scrollTo(target.x * scale - view.clientWidth / 2, target.y * scale - view.clientHeight / 2);
+  }, [target]);
+
+  function zoomBy(factor: number): void {
+    const { scrollLeft = 0, scrollTop = 0, clientWidth = 0, clientHeight = 0 } = viewport.current ?? {};
+    aimAt({ x: (scrollLeft + clientWidth / 2) / scale, y: (scrollTop + clientHeight / 2) / scale });
+    setZoom(clamp(scale * factor, ZOOM.least, ZOOM.most));
+  }
 
   function edgeClass(from: string, to: string): string {
     if (traced === from || traced === to) return "edge traced";
@@ -52,7 +60,7 @@ export function Canvas({ shape, cards, marked, centre }: CanvasProps): VNode {
   return (
     <div class="canvas">
       <div class="viewport" ref={viewport}>
-        <svg width={width * zoom} height={height * zoom} viewBox={`0 0 ${width} ${height}`} aria-label="Dependencies">
+        <svg width={width * scale} height={height * scale} viewBox={`0 0 ${width} ${height}`} aria-label="Dependencies">
           <marker
             id="arrow"
             viewBox="0 0 8 8"

@@ -13,23 +13,16 @@ export function isFinished({ status }: Pick<Card, "status">): boolean {
   return status === "completed" || status === "cancelled";
 }
 
-export function matches({ id, title }: Card, search: string): boolean {
-  const text = `${id} ${title}`.toLowerCase();
-  return search
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => text.includes(word));
-}
-
 /** `waitsFor` names the unfinished prerequisites. */
 export function TaskCard({ card, waitsFor = [] }: { card: Card; waitsFor?: string[] }): VNode {
-  const { id, title, status, assignee, escalated, awaits } = card;
+  const { id, title, status, assignee, escalated, awaits, match } = card;
   const overlaps = useScene().overlapping.includes(id);
   const tag = escalated ? "escalated" : status === "planning" || status === "cancelled" ? status : undefined;
   const waiting = [...waitsFor, ...awaits];
   return (
     <a class="card" data-status={status} href={linkTo({ task: id })}>
       <span class="title">{plain(title)}</span>
+      {match && <span class="match">{plain(match)}</span>}
       <span class="meta">
         <span class="id">{id}</span>
         {assignee && <Who name={assignee} />}

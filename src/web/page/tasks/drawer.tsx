@@ -1,37 +1,22 @@
-import type { ComponentChildren, VNode } from "preact";
+import type { VNode } from "preact";
 import type { TeamEvent } from "../../../team/events.ts";
-import { isOpen, type Task } from "../../../team/tasks/task.ts";
-import type { Card, TaskFile } from "../../frame.ts";
+import { isOpen, isWaiting, type Task } from "../../../team/tasks/task.ts";
+import type { Card } from "../../frame.ts";
+import type { TaskFile } from "../../task-file.ts";
 import { act, useQuery } from "../client.ts";
-import { label, plain } from "../format.ts";
+import { count, label, plain } from "../format.ts";
 import { summaryOf } from "../history/summary.ts";
 import { goTo } from "../route.ts";
 import { useScene } from "../scene.ts";
 import { RequestActions } from "../team/requests.tsx";
 import { Button, Does, Opens } from "../ui/controls.tsx";
-import { Dialog, Form } from "../ui/dialog.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Form } from "../ui/form.tsx";
 import { Icon } from "../ui/icon.tsx";
-import { Problem, Prose, Status, TaskLink, When, Who } from "../ui/parts.tsx";
+import { Expandable, Part, Problem, Prose, Status, TaskLink, Text, When, Who } from "../ui/parts.tsx";
 import { TaskActions } from "./actions.tsx";
 import { EditTask } from "./editor.tsx";
 import { Votes } from "./votes.tsx";
-
-function Part({ title, children }: { title: string; children: ComponentChildren }): VNode {
-  return (
-    <section aria-label={title}>
-      <h3>{title}</h3>
-      {children}
-    </section>
-  );
-}
-
-function Text({ title, text }: { title: string; text: string }): VNode | null {
-  return text ? (
-    <Part title={title}>
-      <Prose text={text} />
-    </Part>
-  ) : null;
-}
 
 function Related({ title, tasks }: { title: string; tasks: Pick<Card, "id" | "title" | "status">[] }): VNode | null {
   return tasks.length > 0 ? (
@@ -58,14 +43,16 @@ function History({ events }: { events: TeamEvent[] }): VNode {
             <strong>{event.actor}</strong> · {label(event.type.replace("task.", ""))}
           </span>
           <When time={event.time} />
-          <p class="muted">{summaryOf(event)}</p>
+          <div class="muted said">
+            <Expandable text={summaryOf(event)} />
+          </div>
         </li>
       ))}
     </ol>
   );
 }
 
-function Changes({ task }: { task: Task }): VNode {
+function Management({ task }: { task: Task }): VNode {
   const { id, revision } = task;
   const change = (action: "release" | "reopen" | "cancel" | "delete", done: string) => (): Promise<string> =>
     act("update_task", { task_id: id, expected_revision: revision, action }).then(() => `${done} ${id}.`);
@@ -80,10 +67,15 @@ function Changes({ task }: { task: Task }): VNode {
       {verb} task
     </Opens>
   );
+  const isHandedIn = !isWaiting(task) && task.status !== "planning" && task.status !== "in_progress";
+  const lost = isHandedIn
+    ? `This takes it from ${task.assignee}, calls off its review and discards its ${count(task.votes.length, "vote")}.`
+    : `${task.assignee} is told to stop work on it, and it goes back on the board.`;
   return isOpen(task) ? (
     <>
-      {task.status !== "in_review" && <Opens dialog={<EditTask task={task} />}>Edit</Opens>}
-      {task.assignee && <Does action={change("release", "Released")}>Release</Does>}
+      {!isHandedIn && <Opens dialog={<EditTask task={task} />}>Edit</Opens>}
+      {task.assignee && isWaiting(task) && <Does action={change("release", "Released")}>Release</Does>}
+      {task.assignee && !isWaiting(task) && ending("Release", change("release", "Released"), lost)}
       {ending("Cancel", change("cancel", "Cancelled"), "Tasks that wait for it will go ahead without its work.")}
     </>
   ) : (
@@ -94,9 +86,8 @@ function Changes({ task }: { task: Task }): VNode {
   );
 }
 
-function Details({ task, history }: TaskFile): VNode {
-  const { tasks, requests, me, isOperator } = useScene();
-  const card = tasks.find(({ id }) => id === task.id);
+function Details({ task, card, dependents, history }: TaskFile): VNode {
+  const { requests, me, isOperator } = useScene();
   const plan = requests.find(
     ({ kind, task_id, member }) => kind === "plan" && task_id === task.id && member !== me.name,
   );
@@ -106,12 +97,16 @@ function Details({ task, history }: TaskFile): VNode {
       <p class="facts">
         <Status of={task.escalated ? "escalated" : task.status} />
         {task.assignee ? <Who name={task.assignee} /> : <span class="muted">Unassigned</span>}
-        <span class="muted">Revision {task.revision}</span>
       </p>
-      {card && (
+      {task.status !== "deleted" && (
         <div class="buttons">
           <TaskActions task={card} />
-          {mayChange && <Changes task={task} />}
+          {!isWaiting(task) && (
+            <Button icon="changes" onClick={() => goTo({ review: task.id, task: undefined })}>
+              Changes
+            </Button>
+          )}
+          {mayChange && <Management task={task} />}
           <Button kind="quiet" icon="graph" onClick={() => goTo({ view: "graph", focus: task.id, task: undefined })}>
             Show in graph
           </Button>
@@ -142,7 +137,7 @@ function Details({ task, history }: TaskFile): VNode {
         </Part>
       )}
       <Related title="Depends on" tasks={task.prerequisites} />
-      <Related title="Needed by" tasks={tasks.filter(({ depends_on }) => depends_on.includes(task.id))} />
+      <Related title="Needed by" tasks={dependents} />
       {history.length > 0 && (
         <Part title="History">
           <History events={history} />

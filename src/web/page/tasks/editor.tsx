@@ -1,36 +1,26 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Task } from "../../../team/tasks/task.ts";
+import { isOpen, isWaiting, type Task } from "../../../team/tasks/task.ts";
 import { splitList } from "../../../team/text.ts";
-import type { TaskFile } from "../../frame.ts";
+import type { Revision, TaskFile } from "../../task-file.ts";
 import { act, Refused, request } from "../client.ts";
+import { label } from "../format.ts";
 import { queryOf } from "../route.ts";
 import { presentNames, useScene } from "../scene.ts";
-import { Field, Form, type Typed } from "../ui/dialog.tsx";
+import { Field, Form, type Options, type Typed, useRestored } from "../ui/form.tsx";
 import { Prose } from "../ui/parts.tsx";
+import { FIELD_TITLES } from "../wording.ts";
+import { FIELDS, type FieldName, isList, merge, type Texts, textsOf, textsOfTask } from "./edits.ts";
 
-const TITLES = {
-  title: "Title",
-  content: "Description",
-  assignee: "Assignee",
-  depends_on: "Depends on",
-  write_scopes: "Write scopes",
-};
-type FieldName = keyof typeof TITLES;
-const FIELDS = Object.keys(TITLES) as FieldName[];
-
-/** A field's value as its control gives it back, so that one left alone does not count as changed. */
-function textOf(task: Task | undefined, field: FieldName): string {
-  const text = [task?.[field] ?? []].flat().join(", ");
-  return text.replace(/\r\n?|\n/g, field === "content" ? "\n" : " ");
-}
+const titleOf = (field: string): string => FIELD_TITLES[field] ?? label(field);
 
 function TaskFields({ task }: { task?: Task }): VNode {
   const scene = useScene();
+  const texts = textsOfTask(task);
   const field = (name: FieldName): { name: string; title: string; value: string } => ({
     name,
-    title: TITLES[name],
-    value: textOf(task, name),
+    title: titleOf(name),
+    value: texts[name],
   });
   const names = presentNames(scene).map((name) => [name, name] as const);
   return (
@@ -48,7 +38,7 @@ function TaskFields({ task }: { task?: Task }): VNode {
 }
 
 export function NewTask(): VNode {
-  function create(typed: Typed): Promise<string> {
+  function create(typed: Typed, key: string): Promise<string> {
     const task = {
       title: typed("title"),
       content: typed("content"),
@@ -57,7 +47,7 @@ export function NewTask(): VNode {
       write_scopes: splitList(typed("write_scopes")),
       reviewers: splitList(typed("reviewers")),
     };
-    return act("create_task", { tasks: [task] });
+    return act("create_task", { tasks: [task], key });
   }
   return (
     <Form title="New task" verb="Create task" action={create}>
@@ -66,56 +56,112 @@ export function NewTask(): VNode {
   );
 }
 
-function Conflict({ before, after }: { before: Task; after: Task }): VNode {
-  const changed = FIELDS.filter((field) => textOf(before, field) !== textOf(after, field));
+/** The task as it stood when editing began. */
+interface Base {
+  revision: number;
+  texts: Texts;
+}
+
+/** The base is kept with the draft, which may be taken up again after the task has changed. */
+function BaseField({ task }: { task: Task }): VNode {
+  const base: Base = { revision: task.revision, texts: textsOfTask(task) };
+  return <input type="hidden" name="base" value={useRestored("base") ?? JSON.stringify(base)} />;
+}
+
+function whatWasDone({ by, type, fields }: Revision): string {
+  if (type === "task.edited") return `${by} changed ${fields.map(titleOf).join(", ")}.`;
+  return `${by}: ${label(type.replace("task.", "")).toLowerCase()}.`;
+}
+
+/** Why a task cannot be edited as it stands, if it cannot. */
+function obstacleTo(task: Task): string | undefined {
+  if (task.status === "deleted") return "It has been deleted. Copy what you need into a new task.";
+  if (!isOpen(task)) return `It is now ${task.status}. Saving reopens it.`;
+  if (isWaiting(task) || task.status === "in_progress" || task.status === "planning") return undefined;
+  return "It has been handed in, and can be edited only if it is sent back. Escape closes this form and keeps your text.";
+}
+
+interface ConflictProps {
+  base: Base;
+  newer: TaskFile;
+  clashes: FieldName[];
+}
+
+const choiceName = (field: FieldName, { revision }: Task): string => `${field} at ${revision}`;
+
+function Conflict({ base, newer: { task, revisions }, clashes }: ConflictProps): VNode {
+  const theirs = textsOfTask(task);
+  const changed = FIELDS.filter((field) => theirs[field] !== base.texts[field]);
+  const choices = (field: FieldName): Options => [
+    ["", "Choose one"],
+    ["mine", "Keep mine"],
+    ["theirs", "Keep theirs"],
+    ...(field === "content" ? ([["both", "Keep both, theirs first"]] as const) : []),
+  ];
   return (
     <div class="callout" role="alert">
-      <strong>
-        Not saved: {after.updated_by ?? "someone"} changed {after.id} while you were editing.
-      </strong>
-      {before.status !== after.status && <Prose text={`It is now ${after.status.replace("_", " ")}.`} />}
+      <strong>Not saved: {task.id} changed while you were editing.</strong>
+      <Prose text={revisions.slice(base.revision).map(whatWasDone).join("\n")} />
       {changed.map((field) => (
-        <Prose key={field} text={`${TITLES[field]} is now: ${textOf(after, field) || "empty"}`} />
+        <Prose key={field} text={`${titleOf(field)} is now: ${theirs[field] || "empty"}`} />
       ))}
-      <p>What you typed is still here. Save again to apply the fields that you changed on top.</p>
+      {clashes.map((field) => (
+        <Field
+          key={choiceName(field, task)}
+          name={choiceName(field, task)}
+          title={`You both changed: ${titleOf(field)}`}
+          options={choices(field)}
+          required
+        />
+      ))}
+      <p>
+        {obstacleTo(task) ??
+          `What you typed is still here. Saving again keeps their other changes${changed.some(isList) ? ", also to the lists" : ""}.`}
+      </p>
     </div>
   );
 }
 
-/** `task` is as it stood when editing began. */
 export function EditTask({ task }: { task: Task }): VNode {
   const { isOperator } = useScene();
-  const [newer, setNewer] = useState<Task>();
+  const [conflict, setConflict] = useState<ConflictProps>();
+  const latest = conflict?.newer.task;
+  const mustReopen = latest !== undefined && !isOpen(latest);
 
-  async function save(typed: Typed): Promise<string> {
-    const edited = (field: FieldName): string | undefined =>
-      typed(field) === textOf(task, field) ? undefined : typed(field);
-    const list = (field: FieldName): string[] | undefined =>
-      edited(field) === undefined ? undefined : splitList(typed(field));
-    const assignee = isOperator ? edited("assignee") : undefined;
-    await act("update_task", {
-      task_id: task.id,
-      expected_revision: (newer ?? task).revision,
-      title: edited("title"),
-      // An empty string would count as no change. A blank is trimmed to nothing.
-      content: edited("content")?.padEnd(1),
-      depends_on: list("depends_on"),
-      write_scopes: list("write_scopes"),
-      ...(assignee === "" ? { action: "release" } : { assignee }),
-    });
-    return `Saved ${task.id}.`;
-  }
-
-  async function showConflict(error: unknown): Promise<undefined> {
-    if (!(error instanceof Refused && error.code === "TEAM_TASK_STALE_REVISION")) throw error;
-    const file: TaskFile = await (await request(`task?${queryOf({ id: task.id })}`)).json();
-    setNewer(file.task);
+  async function save(typed: Typed): Promise<string | undefined> {
+    const base: Base = JSON.parse(typed("base"));
+    const mine = textsOf((field) => (field === "assignee" && !isOperator ? base.texts.assignee : typed(field)));
+    const showConflict = (newer: TaskFile): undefined =>
+      void setConflict({ base, newer, clashes: merge(base.texts, mine, textsOfTask(newer.task), () => "").clashes });
+    const theirs = latest ? textsOfTask(latest) : base.texts;
+    const { edits, clashes } = merge(base.texts, mine, theirs, (field) => typed(choiceName(field, latest ?? task)));
+    if (conflict && clashes.length > 0) return showConflict(conflict.newer);
+    if (Object.keys(edits).length === 0) return `Left ${task.id} as it is.`;
+    const list = (text: string | undefined): string[] | undefined => (text === undefined ? undefined : splitList(text));
+    try {
+      await act("update_task", {
+        task_id: task.id,
+        expected_revision: (latest ?? base).revision,
+        title: edits.title,
+        // An empty string would count as no change. A blank is trimmed to nothing.
+        content: edits.content?.padEnd(1),
+        depends_on: list(edits.depends_on),
+        write_scopes: list(edits.write_scopes),
+        assignee: edits.assignee,
+        action: mustReopen ? "reopen" : edits.assignee === "" ? "release" : undefined,
+      });
+      return `Saved ${task.id}.`;
+    } catch (error) {
+      if (!(error instanceof Refused && error.code === "TEAM_TASK_STALE_REVISION")) throw error;
+      return showConflict(await (await request(`task?${queryOf({ id: task.id })}`)).json());
+    }
   }
 
   return (
-    <Form title={`Edit ${task.id}`} verb="Save" action={(typed) => save(typed).catch(showConflict)}>
+    <Form title={`Edit ${task.id}`} verb={mustReopen ? "Reopen and save" : "Save"} action={save}>
+      <BaseField task={task} />
       <TaskFields task={task} />
-      {newer && <Conflict before={task} after={newer} />}
+      {conflict && <Conflict {...conflict} />}
     </Form>
   );
 }

@@ -1,29 +1,56 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Card } from "../../frame.ts";
+import type { TaskList } from "../../task-list.ts";
+import { useQuery } from "../client.ts";
 import { count } from "../format.ts";
 import { goTo } from "../route.ts";
 import { useScene } from "../scene.ts";
 import { Button, Search } from "../ui/controls.tsx";
 import { Empty, Status } from "../ui/parts.tsx";
 import { Canvas } from "./canvas.tsx";
-import { matches, NoTasks } from "./card.tsx";
+import { isFinished, NoTasks } from "./card.tsx";
 import { byInterest, neighboursOf, shapeAround } from "./layout.ts";
 
 const LEGEND = ["blocked", "pending", "planning", "in_progress", "in_review", "completed"];
 
+/** The task with exactly that id, or else those whose id and title have every word. */
+function findTasks(tasks: Card[], search: string): Card[] {
+  const words = search.toLowerCase().match(/\S+/g) ?? [];
+  const exact = tasks.filter(({ id }) => id.toLowerCase() === words.join(" "));
+  const hasWords = ({ id, title }: Card): boolean =>
+    words.every((word) => `${id} ${title}`.toLowerCase().includes(word));
+  return exact.length > 0 ? exact : tasks.filter(hasWords);
+}
+
+/** Every task. A frame carries only the newest finished ones, so the others are fetched if there are any. */
+function useEveryTask(): Card[] {
+  const { tasks, finished, at } = useScene();
+  const lacksSome = useMemo(() => tasks.filter(isFinished).length < finished, [tasks, finished]);
+  const older = useQuery<TaskList>("tasks", lacksSome ? { finished, at } : undefined).data?.tasks;
+  return useMemo(
+    () => [...new Map([...(older?.filter(isFinished) ?? []), ...tasks].map((card) => [card.id, card])).values()],
+    [older, tasks],
+  );
+}
+
 export function Graph(): VNode {
-  const { tasks, route } = useScene();
+  const { focus } = useScene().route;
+  const tasks = useEveryTask();
   const [search, setSearch] = useState("");
-  const { focus } = route;
+  // The order is fixed when the view is chosen, or the drawing would change each time that a task moves.
+  const order = useMemo(() => new Set<string>(), [search, focus]);
   const { cards, starts, shape, linked } = useMemo(() => {
     const cards = new Map(tasks.map((card) => [card.id, card]));
     const neighbours = neighboursOf(tasks);
-    const isWanted = (card: Card): boolean =>
-      search ? matches(card, search) : focus ? card.id === focus : neighbours.has(card.id);
-    const starts = byInterest(tasks.filter(isWanted)).map(({ id }) => id);
+    const wanted = search
+      ? findTasks(tasks, search)
+      : tasks.filter(({ id }) => (focus ? id === focus : neighbours.has(id)));
+    const ids = new Set(byInterest(wanted).map(({ id }) => id));
+    for (const id of ids) order.add(id);
+    const starts = [...order].filter((id) => ids.has(id));
     return { cards, starts, shape: shapeAround(starts, cards, neighbours), linked: neighbours.size };
-  }, [tasks, search, focus]);
+  }, [tasks, order]);
 
   const isNarrowed = Boolean(search || focus);
   if (tasks.length === 0 && !isNarrowed) return <NoTasks />;
@@ -47,7 +74,10 @@ export function Graph(): VNode {
         </span>
       </div>
       {!isNarrowed && shape.length < linked && (
-        <p class="hint">These are the tasks nearest to the work under way. Find a task to see the graph around it.</p>
+        <p class="hint">
+          These are the tasks nearest to the work that was under way when you opened this view. Find a task to see the
+          graph around it.
+        </p>
       )}
       {shape.length > 0 ? (
         <Canvas shape={shape} cards={cards} marked={new Set(isNarrowed ? starts : [])} centre={starts[0]} />

@@ -1,20 +1,18 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import { LEAD } from "../../../team/roster/state.ts";
 import { act } from "../client.ts";
 import { presentNames, useScene } from "../scene.ts";
-import { Check, Field, Form } from "../ui/dialog.tsx";
+import { Check, Field, Form } from "../ui/form.tsx";
 
 export function Compose({ to = LEAD }: { to?: string }): VNode {
   const scene = useScene();
-  // If the answer is lost and the person sends again, the message is still stored once.
-  const [key] = useState(() => crypto.randomUUID());
   const others = presentNames(scene).filter((name) => name !== scene.me.name);
   return (
     <Form
       title="Send a message"
+      draft={`message to ${to}`}
       verb="Send"
-      action={(typed) =>
+      action={(typed, key) =>
         act("send_message", { to: typed("to"), content: typed("content"), quiet: !!typed("quiet"), key })
       }
     >

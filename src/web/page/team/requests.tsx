@@ -2,12 +2,18 @@ import type { VNode } from "preact";
 import type { Request } from "../../../team/requests/state.ts";
 import { act } from "../client.ts";
 import { Does, Opens } from "../ui/controls.tsx";
-import { Field, Form } from "../ui/dialog.tsx";
+import { Field, Form } from "../ui/form.tsx";
 import { Prose } from "../ui/parts.tsx";
 
 /** Only a request that its card shows whole can be approved with one click. */
-function fitsOnCard({ text }: Request): boolean {
+export function fitsOnCard({ text }: Request): boolean {
   return text.length <= 120 && !/[\n\r\t]|\s\s/.test(text);
+}
+
+async function decide({ id, kind, member }: Request, approved: boolean, feedback?: string): Promise<string> {
+  await act("approve", { request_id: id, approved, feedback });
+  if (kind === "question") return approved ? "Answered." : "Declined to answer.";
+  return `${approved ? "Approved" : "Rejected"} ${member}'s ${kind === "plan" ? "plan" : "request"}.`;
 }
 
 interface DecisionProps {
@@ -17,12 +23,14 @@ interface DecisionProps {
   prompt: string;
 }
 
-function Decision({ request: { id, kind, member, text }, verb, prompt }: DecisionProps): VNode {
+function Decision({ request, verb, prompt }: DecisionProps): VNode {
+  const { id, kind, member, text } = request;
   return (
     <Form
-      title={`${verb} ${member}'s ${kind}`}
+      title={kind === "question" ? `${verb} the workflow's question` : `${verb} ${member}'s ${kind}`}
+      draft={`${verb} ${id}`}
       verb={verb}
-      action={(typed) => act("approve", { request_id: id, approved: verb !== "Reject", feedback: typed("feedback") })}
+      action={(typed) => decide(request, verb !== "Reject", typed("feedback"))}
     >
       <Prose text={text} isCode={kind === "permission"} />
       <Field name="feedback" title={prompt} rows={3} required={verb === "Answer"} />
@@ -38,11 +46,7 @@ export function RequestActions({ request, isMoving }: { request: Request; isMovi
           Answer
         </Opens>
       ) : fitsOnCard(request) ? (
-        <Does
-          kind="primary"
-          disabled={isMoving}
-          action={() => act("approve", { request_id: request.id, approved: true })}
-        >
+        <Does kind="primary" disabled={isMoving} action={() => decide(request, true)}>
           Approve
         </Does>
       ) : (

@@ -1,10 +1,12 @@
 import type { VNode } from "preact";
 import type { MemberView } from "../../../tools/list-members.ts";
 import { count, dotted, label, plain, spending } from "../format.ts";
+import { linkTo } from "../route.ts";
 import { useScene } from "../scene.ts";
 import { Opens } from "../ui/controls.tsx";
 import { Avatar, Status, TaskLink } from "../ui/parts.tsx";
 import { Compose } from "./compose.tsx";
+import { Launch } from "./launch.tsx";
 import { Steering, StopTeam } from "./steering.tsx";
 
 const TASKS_SHOWN = 2;
@@ -19,7 +21,7 @@ function Presence({ member }: { member: MemberView }): VNode | null {
 }
 
 function MemberCard({ member }: { member: MemberView }): VNode {
-  const { me, tasks: cards } = useScene();
+  const { me, tasks: cards, isOperator } = useScene();
   const { name, cli, model, description, activity, error, tasks, unread, status } = member;
   const isMe = name === me.name;
   const mail = unread > 0 && !isMe && `${count(unread)} unread`;
@@ -29,7 +31,15 @@ function MemberCard({ member }: { member: MemberView }): VNode {
     <li class="member" aria-label={name}>
       <header>
         <Avatar name={name} />
-        <h3>{name}</h3>
+        <h3>
+          {cli && isOperator ? (
+            <a href={linkTo({ member: name })} title="Open the transcript">
+              {name}
+            </a>
+          ) : (
+            name
+          )}
+        </h3>
         <Presence member={member} />
       </header>
       {about && <p class="muted">{about}</p>}
@@ -79,11 +89,12 @@ export function Roster(): VNode {
           Team <span class="count">{present.length}</span>
         </h2>
         <StopTeam />
+        {isOperator && <Opens kind="quiet" icon="plus" title="Launch a teammate" dialog={<Launch />} />}
       </header>
       <MemberList members={present.toSorted((a, b) => Number(a.human) - Number(b.human))} />
       {isOperator && !present.some(({ role }) => role === "teammate") && (
         <p class="hint">
-          No teammates yet. Ask the lead for some, or run <code>crewline spawn</code> or <code>crewline invite</code>.
+          No teammates yet. Launch one with +, ask the lead for some, or run <code>crewline invite</code>.
         </p>
       )}
       {gone.length > 0 && (

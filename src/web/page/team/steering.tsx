@@ -3,7 +3,7 @@ import type { MemberView } from "../../../tools/list-members.ts";
 import { act } from "../client.ts";
 import { useScene } from "../scene.ts";
 import { Opens } from "../ui/controls.tsx";
-import { Check, Field, Form } from "../ui/dialog.tsx";
+import { Check, Field, Form } from "../ui/form.tsx";
 
 function Interrupt({ name }: { name: string }): VNode {
   return (
@@ -36,7 +36,7 @@ function isLaunched({ cli, status }: MemberView): boolean {
   return cli !== undefined && status !== "shut_down";
 }
 
-/** An operator's hold on a teammate that Crewline launched. */
+/** An operator's controls for a teammate that Crewline launched. */
 export function Steering({ member }: { member: MemberView }): VNode | null {
   const { name, status } = member;
   if (!useScene().isOperator || !isLaunched(member)) return null;

@@ -1,8 +1,11 @@
 import type { VNode } from "preact";
 import type { ActiveStep, Phase, WorkflowRun } from "../../../team/workflows/state.ts";
-import { count, dotted, spending } from "../format.ts";
+import { act } from "../client.ts";
+import { count, dotted, plain, spending } from "../format.ts";
 import { useScene } from "../scene.ts";
-import { Empty, Prose, Status, When } from "../ui/parts.tsx";
+import { Opens } from "../ui/controls.tsx";
+import { Form } from "../ui/form.tsx";
+import { Empty, Expandable, Prose, Status, When } from "../ui/parts.tsx";
 import { RequestActions } from "./requests.tsx";
 
 function Step({ step }: { step: ActiveStep }): VNode {
@@ -41,6 +44,24 @@ function PhaseRow({ phase, steps }: { phase: Phase; steps: ActiveStep[] }): VNod
   );
 }
 
+function StopRun({ run: { id, name } }: { run: WorkflowRun }): VNode {
+  const dialog = (
+    <Form
+      title={`Stop ${name}?`}
+      verb="Stop the run"
+      kind="danger"
+      action={() => act("stop_workflow", { workflow_id: id })}
+    >
+      <p>Its workers end. Finished steps are kept, and running it with --resume carries on.</p>
+    </Form>
+  );
+  return (
+    <Opens icon="stop" dialog={dialog}>
+      Stop
+    </Opens>
+  );
+}
+
 function Run({ run }: { run: WorkflowRun }): VNode {
   const { id, name, status, since, phases, usage, last_log, error } = run;
   // A killed run never recorded that its steps ended.
@@ -53,6 +74,7 @@ function Run({ run }: { run: WorkflowRun }): VNode {
         <Status of={status} />
         <span class="muted grow">{spending(usage)}</span>
         <When time={since} />
+        {status === "running" && <StopRun run={run} />}
       </header>
       {phases.length > 0 && (
         <ul class="rows">
@@ -61,8 +83,14 @@ function Run({ run }: { run: WorkflowRun }): VNode {
           ))}
         </ul>
       )}
+      {run.failures?.map(({ label, error }, index) => (
+        <div key={index} class="callout problem">
+          <strong>Failed: {plain(label)}</strong>
+          <Expandable text={error} />
+        </div>
+      ))}
       {last_log && <Prose text={last_log} isCode />}
-      {error && <p class="callout problem prose">{error}</p>}
+      {error && <p class="callout problem prose">{plain(error.replace(/^TEAM_\w+: /, ""))}</p>}
     </li>
   );
 }

@@ -1,6 +1,5 @@
 import type { ComponentChild, ComponentChildren, RefObject, VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { explain } from "../client.ts";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { useScene } from "../scene.ts";
 import { Icon, type IconName } from "./icon.tsx";
 
@@ -33,8 +32,8 @@ interface ButtonProps {
   children?: ComponentChildren;
 }
 
-export function Button(props: ButtonProps & { onClick(): void }): VNode {
-  const { kind, icon, title, shortcut, children, onClick, disabled } = props;
+export function Button(props: ButtonProps & { isBusy?: boolean; onClick(event: MouseEvent): void }): VNode {
+  const { kind, icon, title, shortcut, children, onClick, disabled, isBusy } = props;
   return (
     <button
       ref={useShortcut<HTMLButtonElement>(shortcut)}
@@ -44,7 +43,9 @@ export function Button(props: ButtonProps & { onClick(): void }): VNode {
       aria-label={title}
       aria-keyshortcuts={shortcut}
       disabled={disabled}
-      onClick={onClick}
+      // Unlike a disabled button, a busy one keeps the focus.
+      aria-disabled={isBusy || undefined}
+      onClick={isBusy ? undefined : onClick}
     >
       {icon && <Icon name={icon} />}
       {children && <span>{children}</span>}
@@ -58,16 +59,11 @@ export function Opens({ dialog, ...button }: ButtonProps & { dialog: ComponentCh
   return <Button {...button} disabled={!canAct || button.disabled} onClick={() => ask(dialog)} />;
 }
 
-/** A button that acts at once, and tells the outcome. */
+/** A button that acts at once. The second half of a double click does nothing, whichever button it lands on. */
 export function Does({ action, ...button }: ButtonProps & { action(): Promise<string> }): VNode {
-  const { tell, canAct } = useScene();
-  const [isRunning, setRunning] = useState(false);
-  async function run(): Promise<void> {
-    setRunning(true);
-    tell(await action().catch(explain));
-    setRunning(false);
-  }
-  return <Button {...button} disabled={!canAct || isRunning || button.disabled} onClick={run} />;
+  const { perform, isActing, canAct } = useScene();
+  const onClick = ({ detail: clicks }: MouseEvent): void => void (clicks <= 1 && perform(action));
+  return <Button {...button} disabled={!canAct || button.disabled} isBusy={isActing} onClick={onClick} />;
 }
 
 export function Search({ name, onChange }: { name: string; onChange(text: string): void }): VNode {

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { excerpt } from "../../../team/text.ts";
 import { explain } from "../client.ts";
 import { label, moment, plain } from "../format.ts";
 import { linkTo } from "../route.ts";
@@ -38,12 +39,45 @@ export function Prose({ text, isCode }: { text: string; isCode?: boolean }): VNo
   return <p class={isCode ? "prose code" : "prose"}>{plain(text)}</p>;
 }
 
+const LINE_LENGTH = 160;
+
+/** Someone's text, cut to a line or two until it is opened. */
+export function Expandable({ text, isOpen, isCode }: { text: string; isOpen?: boolean; isCode?: boolean }): VNode {
+  if (text.length <= LINE_LENGTH && !text.includes("\n")) return <Prose text={text} isCode={isCode} />;
+  return (
+    <details class="expandable" open={isOpen}>
+      <summary class={isCode ? "code" : undefined}>
+        <span>{plain(excerpt(text, LINE_LENGTH))}</span>
+      </summary>
+      <Prose text={text} isCode={isCode} />
+    </details>
+  );
+}
+
 export function TaskLink({ id }: { id: string }): VNode {
   return (
-    <a class="id" href={linkTo({ task: id })}>
+    <a class="id" href={linkTo({ task: id, member: undefined, review: undefined })}>
       {id}
     </a>
   );
+}
+
+export function Part({ title, children }: { title: string; children: ComponentChildren }): VNode {
+  return (
+    <section aria-label={title}>
+      <h3>{title}</h3>
+      {children}
+    </section>
+  );
+}
+
+/** A part that is left out while its text is empty. */
+export function Text({ title, text }: { title: string; text: string }): VNode | null {
+  return text ? (
+    <Part title={title}>
+      <Prose text={text} />
+    </Part>
+  ) : null;
 }
 
 export function Empty({ title, children }: { title: string; children?: ComponentChildren }): VNode {

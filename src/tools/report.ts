@@ -1,0 +1,95 @@
+import * as z from "zod";
+import { PersonView } from "../journal/person-view.ts";
+import type { TeamJournal } from "../journal/team-journal.ts";
+import { Ledger, type TaskCost } from "../team/report/ledger.ts";
+import type { Need } from "../team/report/needs.ts";
+import { launchedMembers, NO_USAGE, type Usage } from "../team/runs/state.ts";
+import type { TeamState } from "../team/state.ts";
+import type { Task } from "../team/tasks/task.ts";
+import { listOf } from "../team/text.ts";
+import { reportText } from "./report-text.ts";
+import type { Session } from "./session.ts";
+import { defineTool } from "./tool.ts";
+import { everyTask } from "./view-task.ts";
+
+/** The first lines of a report. Making it does not read the team's history. */
+export interface Summary {
+  needs: Need[];
+  counts: { open: number; completed: number; cancelled: number };
+  usage: Usage;
+}
+
+export interface ReportedTask extends Pick<Task, "id" | "title" | "status" | "assignee" | "note">, TaskCost {}
+
+export interface Report extends Summary {
+  team: string;
+  /** Oldest first. */
+  tasks: ReportedTask[];
+  /** What `usage` does not count. */
+  leaves_out: string[];
+  /** From the first start of a task to the last end. */
+  elapsed_ms: number;
+  /** The sum of the tasks' times. */
+  task_ms: number;
+}
+
+export async function summarise(session: Session): Promise<Summary> {
+  const { needs } = await new PersonView(session.team, session.identity.name).look();
+  return session.peek(({ state }) => ({
+    needs,
+    counts: { open: state.board.size, ...state.board.finished },
+    usage: state.runtime.usage,
+  }));
+}
+
+/** The board asks again after each change, and then only the new events are read. */
+const ledgers = new WeakMap<TeamJournal, Ledger>();
+
+async function ledgerOf(team: TeamJournal): Promise<Ledger> {
+  const ledger = ledgers.get(team) ?? new Ledger();
+  ledgers.set(team, ledger);
+  for await (const batch of team.events(ledger.seq)) {
+    // Another report may be reading the same events.
+    for (const event of batch) if (event.seq > ledger.seq) ledger.record(event);
+  }
+  return ledger;
+}
+
+function leftOut(state: TeamState, { unpriced }: Ledger): string[] {
+  const members = [...state.members.values()];
+  const outside = members.filter(({ run, human, seat, mailbox }) => !run && !human && (seat || mailbox.lastSent > 0));
+  const inTurn = launchedMembers(state).filter(({ run }) => run.turn);
+  const names = (some: { name: string }[]): string => listOf(some.map(({ name }) => name));
+  return [
+    outside.length > 0 && `all that ${names(outside)} used, since Crewline meters only the agents that it launches`,
+    unpriced.size > 0 && `the price of the tokens of ${listOf([...unpriced])}, where none was reported`,
+    inTurn.length > 0 && `the unfinished turns of ${names(inTurn)}`,
+  ].filter((part) => part !== false);
+}
+
+export const report = defineTool({
+  name: "report",
+  description: "What needs you, what the team has done, and what that took in time and money.",
+  input: z.strictObject({}),
+  scope: "operator",
+  effect: "reads",
+  async run({ session }): Promise<Report> {
+    const ledger = await ledgerOf(session.team);
+    const summary = await summarise(session);
+    return session.peek((view) => {
+      const tasks = everyTask(view).map(({ id, title, status, assignee, note }) => {
+        const cost = ledger.costOf(id, view.now) ?? { ms: 0, rounds: 0, usage: NO_USAGE };
+        return { id, title, status, assignee, note, ...cost };
+      });
+      return {
+        team: session.team.name,
+        ...summary,
+        tasks,
+        leaves_out: leftOut(view.state, ledger),
+        elapsed_ms: ledger.elapsed(view.now),
+        task_ms: tasks.reduce((sum, { ms }) => sum + ms, 0),
+      };
+    });
+  },
+  text: reportText,
+});

@@ -1,0 +1,85 @@
+import * as z from "zod";
+import type { TeamJournal } from "../journal/team-journal.ts";
+import type { View } from "../team/draft.ts";
+import { subject } from "../team/subjects.ts";
+import { knownTask, recallTasks } from "../team/tasks/lookup.ts";
+import { isOpen, isTaskEvent, type Task } from "../team/tasks/task.ts";
+import { excerpt, unique } from "../team/text.ts";
+import { everyTask } from "../tools/view-task.ts";
+import { type Card, cardOf } from "./frame.ts";
+
+const FINISHED_IN_FRAME = 100;
+
+/** Returns a function that lists the open tasks and those that finished last, as of event `through`. */
+export async function recentTasks(team: TeamJournal, through: number): Promise<(view: View) => Task[]> {
+  const later = await team.store.count(subject.finishedTasks, through);
+  const countAfter = async (seq: number): Promise<number> =>
+    (await team.store.count(subject.finishedTasks, seq)) - later;
+  // The journal is read forwards only, so step back until enough endings lie ahead.
+  let after = through;
+  for (let step = 1_000; after > 0 && (await countAfter(after)) < FINISHED_IN_FRAME; step *= 2) {
+    after = Math.max(through - step, 0);
+  }
+  const endings = await team.history(subject.finishedTasks, after, await countAfter(after));
+  const ids = unique(
+    endings
+      .filter(isTaskEvent)
+      .slice(-FINISHED_IN_FRAME)
+      .map(({ task_id }) => task_id),
+  );
+  return (view) => {
+    recallTasks(view, ids);
+    const finished = ids.map((id) => knownTask(view, id)).filter((task) => !isOpen(task) && task.status !== "deleted");
+    return [...finished, ...view.state.board.all()];
+  };
+}
+
+export const taskQuery = z.object({
+  /** Every word must occur, in any case. */
+  search: z.string().max(200).default(""),
+  member: z.string().optional(),
+  /** How many finished tasks to give, newest first. */
+  finished: z.int().min(0).default(FINISHED_IN_FRAME),
+  at: z.int().min(0).optional(),
+});
+
+export interface TaskList {
+  tasks: Card[];
+  /** How many finished tasks match, whether given or not. */
+  finished: number;
+}
+
+/** All that has been written in a task or about it, in any round. */
+function textsOf(view: View, { id, title, content, plan }: Task): string[] {
+  const said = view.history(subject.task(id)).flatMap((event) => {
+    if (event.type === "task.voted") return event.vote.feedback;
+    return "feedback" in event ? (event.feedback ?? []) : "note" in event ? (event.note ?? []) : [];
+  });
+  return [`${id} ${title}`, content, plan, ...said];
+}
+
+/** The task's card if it has every word. It quotes the place of the first one that the card does not show anyway. */
+function matchingCard(view: View, task: Task, words: string[]): Card | undefined {
+  const texts = textsOf(view, task);
+  const lower = texts.map((text) => text.toLowerCase());
+  if (!words.every((word) => lower.some((text) => text.includes(word)))) return undefined;
+  const hidden = words.find((word) => !lower[0]?.includes(word));
+  if (hidden === undefined) return cardOf(task);
+  const index = lower.findIndex((text) => text.includes(hidden));
+  const start = Math.max((lower[index]?.indexOf(hidden) ?? 0) - 30, 0);
+  return {
+    ...cardOf(task),
+    match: `${start > 0 ? "…" : ""}${excerpt(texts[index]?.slice(start) ?? "", 100 + hidden.length)}`,
+  };
+}
+
+/** This reads every task, so the page asks only for a search, the graph or older finished tasks. */
+export function listTasks(view: View, { search, member, finished }: z.output<typeof taskQuery>): TaskList {
+  const words = search.toLowerCase().match(/\S+/g);
+  const tasks = everyTask(view).filter(({ assignee }) => !member || assignee === member);
+  if (words) view.recall(tasks.map(({ id }) => subject.task(id)));
+  const cards = tasks.flatMap((task) => (words ? (matchingCard(view, task, words) ?? []) : cardOf(task)));
+  const isDone = ({ id }: Card): boolean => !view.state.board.get(id);
+  const done = cards.filter(isDone).sort((a, b) => b.updated_at.localeCompare(a.updated_at));
+  return { tasks: [...cards.filter((card) => !isDone(card)), ...done.slice(0, finished)], finished: done.length };
+}
