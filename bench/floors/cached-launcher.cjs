@@ -4,11 +4,11 @@ const { Script } = require("node:vm");
 
 const bundle = process.argv[2];
 const cachedData = existsSync(`${bundle}.cache`) ? readFileSync(`${bundle}.cache`) : undefined;
-const script = new Script(`(require) => {${readFileSync(bundle, "utf8")}\n}`, { cachedData });
+const script = new Script(`(exports, require) => {${readFileSync(bundle, "utf8")}\n}`, { cachedData });
 if (!cachedData) {
   process.on("SIGTERM", () => {
     writeFileSync(`${bundle}.cache`, script.createCachedData());
     process.exit();
   });
 }
-script.runInThisContext()(require);
+script.runInThisContext()({}, require);

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { build } from "esbuild";
+import { build } from "rolldown";
 import { type Probe, timed } from "../sampling.ts";
 import { type Command, commandIn, run, type Sandbox } from "../sandbox.ts";
 import type { Server } from "../server.ts";
@@ -28,8 +28,8 @@ export class Floors {
   /** The same server as a CommonJS bundle with V8's code cache: the fastest start that keeps the SDK. */
   async tunedEchoServer(): Promise<Command> {
     const outfile = join(this.#sandbox.folder(), "echo.cjs");
-    const entryPoints = [script("echo-server.mjs")];
-    await build({ entryPoints, outfile, bundle: true, minify: true, platform: "node", external: ["better-sqlite3"] });
+    const output = { file: outfile, format: "cjs", minify: true, codeSplitting: false } as const;
+    await build({ input: script("echo-server.mjs"), platform: "node", external: ["better-sqlite3"], output });
     const command = this.#node(script("cached-launcher.cjs"), outfile);
     const first = await this.#sandbox.connect(command);
     await first.toolBytes();

@@ -1,31 +1,28 @@
-import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createProject, ROOT } from "../support/project.ts";
+import { build } from "rolldown";
+import { program } from "../../scripts/bundles.ts";
+import { installCopy } from "../support/installation.ts";
+import { createProject } from "../support/project.ts";
 import { check } from "./checker/check.ts";
 import { runRound } from "./harness/round.ts";
 
-/** A scratch copy of the built product, with one guard cut out of it. */
-function launcherWithout(guard: RegExp, replacement: string) {
+/** A scratch installation whose server is built from the source with one guard cut out. */
+async function launcherWithout(guard: RegExp, replacement: string) {
   const { root } = createProject({ git: false });
-  for (const part of ["bin", "dist", "package.json"]) {
-    cpSync(join(ROOT, part), join(root, part), {
-      recursive: true,
-      filter: (path) => path !== join(ROOT, "dist", "cache"),
-    });
-  }
-  symlinkSync(join(ROOT, "node_modules"), join(root, "node_modules"));
-  const bundles = readdirSync(join(root, "dist"))
-    .filter((name) => name.endsWith(".cjs"))
-    .map((name) => join(root, "dist", name))
-    .map((path) => ({ path, source: readFileSync(path, "utf8") }))
-    .filter(({ source }) => guard.test(source));
-  expect(bundles.length, `${guard} is no longer in the bundle`).toBeGreaterThan(0);
-  for (const { path, source } of bundles) writeFileSync(path, source.replace(guard, replacement));
-  return join(root, "bin", "crewline.js");
+  const launcher = installCopy(root);
+  let isCut = false;
+  const cut = (source: string) => {
+    isCut = true;
+    return source.replace(guard, replacement);
+  };
+  const plugin = { name: "cut", transform: { filter: { id: /\.ts$/, code: guard }, handler: cut } };
+  await build(program("mcp", join(root, "dist"), [plugin]));
+  expect(isCut, `${guard} is no longer in the source`).toBe(true);
+  return launcher;
 }
 
-const skipping = (name: string) => [new RegExp(`function\\s+${name}\\s*\\([^)]*\\)\\s*\\{`), "$&return;"] as const;
+const skipping = (name: string) => [new RegExp(`function ${name}\\([^]*?\\{\\n`), "$&return;"] as const;
 
 test.each([
   ["the refusal of a task that is taken", [/throw(\s+new\s+Refusal\(\W+TASK_ALREADY_CLAIMED)/, "$1"], /^owners:/],
@@ -35,7 +32,7 @@ test.each([
 ] as const)(
   "the checker fails a build without %s",
   async (_, [guard, replacement], violation) => {
-    const launcher = launcherWithout(guard, replacement);
+    const launcher = await launcherWithout(guard, replacement);
     // A small round nearly always runs into the gap, but which calls meet is not fixed by the seed.
     let violations: string[] = [];
     for (let seed = 1; seed <= 5 && !violations.some((each) => violation.test(each)); seed++) {

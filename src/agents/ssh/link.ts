@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { packageRoot } from "../../installation.ts";
+import { builtFile } from "../../installation.ts";
 import { type Child, type Exit, type Launcher, localLauncher } from "../../process/launcher.ts";
 import type { ProcessTree } from "../../process/tree.ts";
 import { messageOf, Refusal } from "../../team/refusal.ts";
@@ -77,7 +76,7 @@ export class Link {
   #liveUntil = 0;
 
   static async open(host: string, tree: ProcessTree): Promise<Link> {
-    const program = readFileSync(join(packageRoot(), "dist", "far-end.cjs"), "utf8");
+    const program = readFileSync(builtFile("far-end.cjs"), "utf8");
     const launcher = localLauncher(await withoutParent(process.env), tree);
     const args = [...OPTIONS, "--", host, loader(program.length)];
     const ssh = await launcher.launch({ command: "ssh", args, env: {}, cwd: homedir() });
