@@ -1,7 +1,6 @@
 import { closeSync, createReadStream, mkdirSync, openSync, renameSync, statSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isPostgresUrl, locateJournal } from "../journal/location.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { hideLikelySecrets } from "./redact.ts";
 import { withoutEnvelopes } from "./transcript.ts";
@@ -11,9 +10,8 @@ const MAX_ENTRY_LENGTH = 4_000;
 const FOLLOW_MS = 200;
 
 /** Logs lie beside a SQLite journal or, for PostgreSQL, where the project's own journal would be. */
-export function logPath({ journal, name: team }: TeamJournal, member: string, project = process.cwd()): string {
-  const file = isPostgresUrl(journal) ? locateJournal(undefined, project) : journal;
-  return join(`${file}-logs`, team, `${member}.log`);
+export function logPath({ backend, name: team }: TeamJournal, member: string, project = process.cwd()): string {
+  return join(`${backend.localPath(project)}-logs`, team, `${member}.log`);
 }
 
 const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;

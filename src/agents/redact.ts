@@ -1,4 +1,4 @@
-import { showJournal } from "../journal/location.ts";
+import { withoutPassword } from "../journal/postgres/url.ts";
 import { SECRET_NAME } from "../team/configure.ts";
 import type { AgentEvent } from "./drivers/driver.ts";
 
@@ -12,7 +12,7 @@ const API_KEY = /\b(sk-|AIza|gh[oprsu]_|github_pat_)[\w-]{20,}/g;
 /** For text that is only shown, such as a log: also hides whatever merely looks like a secret. */
 export function hideLikelySecrets(text: string): string {
   return text
-    .replace(/postgres(ql)?:\/\/[^\s"]{1,1000}/gi, showJournal)
+    .replace(/postgres(ql)?:\/\/[^\s"]{1,1000}/gi, withoutPassword)
     .replace(/\b(PGPASSWORD=)\S+/g, `$1${HIDDEN}`)
     .replace(API_KEY, `$1${HIDDEN}`)
     .replace(TEAM_TOKEN, `crew_${HIDDEN}`);

@@ -1,4 +1,3 @@
-import { journalFiles } from "../journal/location.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { hasBudget } from "../team/runs/status.ts";
 import { type Agent, type AgentOptions, startAgent } from "./agent.ts";
@@ -34,7 +33,7 @@ async function launch(
   remote?: RemotePlace,
 ): Promise<Agent & { cwd: string }> {
   if (remote) return (await import("./ssh/near-end.ts")).startRemoteAgent(team, remote, options);
-  return { cwd: options.cwd, ...(await startAgent({ ...options, protectedRoots: journalFiles(team.journal) })) };
+  return { cwd: options.cwd, ...(await startAgent({ ...options, protectedRoots: team.backend.files })) };
 }
 
 /** Starts a CLI whose spending is metered and whose requests go to the team's operators. */

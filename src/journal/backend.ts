@@ -1,6 +1,7 @@
+import { existsSync, realpathSync } from "node:fs";
 import { Refusal } from "../team/refusal.ts";
 import { locateJournal } from "./location.ts";
-import { isPostgresUrl, withoutPassword } from "./postgres/url.ts";
+import { databaseIn, hasPassword, isPostgresUrl, withoutPassword } from "./postgres/url.ts";
 import { backUp } from "./sqlite/database.ts";
 import { SqliteStore } from "./sqlite/store.ts";
 import type { Store } from "./store.ts";
@@ -13,6 +14,10 @@ export interface Backend {
   readonly isShared: boolean;
   /** The files on this host that hold the journal. */
   readonly files: string[];
+  /** What a process without the address must not see on this host, or it could open the journal all the same. */
+  readonly secrets: { files: string[]; variables: string[] };
+  /** Names the journal in a way that is the same for every process that opens it, and different for a copy. */
+  identity(): string;
   /** The path that logs and other files of this host are kept beside. */
   localPath(project: string): string;
   open(team: string): Promise<Store>;
@@ -23,10 +28,13 @@ export interface Backend {
 }
 
 function sqlite(path: string): Backend {
+  const files = [path, `${path}-wal`, `${path}-shm`];
   return {
     address: path,
     isShared: false,
-    files: [path, `${path}-wal`, `${path}-shm`],
+    files,
+    secrets: { files, variables: [] },
+    identity: () => (existsSync(path) ? realpathSync.native(path) : path),
     localPath: () => path,
     open: async (team) => new SqliteStore(path, team),
     accessForTeammate: async () => ({ journal: path, env: {} }),
@@ -39,6 +47,11 @@ function postgres(url: string): Backend {
     address: withoutPassword(url),
     isShared: true,
     files: [],
+    secrets: hasPassword(url)
+      ? { files: [], variables: [] }
+      : { files: [process.env.PGPASSFILE ?? "~/.pgpass"], variables: ["PGPASSWORD"] },
+    // Each host may reach the server by another address, so only the database's name counts.
+    identity: () => `postgres:${databaseIn(url)}`,
     localPath: (project) => locateJournal(undefined, project),
     open: async (team) => new (await import("./postgres/store.ts")).PostgresStore(url, team),
     accessForTeammate: async () => (await import("./postgres/password.ts")).accessForTeammate(url),

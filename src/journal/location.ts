@@ -4,17 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { LIMITS } from "../team/limits.ts";
 import { Refusal } from "../team/refusal.ts";
 import { quote } from "../team/text.ts";
-import { isPostgresUrl, withoutPassword } from "./postgres/url.ts";
-
-export { isPostgresUrl };
-
-export function journalFiles(journal: string): string[] {
-  return isPostgresUrl(journal) ? [] : ["", "-wal", "-shm"].map((end) => journal + end);
-}
-
-export function showJournal(journal: string): string {
-  return isPostgresUrl(journal) ? withoutPassword(journal) : journal;
-}
+import { isPostgresUrl } from "./postgres/url.ts";
 
 export const DEFAULT_TEAM = "main";
 

@@ -40,7 +40,7 @@ export function newProcessTree(): ProcessTree {
 /** A process can end, or be someone else's, between the listing and the read. */
 function readProc(pid: number | string, file: string): string {
   try {
-    return readFileSync(`/proc/${pid}/${file}`, "latin1");
+    return readFileSync(`/proc/${pid}/${file}`, "utf8");
   } catch {
     return "";
   }
@@ -48,7 +48,10 @@ function readProc(pid: number | string, file: string): string {
 
 interface ProcessTable {
   list(): Promise<Process[]>;
-  hasMark(pid: number, mark: string): Promise<boolean>;
+  /** The processes whose command line, with its words joined by spaces, holds `text`. */
+  running(text: string): Promise<number[]>;
+  /** Each variable as `NAME=value` and a space. */
+  environment(pid: number): Promise<string>;
 }
 
 const procTable: ProcessTable = {
@@ -61,7 +64,11 @@ const procTable: ProcessTable = {
         if (!state || state === "Z") return [];
         return { pid: Number(pid), parent: Number(parent), group: Number(group), born: Number(rest[16]) / 100 };
       }),
-  hasMark: async (pid, mark) => readProc(pid, "environ").includes(`${TREE_VARIABLE}=${mark}`),
+  running: async (text) =>
+    readdirSync("/proc")
+      .map(Number)
+      .filter((pid) => pid && readProc(pid, "cmdline").replaceAll("\0", " ").includes(text)),
+  environment: async (pid) => readProc(pid, "environ").replaceAll("\0", " "),
 };
 
 /** Reads `[[days-]hours:]minutes:seconds`. */
@@ -79,14 +86,22 @@ const psTable: ProcessTable = {
       return { pid: Number(pid), parent: Number(parent), group: Number(group), born: uptime() - secondsOf(elapsed) };
     });
   },
-  hasMark: (pid, mark) =>
+  async running(text) {
+    const { stdout } = await run("ps", ["-Aww", "-o", "pid=,command="], { maxBuffer: Infinity });
+    return stdout.split("\n").flatMap((line) => (line.includes(text) ? Number.parseInt(line, 10) : []));
+  },
+  environment: (pid) =>
     run("ps", ["-Eww", "-o", "command=", "-p", String(pid)]).then(
-      ({ stdout }) => stdout.includes(`${TREE_VARIABLE}=${mark}`),
-      () => false,
+      ({ stdout }) => `${stdout.trimEnd()} `,
+      () => "",
     ),
 };
 
 const table = process.platform === "linux" ? procTable : psTable;
+
+async function hasMark(pid: number, { mark }: ProcessTree): Promise<boolean> {
+  return (await table.environment(pid)).includes(`${TREE_VARIABLE}=${mark}`);
+}
 
 /** The processes that can be the parent of a tree's top: this one, and those that adopt its orphans. */
 function adoptersIn(processes: readonly Process[]): Set<number> {
@@ -103,8 +118,7 @@ async function membersOf(tree: ProcessTree, known: ReadonlySet<number>, anyParen
   const young = processes.filter(({ pid, born }) => born >= tree.born - AGE_SLACK_S && !adopters.has(pid));
   const members = new Set<number>();
   for (const { pid, parent } of young) {
-    if (known.has(pid) || ((anyParent || adopters.has(parent)) && (await table.hasMark(pid, tree.mark))))
-      members.add(pid);
+    if (known.has(pid) || ((anyParent || adopters.has(parent)) && (await hasMark(pid, tree)))) members.add(pid);
   }
   // A set's iterator also visits what is added on the way.
   for (const member of members) {
@@ -164,4 +178,26 @@ export async function endProcessTree(
     await sleep(POLL_MS);
     members = await membersOf(tree, members);
   }
+}
+
+/**
+ * Asks the processes to end that run `command` with all of `variables` set, and that started before the time `before`.
+ * Resolves to whether there were any. Windows has no way to find them.
+ */
+export async function endOlderProcesses(
+  command: string,
+  variables: Record<string, string>,
+  before: number,
+): Promise<boolean> {
+  if (process.platform === "win32") return false;
+  const bornBy = uptime() - (Date.now() - before) / 1_000;
+  const running = await table.running(command);
+  const found: number[] = [];
+  for (const { pid, born } of await table.list()) {
+    if (!running.includes(pid) || born >= bornBy || pid === process.pid) continue;
+    const environment = ` ${await table.environment(pid)}`;
+    if (Object.entries(variables).every(([name, value]) => environment.includes(` ${name}=${value} `))) found.push(pid);
+  }
+  signalAll(found, "SIGTERM");
+  return found.length > 0;
 }

@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { spawn } from "cross-spawn";
 import { interactiveProgram, requireInteractive } from "../agents/interactive.ts";
 import { newToken } from "../journal/descriptor.ts";
-import { journalFiles } from "../journal/location.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import type { Program } from "../process/launcher.ts";
 import { endProcessTree, newProcessTree, type ProcessTree, TREE_VARIABLE } from "../process/tree.ts";
@@ -56,7 +55,7 @@ async function programFor(caller: Caller, name: string): Promise<Program> {
     ...{ settings, cli, model, effort, endpoint, resume, readOnly },
     ...(await workplaceOf(team, member)),
     server: await serverOf(team, member, token, settings.check_timeout_s),
-    protectedRoots: journalFiles(team.journal),
+    protectedRoots: team.backend.files,
   });
 }
 

@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
-import { isPostgresUrl, locateJournal } from "../journal/location.ts";
+import { backendOf } from "../journal/backend.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import type { Home, Run } from "../team/runs/state.ts";
 
@@ -9,10 +9,7 @@ import type { Home, Run } from "../team/runs/state.ts";
 
 /** Where a team is, in a form that is the same for every process that opens it, and different for a copy. */
 export function homeOf({ journal, name: team }: Pick<TeamJournal, "journal" | "name">): Home {
-  if (!isPostgresUrl(journal)) return { journal: existsSync(journal) ? realpathSync.native(journal) : journal, team };
-  // Each host may reach the server by another address, so only the database's name counts.
-  const database = /^[^?]*?\/\/[^/?]*\/([^/?@]+)(\?|$)/.exec(journal)?.[1] ?? process.env.PGDATABASE ?? "";
-  return { journal: `postgres:${database}`, team };
+  return { journal: backendOf(journal).identity(), team };
 }
 
 export function isHome(recorded: Home | undefined, here: Home): boolean {
@@ -20,19 +17,19 @@ export function isHome(recorded: Home | undefined, here: Home): boolean {
 }
 
 function hostMarker(team: TeamJournal, { host, project }: Run): string {
-  return join(`${locateJournal(undefined, project)}-logs`, team.name, `${encodeURIComponent(host)}.host`);
+  return join(`${team.backend.localPath(project)}-logs`, team.name, `${encodeURIComponent(host)}.host`);
 }
 
 /** Leaves a file in the member's project, by which this machine knows the member after its own name has changed. */
 export function markHost(team: TeamJournal, run: Run): void {
-  if (!isPostgresUrl(team.journal) || !existsSync(run.project)) return;
+  if (!team.backend.isShared || !existsSync(run.project)) return;
   mkdirSync(dirname(hostMarker(team, run)), { recursive: true, mode: 0o700 });
   writeFileSync(hostMarker(team, run), "");
 }
 
 /** Whether the member was launched on this machine, under another name. A SQLite journal is only ever on one. */
 export function isRenamedHost(team: TeamJournal, run: Run): boolean {
-  return run.host !== hostname() && (!isPostgresUrl(team.journal) || existsSync(hostMarker(team, run)));
+  return run.host !== hostname() && (!team.backend.isShared || existsSync(hostMarker(team, run)));
 }
 
 export function isThisHost(team: TeamJournal, run: Run): boolean {

@@ -1,4 +1,5 @@
 import { hostname } from "node:os";
+import { INSTALLED_AT } from "../installation.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { launchedMembers } from "../team/runs/state.ts";
 import { needsSupervisor, supervisorLock } from "../team/runs/status.ts";
@@ -6,6 +7,12 @@ import type { TeamState } from "../team/state.ts";
 import { homeOf, isHome, isRenamedHost } from "./home.ts";
 
 // This runs after every write of an operator's, so all that starts a process loads only when one is needed.
+
+/** A supervisor holds this beside its main lock, to show which installation it runs. */
+export const installationLock = (host: string): string => `${supervisorLock({ host })}.${INSTALLED_AT}`;
+
+/** The teams for which this process has already tried to replace the supervisor of another installation. */
+const triedReplacing = new WeakSet<TeamJournal>();
 
 /** Whether the launched members are known to belong to this team as it is, under this host's present name. */
 function isSettled(team: TeamJournal, state: TeamState): boolean {
@@ -20,8 +27,9 @@ export async function ensureSettled(team: TeamJournal): Promise<boolean> {
 }
 
 /**
- * Starts this host's supervisor if a launched member needs one and none is running. Only the process of an operator or a
- * person may call it, since teammates inherit its environment. It goes by the state as of this process's last call.
+ * Starts this host's supervisor if a launched member needs one, and none or an outdated one is running. Only the
+ * process of an operator or a person may call it, since teammates inherit its environment. It goes by the state as of
+ * this process's last call.
  */
 export async function ensureSupervisor(team: TeamJournal): Promise<void> {
   if (!(await ensureSettled(team))) return;
@@ -29,7 +37,12 @@ export async function ensureSupervisor(team: TeamJournal): Promise<void> {
   const isNeeded = await team.peek(({ state }) =>
     launchedMembers(state).some((member) => member.run.host === host && needsSupervisor(state, member)),
   );
-  if (!isNeeded || (await team.store.held([supervisorLock({ host })])).size > 0) return;
+  if (!isNeeded) return;
+  const held = await team.store.held([supervisorLock({ host }), installationLock(host)]);
+  if (held.has(supervisorLock({ host }))) {
+    if (held.has(installationLock(host)) || triedReplacing.has(team)) return;
+    triedReplacing.add(team);
+  }
   await (await import("./start.ts")).startSupervisor(team, host);
 }
 

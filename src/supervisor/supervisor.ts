@@ -5,9 +5,10 @@ import { lockName } from "../team/roster/presence.ts";
 import { LEAD, SYSTEM } from "../team/roster/state.ts";
 import { stopTeam } from "../team/runs/orders.ts";
 import { type Launched, launchedMembers } from "../team/runs/state.ts";
-import { isBarred, needsSupervisor, supervisorLock } from "../team/runs/status.ts";
+import { isBarred, needsSupervisor } from "../team/runs/status.ts";
 import { awaitsNudge } from "../team/stalls/timers.ts";
 import type { TeamState } from "../team/state.ts";
+import { takeSupervisorLock } from "./lock.ts";
 import { MemberController } from "./member-controller.ts";
 import { runNotifier } from "./notifier.ts";
 import { runTimers } from "./timers.ts";
@@ -121,7 +122,7 @@ class Supervisor {
 export async function supervise(team: TeamJournal, host: string, signal: AbortSignal): Promise<void> {
   // Work that arrives just before the lock is released starts no new supervisor, so look once more afterwards.
   while (!signal.aborted && (await team.read(({ state }) => hasWork(state, host)))) {
-    const lock = await team.store.tryLock(supervisorLock({ host }));
+    const lock = await takeSupervisorLock(team, host, signal);
     if (!lock) return;
     const supervisor = new Supervisor(team, host);
     signal.addEventListener("abort", () => supervisor.close());

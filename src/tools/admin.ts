@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { loadVendors } from "../agents/vendors/index.ts";
 import { describeMember, newToken } from "../journal/descriptor.ts";
-import { showJournal } from "../journal/location.ts";
 import { LIMITS } from "../team/limits.ts";
 import { text } from "../team/parse.ts";
 import { requirePerson } from "../team/roster/lookup.ts";
@@ -30,7 +29,7 @@ export const configure = defineTool({
       const settings = rules.configure(draft, args.settings);
       for (const kind of Object.keys(settings.clis)) kindAmong(vendors, settings, kind);
       if (me.name === USER) configureWorkers(draft, project, launches);
-      return { team: session.team.name, journal: showJournal(session.team.journal), settings };
+      return { team: session.team.name, journal: session.team.backend.address, settings };
     });
   },
   text: ({ team, journal }) => `Team ${team} is ready in ${journal}`,

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
 import { build } from "rolldown";
+import { expect, test } from "vitest";
 import { program } from "../../scripts/bundles.ts";
 import { installCopy } from "../support/installation.ts";
 import { createProject } from "../support/project.ts";

@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import type { Command } from "commander";
 import * as z from "zod";
-import { showJournal } from "../../journal/location.ts";
 import { parse, text } from "../../team/parse.ts";
 import { Refusal } from "../../team/refusal.ts";
 import { requirePerson } from "../../team/roster/lookup.ts";
@@ -43,7 +42,7 @@ async function serve({ session, json, options }: Context, onlyTeam: string | und
     actFor: act_here ? { team: name, cwd: session.cwd } : undefined,
   });
   const served = onlyTeam ? `team ${onlyTeam}` : "every team";
-  await show(json, { url: server.url }, () => `Serving ${served} in ${showJournal(journal)} at ${server.url}`);
+  await show(json, { url: server.url }, () => `Serving ${served} in ${session.team.backend.address} at ${server.url}`);
   await stopped;
   await server.close();
 }

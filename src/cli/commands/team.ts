@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { endKilledWorkflows } from "../../journal/killed-workflows.ts";
-import { showJournal } from "../../journal/location.ts";
 import type { TeamState } from "../../team/state.ts";
 import { configure, invite, revoke } from "../../tools/admin.ts";
 import { approve } from "../../tools/approve.ts";
@@ -45,7 +44,7 @@ function countTasks({ board }: TeamState): Record<string, number> {
 async function showStatus({ session, json }: Context): Promise<void> {
   await endKilledWorkflows(session.team);
   const { team, you, members } = await callTool(session, listMembers, {});
-  const journal = showJournal(session.team.journal);
+  const journal = session.team.backend.address;
   const { events, tasks, active, requests } = await session.peek(({ state }, me) => ({
     events: state.seq,
     tasks: countTasks(state),

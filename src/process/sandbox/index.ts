@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { isPostgresUrl, journalFiles } from "../../journal/location.ts";
+import { backendOf } from "../../journal/backend.ts";
 import type { TeamJournal } from "../../journal/team-journal.ts";
 import type { Settings } from "../../team/settings.ts";
 import { bubblewrap } from "./bubblewrap.ts";
@@ -47,12 +47,12 @@ export async function confinementFor(
   root: string,
 ): Promise<Confinement | undefined> {
   if (!settings.check_sandbox) return undefined;
-  const borrowsPassword = isPostgresUrl(team.journal) && !/:\/\/[^/]*:[^/]+@|[?&]password=/.test(team.journal);
+  const { files, variables } = backendOf(team.journal).secrets;
   return {
     root,
     writable: settings.check_writable,
-    hidden: borrowsPassword ? [process.env.PGPASSFILE ?? "~/.pgpass"] : journalFiles(team.journal),
-    hiddenVariables: borrowsPassword ? ["PGPASSWORD"] : [],
+    hidden: files,
+    hiddenVariables: variables,
   };
 }
 
