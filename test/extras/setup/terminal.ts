@@ -32,5 +32,5 @@ export function openTerminal(sandbox: CliSandbox, command: string[]) {
   }
 
   onTestFinished(close);
-  return { close, shows, type };
+  return { pid, close, shows, type };
 }

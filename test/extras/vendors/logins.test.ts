@@ -1,14 +1,5 @@
 import { expect, test } from "vitest";
-import { createTeam } from "./support.ts";
-
-type Team = Awaited<ReturnType<typeof createTeam>>;
-
-function subscribeToClaude({ sandbox, merge }: Team) {
-  const login = { accessToken: "secret-subscription", refreshToken: "unused", expiresAt: Date.now() + 86_400_000 };
-  const claudeAiOauth = { ...login, scopes: ["user:inference"], subscriptionType: "max" };
-  sandbox.write("home/.claude/.credentials.json", { claudeAiOauth });
-  merge("home/.claude.json", { oauthAccount: { emailAddress: "tester@example.com" } });
-}
+import { createTeam, subscribeToClaude, type Team } from "./support.ts";
 
 /** Spawns a teammate, lets its first request be refused, and returns what the spawn said. */
 async function takeTurn({ ok, reaches }: Team, name: string, ...flags: string[]) {

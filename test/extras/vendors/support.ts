@@ -40,3 +40,12 @@ export async function createTeam(options?: { trusted: boolean }) {
     },
   };
 }
+
+export type Team = Awaited<ReturnType<typeof createTeam>>;
+
+export function subscribeToClaude({ sandbox, merge }: Team) {
+  const login = { accessToken: "secret-subscription", refreshToken: "unused", expiresAt: Date.now() + 86_400_000 };
+  const claudeAiOauth = { ...login, scopes: ["user:inference"], subscriptionType: "max" };
+  sandbox.write("home/.claude/.credentials.json", { claudeAiOauth });
+  merge("home/.claude.json", { oauthAccount: { emailAddress: "tester@example.com" } });
+}
