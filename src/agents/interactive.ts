@@ -20,7 +20,7 @@ export async function requireInteractive(settings: Settings, cli: string): Promi
 export async function interactiveProgram(options: Omit<AgentOptions, "onEvent" | "askPermission">): Promise<Program> {
   const { settings, cli } = options;
   const interactive = await requireInteractive(settings, cli);
-  const inherited = await withoutParent(process.env);
+  const inherited = await withoutParent(options.env ?? process.env);
   const program = programOf(await resolveKind(settings, cli), options, inherited);
   const launcher = localLauncher(inherited, newProcessTree());
   await launcher.check(program);

@@ -18,6 +18,7 @@ export interface Context {
   options: Record<string, unknown>;
   /** For a tool that must clean up when the command is interrupted. */
   signal?: AbortSignal;
+  defaultWaitSeconds?: number;
 }
 
 /** Each command's examples, for its help and for the reference. */
@@ -54,12 +55,12 @@ export function inTeam<Args extends unknown[]>(
 
 /** Runs a tool and prints its text, or under `--json` its data, which `shape` may narrow. */
 export async function showTool<Input extends z.ZodObject, Data>(
-  { session, json, signal }: Context,
+  { session, json, signal, defaultWaitSeconds }: Context,
   tool: Tool<Input, Data>,
   args: unknown,
   shape: (data: Data) => unknown = (data) => data,
 ): Promise<void> {
-  const data = await callTool(session, tool, args, { signal });
+  const data = await callTool(session, tool, args, { signal, defaultWaitSeconds });
   await show(json, shape(data), () => tool.text(data));
 }
 
@@ -68,4 +69,9 @@ export function interruption(): AbortSignal {
   const stopped = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => stopped.abort());
   return stopped.signal;
+}
+
+/** For a command that waits for checks and landings however long they take, and cleans up on Ctrl-C. */
+export function patiently(context: Context): Context {
+  return { ...context, signal: interruption(), defaultWaitSeconds: Infinity };
 }

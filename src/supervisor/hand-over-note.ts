@@ -44,7 +44,7 @@ async function editsOf(team: TeamJournal, member: Launched): Promise<string> {
   if (member.run.ssh) return "";
   const { describeEdits } = await import("../worktrees/edits-so-far.ts");
   // Outside git there is no diff, and the rest of the note is still worth having.
-  const edits = await describeEdits(team.name, member).catch(() => "");
+  const edits = await describeEdits(team, member).catch(() => "");
   const head = headOf(edits, DIFF_BYTES);
   return head === edits ? edits : `${head}\n…`;
 }

@@ -16,7 +16,9 @@ export function isHome(recorded: Home | undefined, here: Home): boolean {
   return recorded?.journal === here.journal && recorded.team === here.team;
 }
 
-function hostMarker(team: TeamJournal, { host, project }: Run): string {
+type Place = Pick<Run, "host" | "project">;
+
+function hostMarker(team: TeamJournal, { host, project }: Place): string {
   return join(`${team.backend.localPath(project)}-logs`, team.name, `${encodeURIComponent(host)}.host`);
 }
 
@@ -28,10 +30,10 @@ export function markHost(team: TeamJournal, run: Run): void {
 }
 
 /** Whether the member was launched on this machine, under another name. A SQLite journal is only ever on one. */
-export function isRenamedHost(team: TeamJournal, run: Run): boolean {
+export function isRenamedHost(team: TeamJournal, run: Place): boolean {
   return run.host !== hostname() && (!team.backend.isShared || existsSync(hostMarker(team, run)));
 }
 
-export function isThisHost(team: TeamJournal, run: Run): boolean {
+export function isThisHost(team: TeamJournal, run: Place): boolean {
   return run.host === hostname() || isRenamedHost(team, run);
 }

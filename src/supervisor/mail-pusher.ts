@@ -49,7 +49,7 @@ export class MailPusher {
   }
 
   /** Resolves to the text pushed, or to undefined if another route has the mail. */
-  async push(cli: RunningCli, cwd: string): Promise<string | undefined> {
+  async push(cli: RunningCli): Promise<string | undefined> {
     const [team, name] = [this.#team, this.#member];
     this.#lock ??= await team.store.tryLock(lockName.mail(name));
     if (!this.#lock) return undefined;
@@ -57,7 +57,7 @@ export class MailPusher {
       let unread: Packed | undefined;
       // Mail that hands over a task must not arrive before the work that the task builds on.
       do unread = await readUnread(team, name, PUSH_BYTES, this.#pushes.at(-1)?.to);
-      while (await prepareFolder(team, name, cwd));
+      while ((await this.#isBetweenTurns()) && (await prepareFolder(team, name)));
       if (!unread?.mail.length) return undefined;
       const id = randomUUID();
       const [before, after] = [await this.#handOverNote(cli), await this.#takeOverNotes(unread.mail)];
@@ -87,6 +87,10 @@ export class MailPusher {
     const index = id ? this.#pushes.findIndex((push) => push.id === id) : 0;
     if (index >= 0) this.#pushes = this.#pushes.slice(0, index);
     await this.#unlockIfDone();
+  }
+
+  async #isBetweenTurns(): Promise<boolean> {
+    return !this.isWaiting && !(await this.#team.peek(({ state }) => launchedMember(state, this.#member).run.turn));
   }
 
   /** The note that opens a turn in a new conversation, if this is one. */

@@ -7,6 +7,7 @@ import type { TeamJournal } from "../journal/team-journal.ts";
 import { JOIN_VARIABLE } from "../journal/variables.ts";
 import type { ProcessTree } from "../process/tree.ts";
 import type { View } from "../team/draft.ts";
+import type { WorktreeFacts } from "../team/landing/words.ts";
 import { LIMITS } from "../team/limits.ts";
 import { Refusal } from "../team/refusal.ts";
 import { presentMembers } from "../team/roster/lookup.ts";
@@ -18,13 +19,15 @@ import { excerpt } from "../team/text.ts";
 const TOOLS_PATIENCE_MS = 20_000;
 const TOOLS_POLL_MS = 20;
 
-function briefOf({ state, words }: View, team: string, { name, description, planFirst, run }: Launched): string {
+function briefOf({ state, words }: View, team: string, member: Launched, worktree?: WorktreeFacts): string {
+  const { name, description, planFirst, run } = member;
   const roster = presentMembers(state)
     .filter((other) => other.name !== name && other.run?.phase !== "failed")
     .map((other) => other.name + (other.description && ` (${excerpt(other.description)})`));
   const isScheduled = state.settings.dispatch_mode === "scheduled";
-  const isIsolated = run.isolation === "worktree";
-  return words.brief({ name, team, description, roster, planFirst, isScheduled, isIsolated, isBridged: !!run.bridged });
+  const check = run.bridged ? "" : state.settings.check_command;
+  const workplace = [worktree ? words.worktreeBrief(worktree) : [], check ? words.checkBrief(check) : []].flat();
+  return words.brief({ name, team, description, roster, planFirst, isScheduled, workplace, isBridged: !!run.bridged });
 }
 
 /** The member's own `crewline mcp`. Some CLIs hand a server none of their environment, so it is given what it needs. */
@@ -37,7 +40,9 @@ export async function serverOf(
   const { journal, env: access } = await team.backend.accessForTeammate();
   // Gemini CLI would expand a dollar sign.
   const descriptor = JSON.stringify({ ...describeMember(team, member, token), journal }).replaceAll("$", "\\u0024");
-  const env = { ...access, [JOIN_VARIABLE]: descriptor };
+  // That says where Crewline keeps its own worktrees.
+  const { XDG_DATA_HOME } = process.env;
+  const env = { ...access, ...(XDG_DATA_HOME && { XDG_DATA_HOME }), [JOIN_VARIABLE]: descriptor };
   return { name: "crewline", ...crewlineCommand("mcp"), env, timeoutSeconds: LIMITS.waitSeconds + checkSeconds };
 }
 
@@ -55,21 +60,27 @@ async function awaitTools(team: TeamJournal, { name, run }: Launched, signal: Ab
   }
 }
 
+type Workplace = Pick<SessionOptions, "cwd" | "project" | "writableRoots" | "env"> & { worktree?: WorktreeFacts };
+
 export async function workplaceOf(
   team: TeamJournal,
   { name, run }: Launched,
-): Promise<Pick<SessionOptions, "cwd" | "project" | "writableRoots">> {
-  if (!run.isolation) return { cwd: run.cwd };
-  const { prepareWorktree } = await import("../worktrees/worktree.ts");
-  const { cwd, writableRoots } = await prepareWorktree(run.project, { team: team.name, name });
-  return { cwd, project: run.project, writableRoots };
+  signal?: AbortSignal,
+): Promise<Workplace> {
+  if (run.ssh) return { cwd: run.cwd };
+  const { readyWorktree, reviewRoots } = await import("../worktrees/workplace.ts");
+  const forReviews = await reviewRoots(team.name, run.project, name);
+  if (!run.isolation) return { cwd: run.cwd, writableRoots: forReviews };
+  const atTip = !run.hasStarted && (await team.peek(({ state }) => state.board.activeOf(name).length === 0));
+  const { cwd, writableRoots, env, base, port } = await readyWorktree(team, run.project, name, { atTip, signal });
+  return { cwd, project: run.project, writableRoots: [...writableRoots, ...forReviews], env, worktree: { base, port } };
 }
 
 /** Removes the worktree of a spawn that came to nothing. One with any work in it stays. */
 export async function undoWorkplace(team: TeamJournal, { name, run }: Launched): Promise<void> {
   if (!run.isolation || run.hasStarted) return;
-  const { cleanUpWorktree } = await import("../worktrees/clean-up.ts");
-  await cleanUpWorktree(run.project, { team: team.name, name }).catch(() => {});
+  const { leaveWorktree } = await import("../worktrees/workplace.ts");
+  await leaveWorktree(team, run.project, name).catch(() => {});
 }
 
 type Wiring = Pick<SessionOptions, "readOnly" | "meter" | "write" | "onEvent" | "onRequest"> & {
@@ -82,10 +93,10 @@ type Wiring = Pick<SessionOptions, "readOnly" | "meter" | "write" | "onEvent" | 
 export async function startMemberAgent(team: TeamJournal, member: Launched, wiring: Wiring): Promise<AgentSession> {
   const { cli, model, effort, endpoint, conversation: resume, fork, bridged, ssh } = member.run;
   const { token, ...options } = wiring;
-  const workplace = await workplaceOf(team, member);
+  const { worktree, ...workplace } = await workplaceOf(team, member, wiring.signal);
   const { settings, brief } = await team.peek((view) => ({
     settings: view.state.settings,
-    brief: briefOf(view, team.name, member),
+    brief: briefOf(view, team.name, member, worktree),
   }));
   const server = await serverOf(team, member, token, settings.check_timeout_s);
   const { name, timeoutSeconds } = server;

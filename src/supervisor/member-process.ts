@@ -121,7 +121,7 @@ export class MemberProcess {
       return true;
     }
     this.#checksTools ||= await this.#hasTools();
-    const text = this.#agent && (await this.pusher.push(this.#agent, this.#agent.cwd));
+    const text = this.#agent && (await this.pusher.push(this.#agent));
     if (text) this.log("mail", text);
     return text !== undefined;
   }

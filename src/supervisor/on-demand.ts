@@ -5,6 +5,7 @@ import { launchedMembers } from "../team/runs/state.ts";
 import { needsSupervisor, supervisorLock } from "../team/runs/status.ts";
 import type { TeamState } from "../team/state.ts";
 import { homeOf, isHome, isRenamedHost } from "./home.ts";
+import { queuesHere } from "./landing.ts";
 
 // This runs after every write of an operator's, so all that starts a process loads only when one is needed.
 
@@ -17,7 +18,7 @@ const triedReplacing = new WeakSet<TeamJournal>();
 /** Whether the launched members are known to belong to this team as it is, under this host's present name. */
 function isSettled(team: TeamJournal, state: TeamState): boolean {
   const members = launchedMembers(state);
-  if (members.length === 0) return true;
+  if (members.length === 0 && state.landing.branches.length === 0) return true;
   return isHome(state.runtime.home, homeOf(team)) && !members.some(({ run }) => isRenamedHost(team, run));
 }
 
@@ -27,15 +28,17 @@ export async function ensureSettled(team: TeamJournal): Promise<boolean> {
 }
 
 /**
- * Starts this host's supervisor if a launched member needs one, and none or an outdated one is running. Only the
- * process of an operator or a person may call it, since teammates inherit its environment. It goes by the state as of
- * this process's last call.
+ * Starts this host's supervisor if a launched member or a landing needs one, and none or an outdated one is running.
+ * Only the process of an operator or a person may call it, since teammates inherit its environment. It goes by the
+ * state as of this process's last call.
  */
 export async function ensureSupervisor(team: TeamJournal): Promise<void> {
   if (!(await ensureSettled(team))) return;
   const host = hostname();
-  const isNeeded = await team.peek(({ state }) =>
-    launchedMembers(state).some((member) => member.run.host === host && needsSupervisor(state, member)),
+  const isNeeded = await team.peek(
+    ({ state }) =>
+      queuesHere(team, state).length > 0 ||
+      launchedMembers(state).some((member) => member.run.host === host && needsSupervisor(state, member)),
   );
   if (!isNeeded) return;
   const held = await team.store.held([supervisorLock({ host }), installationLock(host)]);

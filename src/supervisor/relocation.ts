@@ -3,6 +3,7 @@ import { hostname } from "node:os";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { locateJournal } from "../journal/location.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
+import { updateBranch } from "../team/landing/rules.ts";
 import { SYSTEM } from "../team/roster/state.ts";
 import { ofRun } from "../team/runs/orders.ts";
 import { type Relocation, relocate } from "../team/runs/relocate.ts";
@@ -26,7 +27,7 @@ function guessHome({ project, hasStarted }: Run, here: Home): Home {
   return existsSync(project) && !existsSync(journal) ? here : homeOf({ journal, name: here.team });
 }
 
-function relocationOf(run: Run, from: Home, here: Home): Relocation {
+function relocationOf(run: Pick<Run, "project">, from: Home, here: Home): Relocation {
   const areFiles = isAbsolute(from.journal) && isAbsolute(here.journal);
   const isRenamed = from.team !== here.team;
   const isGone = areFiles && !existsSync(from.journal);
@@ -58,6 +59,10 @@ export async function settleIn(team: TeamJournal): Promise<boolean> {
     // Another process may have got here first.
     if (!isHome(draft.state.runtime.home, here)) {
       draft.emit({ type: "team.located", home: here });
+      for (const branch of draft.state.landing.branches) {
+        const { project } = relocationOf(branch, home ?? here, here);
+        if (project !== branch.project) updateBranch(draft, branch.repository, { project });
+      }
       for (const member of launchedMembers(draft.state)) {
         const move = moves.get(member.run.id);
         if (move) relocate(draft, member, move);

@@ -8,6 +8,7 @@ import { type Launched, launchedMembers } from "../team/runs/state.ts";
 import { isBarred, needsSupervisor } from "../team/runs/status.ts";
 import { awaitsNudge } from "../team/stalls/timers.ts";
 import type { TeamState } from "../team/state.ts";
+import { queuesHere, runQueues } from "./landing.ts";
 import { takeSupervisorLock } from "./lock.ts";
 import { MemberController } from "./member-controller.ts";
 import { runNotifier } from "./notifier.ts";
@@ -20,7 +21,8 @@ function membersOn(state: TeamState, host: string): Launched[] {
   return launchedMembers(state).filter(({ run }) => run.host === host);
 }
 
-function hasWork(state: TeamState, host: string): boolean {
+function hasWork(team: TeamJournal, state: TeamState, host: string): boolean {
+  if (queuesHere(team, state).length > 0) return true;
   return membersOn(state, host).some(
     (member) => needsSupervisor(state, member) || (awaitsNudge(state, member) && !isBarred(state, member.run)),
   );
@@ -59,6 +61,7 @@ class Supervisor {
     const stopWatching = this.#team.store.watch(() => this.#wakeup.notify());
     const timers = runTimers(this.#team, signal).catch((error) => console.error(messageOf(error)));
     const notifier = runNotifier(this.#team, signal);
+    const queues = runQueues(this.#team, signal);
     while (!signal.aborted) {
       try {
         if (!(await this.#team.read((view) => this.#reconcile(view)))) break;
@@ -73,7 +76,7 @@ class Supervisor {
     this.close();
     stopWatching();
     for (const { controller } of this.#controllers.values()) controller.notice(true);
-    await Promise.allSettled([timers, notifier, ...[...this.#controllers.values()].map(({ done }) => done)]);
+    await Promise.allSettled([timers, notifier, queues, ...[...this.#controllers.values()].map(({ done }) => done)]);
   }
 
   /** Gives each member that needs it a controller, and wakes them all. Returns whether anything is left to do. */
@@ -86,7 +89,7 @@ class Supervisor {
     for (const [name, { controller }] of this.#controllers) {
       controller.notice(state.runtime.isStopped || state.members.get(name)?.run?.order !== undefined);
     }
-    return this.#controllers.size > 0 || hasWork(state, this.#host);
+    return this.#controllers.size > 0 || hasWork(this.#team, state, this.#host);
   }
 
   #control(name: string): void {
@@ -121,7 +124,7 @@ class Supervisor {
 /** Supervises until nothing is left to do or `signal` fires. Returns at once if another process already does. */
 export async function supervise(team: TeamJournal, host: string, signal: AbortSignal): Promise<void> {
   // Work that arrives just before the lock is released starts no new supervisor, so look once more afterwards.
-  while (!signal.aborted && (await team.read(({ state }) => hasWork(state, host)))) {
+  while (!signal.aborted && (await team.read(({ state }) => hasWork(team, state, host)))) {
     const lock = await takeSupervisorLock(team, host, signal);
     if (!lock) return;
     const supervisor = new Supervisor(team, host);

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { workEvents } from "./landing/events.ts";
+import { landingEvents } from "./landing/events.ts";
 import { mailEvents } from "./mail/events.ts";
 import { repairEvents } from "./repair-events.ts";
 import { reportEvents } from "./report/events.ts";
@@ -21,7 +21,7 @@ export const eventBody = z.discriminatedUnion("type", [
   ...runEvents,
   ...scheduleEvents,
   ...stallEvents,
-  ...workEvents,
+  ...landingEvents,
   ...workspaceEvents,
   ...workflowEvents,
   ...repairEvents,

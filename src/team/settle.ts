@@ -1,4 +1,5 @@
 import type { Draft } from "./draft.ts";
+import { settleLanding } from "./landing/rules.ts";
 import { settleRuns } from "./runs/settle.ts";
 import { forwardToPerson } from "./schedule/news.ts";
 import { settleSchedule } from "./schedule/settle.ts";
@@ -12,6 +13,7 @@ export function settle(draft: Draft): void {
   withdrawStalePlans(draft);
   settleOrphanedReviews(draft);
   settleSchedule(draft);
+  settleLanding(draft);
   settleRuns(draft);
   settleStalls(draft);
   forwardToPerson(draft);

@@ -1,5 +1,5 @@
 import type { TeamEvent } from "./events.ts";
-import { evolveWork, initialWork, type Work } from "./landing/state.ts";
+import { evolveLanding, initialLanding, type Landing } from "./landing/state.ts";
 import { evolveMail } from "./mail/state.ts";
 import { evolveRequests, type Request } from "./requests/state.ts";
 import { evolveRoster, founders, type Member } from "./roster/state.ts";
@@ -24,7 +24,7 @@ export interface TeamState {
   runtime: Runtime;
   schedule: Schedule;
   watch: StallState;
-  work: Work;
+  landing: Landing;
   workspace: Workspace;
   workflows: Workflows;
 }
@@ -39,7 +39,7 @@ export function initialState(): TeamState {
     runtime: initialRuntime(),
     schedule: initialSchedule(),
     watch: initialStalls(),
-    work: initialWork(),
+    landing: initialLanding(),
     workspace: initialWorkspace(),
     workflows: initialWorkflows(),
   };
@@ -50,10 +50,10 @@ export function evolve(state: TeamState, event: TeamEvent): void {
   evolveMail(state, event);
   state.board.evolve(event);
   evolveRequests(state, event);
+  evolveLanding(state, event);
   evolveRuns(state, event);
   evolveSchedule(state, event);
   evolveStalls(state, event);
-  evolveWork(state, event);
   evolveWorkspace(state, event);
   evolveWorkflows(state, event);
   state.seq = event.seq;

@@ -30,6 +30,8 @@ export function subjectsOf(event: TeamEvent): string[] {
     case "task.completed":
     case "task.cancelled":
       return [subject.task(event.task_id), subject.finishedTasks, ...event.depends_on.map(subject.neededBy)];
+    case "change.handed_in":
+    case "change.landed":
     case "work.committed":
       return [subject.task(event.task_id)];
     case "request.decided":

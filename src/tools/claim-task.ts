@@ -1,19 +1,20 @@
 import * as z from "zod";
-import type { Draft } from "../team/draft.ts";
+import type { Draft, View } from "../team/draft.ts";
+import { isIsolated } from "../team/landing/lookup.ts";
 import { LIMITS } from "../team/limits.ts";
 import { text } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
 import type { Member } from "../team/roster/state.ts";
 import type { TeamState } from "../team/state.ts";
-import { type Check, checkFor } from "../team/tasks/check.ts";
 import { completable, completeTask } from "../team/tasks/complete.ts";
 import type { Outcome } from "../team/tasks/finish.ts";
 import { claimTask as claim, claimNext } from "../team/tasks/start.ts";
 import type { Task } from "../team/tasks/task.ts";
 import { prepareFolder } from "../worktrees/mail.ts";
+import { handInWork, uncommittedNotice } from "./hand-in.ts";
+import { outcomeOnceLanded } from "./landing.ts";
 import { detailOf, detailPage, outcomeText, type TaskDetail } from "./task-text.ts";
 import { type Call, defineTool } from "./tool.ts";
-import { commitWork } from "./worktree-work.ts";
 
 export interface Claim {
   /** The task that was completed, or sent to review. */
@@ -22,6 +23,8 @@ export interface Claim {
   claimed?: TaskDetail;
   /** That task's text, or why there is none. */
   page?: string;
+  /** What the caller must know of its folder: files that Crewline changed there, or work that it lacks. */
+  folder?: string;
 }
 
 function nothingReady({ board }: TeamState): [cause: string, nextStep: string] {
@@ -35,24 +38,50 @@ function nextOrHeld(draft: Draft, me: Member): Task {
   return task;
 }
 
-/** Runs the team's check, if it has one, in the author's directory. No lock is held meanwhile. */
-async function passCheck({ session, signal }: Call, id: string | undefined): Promise<Check | undefined> {
-  const { check, cwd, ssh } = await session.read((view, me) => ({
-    check: view.state.settings.check_command ? checkFor(view.state, completable(view, me, id)) : undefined,
-    cwd: me.run?.cwd ?? session.cwd,
-    ssh: me.run?.ssh,
+interface Completing {
+  task_id?: string;
+  note?: string;
+  message?: string;
+  paths?: string[];
+  claim_next?: boolean;
+}
+
+/** Whether completing takes nothing but the journal, as it does in the shared folder of a team with no check. */
+function isInstant({ settings, landing }: TeamState, me: Member): boolean {
+  return !settings.check_command && !isIsolated(me) && landing.branches.length === 0;
+}
+
+/** Completes a task. Unless that lands it later, the next one is claimed in the same transaction. */
+async function complete(call: Call, args: Completing): Promise<{ completed: Outcome; next?: Task; notice?: string }> {
+  const { session } = call;
+  const { task_id, note = "", message, paths, claim_next } = args;
+  const due = (await session.peek(({ state }, me) => isInstant(state, me)))
+    ? undefined
+    : await session.read((view, me) => ({ author: me, task: completable(view, me, task_id) }));
+  const completion = due ? await handInWork(call, due.author, due.task, { note, message, paths }) : { note };
+  const { outcome, next } = await session.write((draft, me) => ({
+    outcome: completeTask(draft, me, due?.task.id ?? task_id, completion),
+    next: claim_next ? claimNext(draft, me) : undefined,
   }));
-  if (!check) return undefined;
-  if (ssh) {
-    // That is the member's own host, where it runs commands anyway.
-    await (await import("../agents/ssh/near-end.ts")).runRemoteCheck(check, ssh, signal);
-    return check;
-  }
-  session.requireHost("run the team's check command");
-  const { runCheck } = await import("../process/check.ts");
-  (await import("../process/reaper.ts")).leaveReaper();
-  await runCheck(check, cwd, signal);
-  return check;
+  if (outcome.task.status !== "landing")
+    return { completed: outcome, next, notice: due && (await uncommittedNotice(session, due.author)) };
+
+  const completed = await outcomeOnceLanded(call, outcome);
+  if (completed.task.status !== "completed") return { completed };
+  // The work has landed, whatever becomes of this. A task that was handed out meanwhile counts as the next.
+  const held = (state: TeamState, me: Member): Task | undefined => state.board.activeOf(me.name)[0];
+  const claiming = claim_next
+    ? session.write((draft, me) => claimNext(draft, me) ?? held(draft.state, me))
+    : session.peek(({ state }, me) => held(state, me));
+  return { completed, next: await claiming.catch(() => undefined) };
+}
+
+/** What to do now, for a caller that has completed a task and holds no new one. */
+function nextStep({ state, words }: View, { id, status }: Task, wantsNext: boolean | undefined): string | undefined {
+  if (status === "in_review") return "Wait for the verdict: wait_for_change.";
+  if (status === "landing") return words.stillLanding;
+  if (status === "in_progress") return words.cameBack(id);
+  return wantsNext ? nothingReady(state).join(" ") : undefined;
 }
 
 export const claimTask = defineTool({
@@ -65,28 +94,35 @@ export const claimTask = defineTool({
     task_id: text(LIMITS.name).optional(),
     note: z.string().trim().max(LIMITS.note).optional(),
     claim_next: z.boolean().optional(),
+    message: text(LIMITS.note).optional(),
+    paths: z.array(text(LIMITS.path)).max(1_000).optional(),
   }),
   scope: "member",
   effect: "adds",
-  async run(call, { status, task_id, note = "", claim_next }): Promise<Claim> {
+  async run(call, { status, ...args }): Promise<Claim> {
     const { session, resultBytes } = call;
-    const work = status === "completed" ? await commitWork(session, task_id, note) : undefined;
-    const passed = status === "completed" ? await passCheck(call, task_id) : undefined;
-    const { completed, task } = await session.write((draft, me) => {
-      if (status !== "completed") return { task: task_id ? claim(draft, me, task_id) : nextOrHeld(draft, me) };
-      if (work) draft.emit({ type: "work.committed", ...work });
-      const outcome = completeTask(draft, me, work?.task_id ?? task_id, note, passed);
-      const next = claim_next ? claimNext(draft, me) : undefined;
-      return { completed: { ...outcome, unblocked: outcome.unblocked.filter((id) => id !== next?.id) }, task: next };
-    });
-    if (task) await prepareFolder(session.team, session.identity.name, session.cwd);
+    const done = status === "completed" ? await complete(call, args) : undefined;
+    const task = done
+      ? done.next
+      : await session.write((draft, me) => (args.task_id ? claim(draft, me, args.task_id) : nextOrHeld(draft, me)));
+    const completed = done && {
+      ...done.completed,
+      unblocked: done.completed.unblocked.filter((id) => id !== task?.id),
+    };
+    const hasWork = task !== undefined || completed?.task.status === "in_progress";
+    const news = hasWork ? await prepareFolder(session.team, session.identity.name, false) : [];
+    const folder = [done?.notice ?? [], news ?? []].flat().join("\n") || undefined;
     // The commit stands from here on, so this read must not be one that can refuse the caller.
     return session.team.peek((view) => {
       const claimed = task && detailOf(view, task);
-      if (claimed) return { completed, claimed, page: detailPage(claimed, 0, resultBytes) };
-      if (completed?.task.status === "in_review") return { completed, page: "Wait for the verdict: wait_for_change." };
-      return { completed, page: claim_next ? nothingReady(view.state).join(" ") : undefined };
+      if (!claimed) return { completed, folder, page: completed && nextStep(view, completed.task, args.claim_next) };
+      return {
+        completed,
+        claimed,
+        folder,
+        page: detailPage(claimed, 0, resultBytes - Buffer.byteLength(folder ?? "")),
+      };
     });
   },
-  text: ({ completed, page }) => [completed && outcomeText(completed), page].filter(Boolean).join("\n"),
+  text: ({ completed, page, folder }) => [completed && outcomeText(completed), page, folder].filter(Boolean).join("\n"),
 });

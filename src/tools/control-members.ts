@@ -15,6 +15,7 @@ import { launchedMember, order, setModel, stopTeam } from "../team/runs/orders.t
 import { isLaunched, launchedMembers } from "../team/runs/state.ts";
 import { supervisorLock } from "../team/runs/status.ts";
 import type { TeamState } from "../team/state.ts";
+import { isHandedIn } from "../team/tasks/task.ts";
 import { listOf, quote } from "../team/text.ts";
 import { workflowLock } from "../team/workflows/state.ts";
 import type { Session } from "./session.ts";
@@ -57,7 +58,7 @@ export const interruptMember = defineTool({
 });
 
 function unfinishedBy({ board }: TeamState, member: string): string[] {
-  return board.all().flatMap(({ id, assignee, status }) => (assignee === member && status !== "in_review" ? id : []));
+  return board.all().flatMap((task) => (task.assignee === member && !isHandedIn(task) ? task.id : []));
 }
 
 /** A member that joined by itself runs in a process that is not ours to end. It loses its access and its tasks. */
@@ -95,8 +96,9 @@ export const shutdownMember = defineTool({
       return false;
     });
     if (!run.isolation || !session.mayAct || !isThisHost(session.team, run)) return { name, released };
-    const { cleanUpTeam } = await import("../worktrees/members.ts");
-    const [worktree] = await cleanUpTeam(session.team, run.project, {}, name);
+    const { openSite } = await import("../worktrees/landing/site.ts");
+    const { cleanUpWorktrees } = await import("../worktrees/landing/clean-up.ts");
+    const [worktree] = await cleanUpWorktrees(await openSite(session.team, run.project), { name });
     return { name, released, worktree };
   },
   text: ({ name, released, worktree }) =>

@@ -21,6 +21,8 @@ export class Session {
   mayAct = true;
   /** Ready tasks that a wait has already told this caller about. */
   announced: ReadonlySet<string> = new Set();
+  /** For each task, the commit that this caller was last shown for review. */
+  readonly reviewing = new Map<string, string>();
 
   constructor(team: TeamJournal, identity: Identity, cwd: string) {
     this.team = team;

@@ -71,7 +71,8 @@ function outcomeOf(state: TeamState, { name, run: { id } }: Launched): Launched 
 
 /** Resolves once the requested run is up with its tools connected, or refuses with the cause. */
 export async function awaitSpawn({ team }: Session, requested: Launched): Promise<Launched> {
-  const patience = AbortSignal.timeout(SPAWN_PATIENCE_MS);
+  const setUpSeconds = requested.run.isolation ? await team.peek(({ state }) => state.settings.setup_timeout_s) : 0;
+  const patience = AbortSignal.timeout(SPAWN_PATIENCE_MS + Math.ceil(setUpSeconds * 1_000));
   const outcome = await supervisedUntil(team, (state) => outcomeOf(state, requested), patience);
   if (outcome && !(outcome instanceof Refusal)) return outcome;
   throw outcome ?? new Refusal("SPAWN_FAILED", `${requested.name} is not up yet.`, "See: crewline logs crewline");

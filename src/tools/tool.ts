@@ -57,6 +57,7 @@ export class Call {
   delivery: Delivery | undefined;
   /** Of a launched member's run, when the call began. */
   #epoch: number | undefined;
+  readonly #began = performance.now();
 
   // Under the 60 s after which the SDK's clients give up.
   constructor(session: Session, { signal, resultBytes = Infinity, defaultWaitSeconds = 50, caller }: CallOptions = {}) {
@@ -67,12 +68,18 @@ export class Call {
     this.defaultWaitSeconds = defaultWaitSeconds;
   }
 
+  /** Fires when the caller gives up on this call, or soon would. */
+  patience(): AbortSignal {
+    const left = Math.max(Math.ceil(this.#began + this.defaultWaitSeconds * 1_000 - performance.now()), 0);
+    return AbortSignal.any([this.signal ?? [], left === Infinity ? [] : AbortSignal.timeout(left)].flat());
+  }
+
   /** Takes the unread mail that fits beside `textBytes` of other text. */
   async takeMail(textBytes: number): Promise<readonly Mail[]> {
-    const { team, identity, cwd } = this.session;
+    const { team, identity } = this.session;
     // Gemini CLI drops the calls of an interrupted turn without saying so. Such a call must take no mail.
     if (this.#epoch !== undefined && this.#epoch !== (await this.session.read((_view, me) => me.run?.epoch))) return [];
-    this.delivery ??= await takeMail(team, identity.name, this.resultBytes - textBytes, cwd);
+    this.delivery ??= await takeMail(team, identity.name, this.resultBytes - textBytes);
     return this.delivery?.mail ?? [];
   }
 

@@ -11,9 +11,9 @@ import { knownTask, recallTasks } from "../team/tasks/lookup.ts";
 import { claimable } from "../team/tasks/start.ts";
 import { isOpen, isTaskEvent, LISTED_STATUSES, reviews, type Task } from "../team/tasks/task.ts";
 import { unique } from "../team/text.ts";
+import { changeUnderReview } from "./landing.ts";
 import { detailOf, detailPage, type TaskDetail, taskLine, tasksThatFit } from "./task-text.ts";
 import { type Call, defineTool } from "./tool.ts";
-import { changeUnderReview } from "./worktree-work.ts";
 
 const input = z.strictObject({
   action: z.enum(["list", "get", "claimable", "in_review"]).optional(),

@@ -1,28 +1,27 @@
-import { exclusively, openCheckout } from "../worktrees/checkout.ts";
-import { cleanUpWorktree } from "../worktrees/clean-up.ts";
-import { adopt, snapshot } from "../worktrees/commits.ts";
-import { type Owner, openWorktree, type PreparedWorktree, prepareWorktree } from "../worktrees/worktree.ts";
+import type { TeamJournal } from "../journal/team-journal.ts";
+import { commitLoose } from "../worktrees/landing/loose.ts";
+import { openSite } from "../worktrees/landing/site.ts";
+import { leaveWorktree, type ReadyWorktree, readyWorktree } from "../worktrees/workplace.ts";
 import type { Result } from "./attempt.ts";
 
-/** Does a step in the owner's worktree and commits its edits. A worktree that holds no work is removed afterwards. */
+/** Does a step in the worktree of this name and commits its edits. One that holds no work is removed afterwards. */
 export async function inWorktree(
+  team: TeamJournal,
   folder: string,
-  owner: Owner,
+  name: string,
   message: string,
-  work: (place: PreparedWorktree) => Promise<Result>,
+  work: (place: ReadyWorktree) => Promise<Result>,
 ): Promise<Result> {
-  const place = await prepareWorktree(folder, owner);
   let result: Result;
   try {
-    result = await work(place);
-    const checkout = await openWorktree(await openCheckout(folder), place.path);
-    await exclusively(checkout, async () => adopt(checkout, await snapshot(checkout, message)));
+    const place = await readyWorktree(team, folder, name);
+    result = { ...(await work(place)), worktree: { name, branch: place.branch, path: place.cwd } };
+    await commitLoose({ ...place, ...(await openSite(team, folder)) }, message);
   } catch (error) {
     // Edits that it has made stay, and a resumed step goes on from them.
-    await cleanUpWorktree(folder, owner).catch(() => {});
+    await leaveWorktree(team, folder, name).catch(() => {});
     throw error;
   }
-  const left = await cleanUpWorktree(folder, owner);
-  const { name, branch, cwd: path } = place;
-  return left?.kept.length ? { ...result, worktree: { name, branch, path } } : result;
+  const left = await leaveWorktree(team, folder, name);
+  return left?.kept.length ? result : { ...result, worktree: undefined };
 }

@@ -99,13 +99,13 @@ export class Workers {
       run.progress.step(job, "started", cli);
       if (!worktreeName) return this.#work(job, { cwd });
       const { inWorktree } = await import("./isolation.ts");
-      return inWorktree(cwd, { team: team.name, name: worktreeName }, label, (place) =>
-        this.#work(job, { cwd: place.cwd, project: cwd, writableRoots: place.writableRoots }),
+      return inWorktree(team, cwd, worktreeName, label, (place) =>
+        this.#work(job, { cwd: place.cwd, project: cwd, writableRoots: place.writableRoots, env: place.env }),
       );
     });
   }
 
-  async #work(job: Job, place: Pick<SessionOptions, "cwd" | "project" | "writableRoots">): Promise<Result> {
+  async #work(job: Job, place: Pick<SessionOptions, "cwd" | "project" | "writableRoots" | "env">): Promise<Result> {
     const run = this.#run;
     const { cli, memory, meter } = job;
     const { withWorker } = await import("./worker.ts");

@@ -1,4 +1,5 @@
-import { existsSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { withFileLock } from "../journal/file-locks.ts";
 import { Refusal } from "../team/refusal.ts";
@@ -41,16 +42,38 @@ export function unfinishedOperation({ gitDirectory }: Checkout): string | undefi
   return Object.entries(UNFINISHED).find(([marker]) => existsSync(join(gitDirectory, marker)))?.[1];
 }
 
+/** Forgets such an operation, as its `--quit` would. */
+export function quitOperation({ gitDirectory }: Checkout): void {
+  for (const marker of [...Object.keys(UNFINISHED), "sequencer"]) {
+    rmSync(join(gitDirectory, marker), { recursive: true, force: true });
+  }
+}
+
 export function requireSettled(checkout: Checkout): void {
   const operation = unfinishedOperation(checkout);
   if (!operation) return;
   throw new Refusal("GIT_BUSY", `A git ${operation} is under way in ${checkout.root}.`, "Finish or abort it first.");
 }
 
-/**
- * Runs `work` while no other Crewline process changes this repository's checkouts. Git fails instead of waiting when
- * two commands want one index, or when it meets a worktree that another is still adding. It cannot be nested.
- */
-export function exclusively<T>({ commonDirectory }: Checkout, work: () => Promise<T>): Promise<T> {
-  return withFileLock(join(commonDirectory, "crewline"), "worktrees", work);
+/** Runs `work` while no other Crewline process has this repository's lock of that name. It cannot be nested. */
+export function withLock<T>({ commonDirectory }: Checkout, name: string, work: () => Promise<T>): Promise<T> {
+  return withFileLock(join(commonDirectory, "crewline", "locks"), name, work);
+}
+
+/** For adding and removing worktrees. Git fails, instead of waiting, when it meets one that another is still adding. */
+export function exclusively<T>(project: Checkout, work: () => Promise<T>): Promise<T> {
+  return withLock(project, "worktrees", work);
+}
+
+/** Names a repository in the journal. Unlike a path, it is the same after a move and for each of its checkouts. */
+export async function repositoryId(project: Checkout): Promise<string> {
+  const path = join(project.commonDirectory, "crewline", "repository-id");
+  if (!existsSync(path)) {
+    await withLock(project, "repository-id", async () => {
+      if (existsSync(path)) return;
+      writeFileSync(`${path}.new`, randomBytes(6).toString("hex"), { flush: true });
+      renameSync(`${path}.new`, path);
+    });
+  }
+  return readFileSync(path, "utf8");
 }

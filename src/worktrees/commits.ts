@@ -1,103 +1,99 @@
-import { cp, rm } from "node:fs/promises";
-import { join } from "node:path";
+// Commits are made and merged beside the checkouts, so nothing here changes a file or a branch.
 import { Refusal } from "../team/refusal.ts";
 import { excerpt, unique } from "../team/text.ts";
-import { type Checkout, requireSettled } from "./checkout.ts";
-import { attempt, contains, editsIn, entries, git, headOf, nestedRepositories } from "./git.ts";
+import { attempt, entries, git } from "./git.ts";
 
-// Commits are made beside the checkout, which moves to one only when it is known to be wanted.
-// Callers that move a checkout hold `exclusively`.
+const STAND_IN = {
+  GIT_AUTHOR_NAME: "Crewline",
+  GIT_AUTHOR_EMAIL: "crewline@localhost",
+  GIT_COMMITTER_NAME: "Crewline",
+  GIT_COMMITTER_EMAIL: "crewline@localhost",
+};
 
-export interface Combined {
+/** What `commit`, or a tree in its place, changes in `base`. */
+export interface Delta {
+  base: string;
   commit: string;
-  /** Files on which the sides disagree. In `commit`, text files among them hold conflict markers. */
+}
+
+/** Under the person's name where git knows it. `content` is a tree, or a commit to take the tree from. */
+export async function makeCommit(
+  cwd: string,
+  content: string,
+  parents: string | readonly string[],
+  message: string,
+  { sign = false } = {},
+): Promise<string> {
+  const ancestry = [parents].flat().flatMap((parent) => ["-p", parent]);
+  const args = ["commit-tree", sign ? "--gpg-sign" : "--no-gpg-sign", ...ancestry, `${content}^{tree}`];
+  const input = `${message.replaceAll("\0", "").trim()}\n`;
+  if (sign) return git(cwd, args, { input });
+  const { code, stdout } = await attempt(cwd, args, { input });
+  return code === 0 ? stdout.trim() : git(cwd, args, { input, env: STAND_IN });
+}
+
+export function messageOfCommit(cwd: string, commit: string): Promise<string> {
+  return git(cwd, ["rev-list", "--max-count=1", "--no-commit-header", "--format=%B", commit]);
+}
+
+export interface Merged {
+  tree: string;
+  /** Files on which the sides disagree. In `tree`, text files among them hold conflict markers. */
   conflicts: string[];
 }
 
-/** Under the person's name where git knows it, and never signed: nobody is there to give a passphrase. */
-async function makeCommit(cwd: string, tree: string, parents: readonly string[], message: string): Promise<string> {
-  const isKnown = (await attempt(cwd, ["var", "GIT_COMMITTER_IDENT"])).code === 0;
-  const standIn = ["AUTHOR", "COMMITTER"].flatMap((role) => [
-    [`GIT_${role}_NAME`, "Crewline"],
-    [`GIT_${role}_EMAIL`, "crewline@localhost"],
-  ]);
-  const args = ["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), tree];
-  return git(cwd, [...args, "-m", message.replaceAll("\0", "")], isKnown ? {} : Object.fromEntries(standIn));
+/** Conflict markers name the sides just as they are given here. */
+export async function mergeTrees(cwd: string, ours: string, theirs: string): Promise<Merged> {
+  const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs];
+  const { code, stdout, stderr } = await attempt(cwd, args);
+  const [tree, ...files] = entries(stdout);
+  // A conflict over a renamed folder belongs to no file.
+  if (tree && code <= 1) return { tree, conflicts: code === 1 && files.length === 0 ? ["."] : unique(files) };
+  const cause = `git cannot merge ${theirs}: ${excerpt(stderr, 300)}.`;
+  throw new Refusal("GIT_FAILED", cause, "Check that the commit exists in this repository.");
 }
 
-/** A commit of all that the checkout holds, untracked files too. Its files, index and branch stay as they are. */
-export async function snapshot(checkout: Checkout, message: string): Promise<string> {
-  const { root, gitDirectory, commonDirectory } = checkout;
-  requireSettled(checkout);
-  const head = await headOf(root);
-  if ((await editsIn(root)).length === 0) return head;
-  const env = { GIT_INDEX_FILE: join(commonDirectory, "crewline", `index.${process.pid}`) };
-  try {
-    // Git goes by the index's own date to notice an edit made in the same instant.
-    await cp(join(gitDirectory, "index"), env.GIT_INDEX_FILE, { preserveTimestamps: true });
-    const nested = await nestedRepositories(root);
-    await git(root, ["add", "--all", "--", ".", ...nested.map((path) => `:(exclude,literal)${path}`)], env);
-    if (nested.length > 0) await git(root, ["update-index", "--", ...nested], env);
-    const tree = await git(root, ["write-tree"], env);
-    return tree === (await git(root, ["rev-parse", `${head}^{tree}`])) ? head : makeCommit(root, tree, [head], message);
-  } finally {
-    await rm(env.GIT_INDEX_FILE, { force: true });
-  }
+/** Two commits whose only common ancestor is the delta's base, since git 2.38 cannot be told which base to use. */
+export function sidesOf(cwd: string, { base, commit }: Delta, onto: string): Promise<[ours: string, theirs: string]> {
+  return Promise.all([makeCommit(cwd, onto, base, "Onto"), makeCommit(cwd, commit, base, "Replayed")]);
 }
 
-/** Makes a snapshot the checkout's commit. No file changes. */
-export async function adopt({ root }: Checkout, commit: string): Promise<void> {
-  if (commit !== (await headOf(root))) await git(root, ["reset", "--quiet", commit, "--"]);
+/** The tree of `onto` with the delta applied. */
+export async function replay(cwd: string, delta: Delta, onto: string): Promise<Merged> {
+  if (delta.base !== onto) return mergeTrees(cwd, ...(await sidesOf(cwd, delta, onto)));
+  return { tree: await git(cwd, ["rev-parse", `${delta.commit}^{tree}`]), conflicts: [] };
 }
 
-/** Merges commits into `first`, one after another, without touching any checkout. */
-export async function combine(
+/** Replays a commit under its own message. The result is `onto` itself if that has all of it already. */
+export async function cherryPick(
   cwd: string,
-  first: string,
-  others: readonly string[],
-  message: string,
-): Promise<Combined> {
-  let commit = first;
-  const conflicts: string[] = [];
-  for (const other of unique(others)) {
-    if (await contains(cwd, commit, other)) continue;
-    if (await contains(cwd, other, commit)) {
-      commit = other;
-      continue;
-    }
-    const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", commit, other];
-    const { code, stdout, stderr } = await attempt(cwd, args);
-    const [tree, ...files] = entries(stdout);
-    if (!tree || code > 1) {
-      const cause = `git cannot merge ${other}: ${excerpt(stderr, 300)}.`;
-      throw new Refusal("GIT_FAILED", cause, "Check that it exists and shares a history with this checkout.");
-    }
-    conflicts.push(...files);
-    commit = await makeCommit(cwd, tree, [commit, other], message);
-  }
-  return { commit, conflicts: unique(conflicts) };
+  delta: Delta,
+  onto: string,
+): Promise<{ commit: string } | { conflicts: string[] }> {
+  if (delta.base === delta.commit) return { commit: onto };
+  if (delta.base === onto) return { commit: delta.commit };
+  const [{ tree, conflicts }, before, message] = await Promise.all([
+    replay(cwd, delta, onto),
+    git(cwd, ["rev-parse", `${onto}^{tree}`]),
+    messageOfCommit(cwd, delta.commit),
+  ]);
+  if (conflicts.length > 0) return { conflicts };
+  return { commit: tree === before ? onto : await makeCommit(cwd, tree, onto, message) };
 }
 
-/** Moves a checkout forward. Git refuses, and changes nothing, if that would overwrite a file that is not committed. */
-export async function advance({ root }: Checkout, commit: string): Promise<void> {
-  const flags = ["--ff-only", "--commit", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
-  await git(root, ["merge", "--quiet", "--no-verify-signatures", ...flags, commit]);
+/** Whether `onto` has all of the delta already, as it does after a squash by hand. */
+export async function changesNothing(cwd: string, delta: Delta, onto: string): Promise<boolean> {
+  const { tree, conflicts } = await replay(cwd, delta, onto);
+  return conflicts.length === 0 && tree === (await git(cwd, ["rev-parse", `${onto}^{tree}`]));
 }
 
-export async function changedFiles(cwd: string, from: string, to: string): Promise<string[]> {
-  return entries(await git(cwd, ["diff-tree", "-r", "--name-only", "-z", from, to]));
+/** `filters` are further options of `git diff-tree`. */
+export async function changedFiles(cwd: string, { base, commit }: Delta, ...filters: string[]): Promise<string[]> {
+  return entries(await git(cwd, ["diff-tree", "-r", "--name-only", "-z", "--no-textconv", ...filters, base, commit]));
 }
 
-/** Files in which `commit` has markers that `combine` left, and that `trunk` does not have. */
-export async function unresolvedFiles(cwd: string, trunk: string, commit: string): Promise<string[]> {
-  const marker = "^(<{7}|>{7}) [0-9a-f]{40}";
-  const start = await git(cwd, ["merge-base", trunk, commit]);
-  return entries(
-    await git(cwd, ["diff-tree", "-r", "--name-only", "-z", "--no-textconv", `-G${marker}`, start, commit]),
-  );
-}
-
-/** The change from one commit to another as a reviewer reads it: a summary, then the patch. */
-export function diffOf(cwd: string, from: string, to: string): Promise<string> {
-  return git(cwd, ["diff-tree", "-r", "--stat=120", "--patch", "--find-renames", "--no-textconv", from, to]);
+/** A summary, then the patch. With `paths`, only for those. */
+export function diffOf(cwd: string, { base, commit }: Delta, paths: readonly string[] = []): Promise<string> {
+  const format = ["--stat=120", "--patch", "--find-renames", "--no-textconv"];
+  return git(cwd, ["diff-tree", "-r", ...format, base, commit, "--", ...paths]);
 }

@@ -1,13 +1,20 @@
+import type { TeamJournal } from "../journal/team-journal.ts";
 import type { Launched } from "../team/runs/state.ts";
 import { listOf } from "../team/text.ts";
 import { openCheckout } from "./checkout.ts";
-import { changesIn, git } from "./git.ts";
-import { placesOf } from "./places.ts";
+import { diffOf } from "./commits.ts";
+import { git, statusOf } from "./git.ts";
+import { peekContents } from "./landing/contents.ts";
+import { siteOf } from "./landing/site.ts";
 
-/** The uncommitted work in a member's folder, as text: the names of new files, then a diff of the others. */
-export async function describeEdits(team: string, member: Launched): Promise<string> {
-  const { root } = member.run.isolation ? (await placesOf(team, member)).worktree : await openCheckout(member.run.cwd);
-  const { untracked } = await changesIn(root);
+/** The unlanded work in a member's folder, as text. Of the shared folder's new files it gives only the names. */
+export async function describeEdits(team: TeamJournal, member: Launched): Promise<string> {
+  if (member.run.isolation) {
+    const place = await siteOf(team, member);
+    return peekContents(place, {}, (contents) => diffOf(place.project.root, contents));
+  }
+  const { root } = await openCheckout(member.run.cwd);
+  const { untracked } = await statusOf(root, "normal");
   const flags = ["--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=all"];
   const diff = await git(root, ["diff", ...flags, "HEAD", "--"]);
   return [untracked.length > 0 && `New: ${listOf(untracked, 50)}`, diff].filter(Boolean).join("\n");

@@ -4,26 +4,35 @@ import { mkdir, rm, rmdir, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { Refusal } from "../team/refusal.ts";
-import { type Checkout, exclusively, openCheckout } from "./checkout.ts";
-import { attempt, branchAt, commitOf, entries, git } from "./git.ts";
+import { type Checkout, exclusively, openCheckout, withLock } from "./checkout.ts";
+import { attempt, commitOf, entries, git, headOf } from "./git.ts";
+import { type Owner, removeRecord, writeRecord } from "./record.ts";
+import { refPart } from "./refs.ts";
+import { claimWorktrees } from "./relocation.ts";
 
 /** Git's lock on a worktree until it is whole. One that still has it was left by a crash, and was never used. */
 const PREPARING = "crewline is preparing it";
 
-/** Whose worktree is meant. The name need not be a roster member's. */
-export interface Owner {
-  team: string;
-  name: string;
-}
-
-export interface Worktree extends Owner {
+/** A worktree as git lists it. */
+export interface Listed {
   path: string;
-  branch: string;
+  head: string;
   /** The reason given, if git has it locked. */
   lock?: string;
 }
 
-export interface PreparedWorktree extends Worktree {
+export interface Worktree extends Owner, Omit<Listed, "head"> {
+  branch: string;
+}
+
+/** An owner's worktree, with the person's checkout that it belongs to. */
+export interface Workplace {
+  project: Checkout;
+  worktree: Checkout;
+  owner: Owner;
+}
+
+export interface PreparedWorktree extends Pick<Worktree, "path" | "branch">, Workplace {
   /** The folder in it that matches the one it was asked from. */
   cwd: string;
   /** What a sandbox must allow, besides `cwd`, for `git commit` to work there. */
@@ -33,24 +42,37 @@ export interface PreparedWorktree extends Worktree {
 }
 
 export function branchOf({ team, name }: Owner): string {
-  // These are the dots that a team's name may have and a branch's may not.
-  return `crewline/${team.replace(/\.(?=\.|lock$)/g, "+")}/${name}`;
+  return `crewline/${refPart(team)}/${name}`;
 }
 
-/** Crewline's worktrees of this repository. Git knows where they are, whichever HOME they were made under. */
-export async function listWorktrees({ root }: Checkout): Promise<Worktree[]> {
-  const records = (await git(root, ["worktree", "list", "--porcelain", "-z"])).split("\0\0");
-  return records.slice(1).flatMap((record) => {
-    const [first = "", ...fields] = entries(record);
-    const [, path, team, name] = /^worktree (.*\/crewline\/worktrees\/[^/]+\/([^/]+)\/([^/]+))$/s.exec(first) ?? [];
-    if (!path || !team || !name) return [];
-    const lock = fields.find((field) => field.startsWith("locked"))?.slice("locked ".length);
-    return { team, name, path: resolve(path), branch: branchOf({ team, name }), lock };
+/** Every linked worktree of the repository. Git knows where they are, whichever HOME they were made under. */
+export async function listAll({ root }: Checkout): Promise<Listed[]> {
+  const records = (await git(root, ["worktree", "list", "--porcelain", "-z"])).split("\0\0").filter(Boolean);
+  return records.slice(1).map((record) => {
+    const field = (name: string): string | undefined =>
+      entries(record)
+        .find((each) => each.startsWith(name))
+        ?.slice(name.length + 1);
+    return { path: field("worktree") ?? "", head: field("HEAD") ?? "", lock: field("locked") };
+  });
+}
+
+/** The owner of the worktree at this root, if it is one of Crewline's. */
+export function ownerAt(root: string): Owner | undefined {
+  const [, team, name] = /[\\/]crewline[\\/]worktrees[\\/][^\\/]+[\\/]([^\\/]+)[\\/]([^\\/]+)$/.exec(root) ?? [];
+  return team && name ? { team, name } : undefined;
+}
+
+/** The worktrees of a team's members and workers. */
+export async function listWorktrees(project: Checkout, team: string): Promise<Worktree[]> {
+  return (await listAll(project)).flatMap(({ path, lock }) => {
+    const owner = ownerAt(path);
+    return owner?.team === team ? { ...owner, path: resolve(path), branch: branchOf(owner), lock } : [];
   });
 }
 
 export async function findWorktree(project: Checkout, { team, name }: Owner): Promise<Worktree | undefined> {
-  return (await listWorktrees(project)).find((each) => each.team === team && each.name === name);
+  return (await listWorktrees(project, team)).find((each) => each.name === name);
 }
 
 /** Opens a worktree, unless its pointers, which its owner can write, lead to another repository and its settings. */
@@ -58,57 +80,74 @@ export async function openWorktree(project: Checkout, path: string): Promise<Che
   const checkout = await openCheckout(path).catch(() => undefined);
   if (checkout?.commonDirectory === project.commonDirectory) return checkout;
   const cause = `${path} is no longer a worktree of ${project.root}.`;
-  throw new Refusal("WORKTREE_BROKEN", cause, "If the repository was moved, run `git worktree repair` in it.");
+  throw new Refusal("WORKTREE_BROKEN", cause, "Run `git worktree repair` there.");
 }
 
-/** The branch that a worktree was started from, as it is now. Failing that, what the project has checked out. */
-export async function trunkOf({ root }: Checkout, branch: string): Promise<string> {
-  const trunk = (await commitOf(root, `${branch}@{upstream}`)) ?? (await commitOf(root, "HEAD"));
-  if (trunk) return trunk;
-  throw new Refusal("NOT_A_REPOSITORY", `${root} has no commit for a worktree to start from.`, "Make a first commit.");
+/** Runs `work` while no other Crewline process reads this worktree's record or rewrites its files. */
+export function withWorktreeLock<T>(
+  { project, owner }: Omit<Workplace, "worktree">,
+  work: () => Promise<T>,
+): Promise<T> {
+  return withLock(project, `worktree.${owner.team}.${owner.name}`, work);
 }
 
 /** Outside the project, where its tools do not scan it, `git status` does not list it and `git clean` cannot reach. */
-function freePath({ commonDirectory }: Checkout, { team, name }: Owner): string {
-  const home = resolve(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "crewline", "worktrees");
+export function folderFor({ commonDirectory }: Checkout, kind: "worktrees" | "scratch", clone = 0): string {
+  const home = resolve(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "crewline", kind);
   const label = basename(commonDirectory.replace(/[\\/]?\.git$/, ""));
+  return join(
+    home,
+    `${label}-${createHash("sha256").update(`${commonDirectory}\0${clone}`).digest("hex").slice(0, 8)}`,
+  );
+}
+
+/** An earlier clone in the same place may have left its worktrees. */
+function freePath(project: Checkout, { team, name }: Owner): string {
   for (let clone = 0; ; clone++) {
-    // An earlier clone in the same place may have left its worktrees.
-    const id = createHash("sha256").update(`${commonDirectory}\0${clone}`).digest("hex").slice(0, 8);
-    const path = join(home, `${label}-${id}`, team, name);
+    const path = join(folderFor(project, "worktrees", clone), team, name);
     if (!existsSync(path)) return path;
   }
 }
 
-/** Removes the team's and the repository's folder once they are empty. */
-export async function removeEmptyParents(path: string): Promise<void> {
+/** Removes a worktree whatever it holds, and then the folders above it that are empty. The caller holds `exclusively`. */
+export async function discard({ root }: Checkout, path: string): Promise<void> {
+  await rm(path, { recursive: true, force: true }).catch(() => {});
+  await attempt(root, ["worktree", "remove", "--force", "--force", path]);
   for (const folder of [dirname(path), dirname(dirname(path))]) await rmdir(folder).catch(() => {});
 }
 
-async function discard({ root }: Checkout, path: string): Promise<void> {
-  await rm(path, { recursive: true, force: true }).catch(() => {});
-  await attempt(root, ["worktree", "remove", "--force", "--force", path]);
-  await removeEmptyParents(path);
+/** Adds a worktree of a branch or, with `--detach`, of a commit. The caller holds `exclusively`. */
+export async function addWorktree(project: Checkout, path: string, ...what: string[]): Promise<void> {
+  try {
+    await git(project.root, ["worktree", "add", "--quiet", "--lock", "--reason", PREPARING, path, ...what]);
+    await git(project.root, ["worktree", "unlock", path]);
+  } catch (error) {
+    await discard(project, path);
+    throw error;
+  }
+}
+
+export function isWhole({ path, lock }: Omit<Listed, "head">): boolean {
+  return lock !== PREPARING && existsSync(path);
 }
 
 async function add(project: Checkout, owner: Owner): Promise<void> {
   const { root } = project;
   const branch = branchOf(owner);
-  const path = freePath(project, owner);
-  const isNewBranch = !(await commitOf(root, `refs/heads/${branch}`));
-  try {
-    if (isNewBranch) {
-      const start = await trunkOf(project, branch);
-      const trunk = await branchAt(root);
-      await git(root, ["branch", ...(trunk ? ["--track", branch, `refs/heads/${trunk}`] : [branch, start])]);
-    }
-    await git(root, ["worktree", "add", "--quiet", "--lock", "--reason", PREPARING, path, branch]);
-    await git(root, ["worktree", "unlock", path]);
-  } catch (error) {
-    await discard(project, path);
-    if (isNewBranch) await attempt(root, ["branch", "-D", branch]);
+  if (await commitOf(root, `refs/heads/${branch}`)) return addWorktree(project, freePath(project, owner), branch);
+  const { commit } = await headOf(root);
+  writeRecord(project, owner, { start: commit });
+  // With an upstream, a teammate's `git push` could move the person's branch.
+  await git(root, ["branch", "--no-track", branch, commit]);
+  await addWorktree(project, freePath(project, owner), branch).catch(async (error) => {
+    await removeBranch(project, owner);
     throw error;
-  }
+  });
+}
+
+export async function removeBranch(project: Checkout, owner: Owner): Promise<void> {
+  await attempt(project.root, ["branch", "-D", branchOf(owner)]);
+  removeRecord(project, owner);
 }
 
 /** Git's objects, this worktree's index and the team's branches; not the hooks, the settings or the person's branches. */
@@ -126,16 +165,18 @@ async function writableRoots({ root, gitDirectory, commonDirectory }: Checkout, 
 /** Gives `owner` its branch and directory, or finds those it had. If that fails, nothing new is left behind. */
 export async function prepareWorktree(projectFolder: string, owner: Owner): Promise<PreparedWorktree> {
   const project = await openCheckout(projectFolder);
+  await claimWorktrees(project);
   return exclusively(project, async () => {
     const before = await findWorktree(project, owner);
-    const isNew = !before || before.lock === PREPARING || !existsSync(before.path);
+    const isNew = !before || !isWhole(before);
     if (isNew && before) await discard(project, before.path);
     if (isNew) await add(project, owner);
-    const worktree = await findWorktree(project, owner);
-    if (!worktree) throw new Error(`Git does not list the worktree of ${owner.name}`);
-    const checkout = await openWorktree(project, worktree.path);
-    const cwd = resolve(worktree.path, project.prefix);
+    const found = isNew ? await findWorktree(project, owner) : before;
+    if (!found) throw new Error(`Git does not list the worktree of ${owner.name}`);
+    const { path, branch } = found;
+    const worktree = await openWorktree(project, path);
+    const cwd = resolve(path, project.prefix);
     await mkdir(cwd, { recursive: true });
-    return { ...worktree, cwd, writableRoots: await writableRoots(checkout, worktree.branch), isNew };
+    return { path, branch, project, worktree, owner, cwd, writableRoots: await writableRoots(worktree, branch), isNew };
   });
 }

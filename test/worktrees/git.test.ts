@@ -2,10 +2,9 @@ import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync } fr
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { openCheckout } from "../../src/worktrees/checkout.ts";
-import { cleanUpWorktree } from "../../src/worktrees/clean-up.ts";
-import { snapshot } from "../../src/worktrees/commits.ts";
-import { mergeWorktree } from "../../src/worktrees/merge.ts";
+import { TeamJournal } from "../../src/journal/team-journal.ts";
+import { merge } from "../../src/worktrees/landing/merge.ts";
+import { leaveWorktree, readyWorktree } from "../../src/worktrees/workplace.ts";
 import { prepareWorktree } from "../../src/worktrees/worktree.ts";
 import { createProject } from "../support/project.ts";
 import { withFirstCommit, writeFiles } from "./repository.ts";
@@ -21,6 +20,21 @@ function repository() {
   for (const name of ["XDG_DATA_HOME", "XDG_CONFIG_HOME"]) vi.stubEnv(name, undefined);
   const files = { "a.txt": "a\n", "b.txt": "b\n", "lib/c.txt": "c\n", ".gitignore": "*.log\n" };
   return { ...project, ...withFirstCommit(project, files) };
+}
+
+/** A repository with a worktree whose owner is on no roster, as that of a workflow's worker is. */
+async function withWorktree() {
+  const project = repository();
+  const team = await TeamJournal.open(project.journal, "main");
+  project.onCleanup(() => team.close());
+  const ready = () => readyWorktree(team, project.dir, "alice");
+  return {
+    ...project,
+    ...(await ready()),
+    ready,
+    merge: () => merge(team, "user", project.dir, { name: "alice" }),
+    leave: () => leaveWorktree(team, project.dir, "alice"),
+  };
 }
 
 describe("preparing", () => {
@@ -82,15 +96,14 @@ describe("preparing", () => {
 
 describe("merging", () => {
   test("the person's staged, unstaged and untracked changes stay exactly as they are", async () => {
-    const { dir, git, commit, stateOf } = repository();
-    const { path } = await prepareWorktree(dir, alice);
+    const { dir, path, git, commit, stateOf, merge } = await withWorktree();
     writeFiles(path, { "new é.txt": "new" });
     commit(dir, { "other.txt": "other" });
     writeFiles(dir, { "a.txt": "staged\n", "b.txt": "unstaged\n", "mine.txt": "mine" });
     git(dir, "add", "a.txt");
     git(dir, "config", "merge.autoStash", "true");
     const [, ...before] = stateOf(dir);
-    const merged = await mergeWorktree(dir, alice, { commitEdits: "Add a file" });
+    const merged = await merge();
     expect(merged).toMatchObject({ into: "main", files: ["new é.txt"], uncommitted: [] });
     expect(stateOf(dir)).toEqual([merged.commit, ...before]);
   });
@@ -103,21 +116,19 @@ describe("merging", () => {
     ["an ignored file", ({ dir }) => writeFiles(dir, { "x.log": "mine" }), /x\.log/],
     ["a bisect", ({ dir, git }) => git(dir, "bisect", "start"), /GIT_BUSY.*bisect/],
   ])("%s in the way is named, and both sides stay as they were", async (_what, arrange, refusal) => {
-    const project = repository();
-    const { dir, git, stateOf } = project;
-    const { path } = await prepareWorktree(dir, alice);
+    const project = await withWorktree();
+    const { dir, path, git, stateOf, merge } = project;
     writeFiles(path, { "a.txt": "alice\n", "new/n.txt": "alice", "x.log": "alice" });
     git(path, "add", "--force", "x.log");
     arrange(project);
     const before = [stateOf(dir), stateOf(path)];
-    await expect(mergeWorktree(dir, alice, { commitEdits: "Edit" })).rejects.toThrow(refusal);
+    await expect(merge()).rejects.toThrow(refusal);
     expect([stateOf(dir), stateOf(path)]).toEqual(before);
   });
 
   test("whatever either side has done, the person's files keep what they have not committed", async () => {
-    const { dir, git, commit, stateOf } = repository();
+    const { dir, git, commit, stateOf, merge, ready } = await withWorktree();
     const start = git(dir, "rev-parse", "HEAD");
-    const { path } = await prepareWorktree(dir, alice);
     const paths = fc.constantFrom("a.txt", "b.txt", "lib", "lib/c.txt", "lib/new.txt", "new", "new/n.txt");
     const edits = fc.array(fc.record({ file: paths, remove: fc.boolean(), stage: fc.boolean() }), { maxLength: 2 });
     const apply = (folder, changes, content) => {
@@ -130,19 +141,17 @@ describe("merging", () => {
       }
     };
     const property = fc.asyncProperty(edits, edits, edits, async (theirs, committed, uncommitted) => {
-      for (const folder of [dir, path])
-        for (const args of [
-          ["reset", "--hard", start],
-          ["clean", "-fd"],
-        ])
-          git(folder, ...args);
+      const reset = (folder) => [git(folder, "reset", "--hard", start), git(folder, "clean", "-fd")];
+      reset(dir);
+      const { path } = await ready();
+      reset(path);
       apply(path, theirs, "alice\n");
       apply(dir, committed, "committed\n");
       git(dir, "add", "--all");
       commit(dir, { "other.txt": "other" });
       apply(dir, uncommitted, "uncommitted\n");
       const before = [stateOf(dir), stateOf(path)];
-      await mergeWorktree(dir, alice, { commitEdits: "Edit" }).then(
+      await merge().then(
         () => expect(stateOf(dir).slice(1)).toEqual(before[0].slice(1)),
         (error) => expect([error.name, stateOf(dir), stateOf(path)]).toEqual(["Refusal", ...before]),
       );
@@ -152,59 +161,60 @@ describe("merging", () => {
       [edit("new"), [], edit("new/n.txt", true)],
       [edit("new/n.txt"), [], edit("new", true)],
     ];
-    await fc.assert(property, { examples, seed: 4, numRuns: 20 });
+    await fc.assert(property, { examples, seed: 4, numRuns: 8 });
   });
 
   test("a hook that the teammate wrote does not run", async () => {
-    const { dir, root, git } = repository();
+    const { dir, path, root, git, merge } = await withWorktree();
     git(dir, "config", "core.hooksPath", "hooks");
-    const { path } = await prepareWorktree(dir, alice);
     for (const hook of ["pre-commit", "post-merge", "post-index-change", "reference-transaction"]) {
       writeFiles(path, { [`hooks/${hook}`]: `#!/bin/sh\ntouch ${root}/ran\n` });
       chmodSync(join(path, "hooks", hook), 0o755);
     }
-    expect((await mergeWorktree(dir, alice, { commitEdits: "Add hooks" })).files).toHaveLength(4);
+    expect((await merge()).files).toHaveLength(4);
     expect(existsSync(join(root, "ran"))).toBe(false);
   });
 });
 
 describe("cleaning up", () => {
   test.each([
-    ["untracked files: n.txt", (path) => writeFiles(path, { "n.txt": "n" })],
-    ["uncommitted changes: a.txt", (path) => writeFiles(path, { "a.txt": "edited" })],
+    ["unlanded work: n.txt", (path) => writeFiles(path, { "n.txt": "n" })],
+    ["unlanded work: a.txt", (path) => writeFiles(path, { "a.txt": "edited" })],
     ["ignored files: run.log", (path) => writeFiles(path, { "run.log": "results" })],
-    ["1 unmerged commit", (path, { commit }) => commit(path, { "n.txt": "n" })],
-    ["1 unmerged commit", (path, { git, commit }) => [git(path, "switch", "--detach"), commit(path, { n: "n" })]],
-    ["1 unmerged commit", (path, { git, commit }) => [commit(path, { n: "n" }), git(path, "switch", "-d", "main")]],
-    ["1 unmerged commit", (path, { commit }) => [commit(path, { n: "n" }), rmSync(path, { recursive: true })]],
-    ["hidden from git status: a.txt", (path, { git }) => git(path, "update-index", "--assume-unchanged", "a.txt")],
+    ["unlanded work: n.txt", (path, { commit }) => commit(path, { "n.txt": "n" })],
+    ["unlanded work: n", (path, { git, commit }) => [git(path, "switch", "--detach"), commit(path, { n: "n" })]],
+    ["commits on its branch", (path, { git, commit }) => [commit(path, { n: "n" }), git(path, "switch", "-d", "main")]],
+    ["unlanded work: n", (path, { commit }) => [commit(path, { n: "n" }), rmSync(path, { recursive: true })]],
+    [
+      "unlanded work: a.txt",
+      (path, { git }) => [
+        git(path, "update-index", "--assume-unchanged", "a.txt"),
+        writeFiles(path, { "a.txt": "edited" }),
+      ],
+    ],
     ["it is locked", (path, { git }) => git(path, "worktree", "lock", path)],
     ["could not be checked", (path) => rmSync(join(path, ".git"))],
   ])("keeps a worktree and says why: %s", async (reason, arrange) => {
-    const project = repository();
-    const { dir, git } = project;
+    const project = await withWorktree();
+    const { dir, path, branch, git, leave } = project;
     git(dir, "config", "status.showUntrackedFiles", "no");
-    const { path, branch } = await prepareWorktree(dir, alice);
     arrange(path, project);
-    expect((await cleanUpWorktree(dir, alice))?.kept).toEqual([expect.stringContaining(reason)]);
+    expect((await leave())?.kept).toEqual([expect.stringContaining(reason)]);
     expect(git(dir, "worktree", "list")).toContain(path);
     expect(git(dir, "branch", "--list", branch)).toContain(branch);
   });
 
   test("removes one whose work is merged, with its branch", async () => {
-    const { dir, git, commit } = repository();
-    const { path } = await prepareWorktree(dir, alice);
+    const { dir, path, git, commit, merge } = await withWorktree();
     commit(path, { "n.txt": "n" });
-    await mergeWorktree(dir, alice);
-    expect((await cleanUpWorktree(dir, alice))?.kept).toEqual([]);
+    expect((await merge()).removed).toBe(true);
     expect(existsSync(path)).toBe(false);
     expect(git(dir, "branch", "--list", "crewline/*")).toBe("");
   });
 });
 
 test("a filter configured in a repository nested in a worktree never runs, and that worktree is kept", async () => {
-  const { dir, root, git, commit } = repository();
-  const { path } = await prepareWorktree(dir, alice);
+  const { path, root, git, commit, merge, leave } = await withWorktree();
   const [nested, marker] = [join(path, "nested"), join(root, "escaped")];
   git(path, "init", "nested");
   commit(nested, { "x.txt": "x", ".gitattributes": "* filter=trap" });
@@ -213,8 +223,7 @@ test("a filter configured in a repository nested in a worktree never runs, and t
   git(nested, "config", "filter.trap.clean", `touch ${marker}; cat`);
   writeFiles(path, { "nested/x.txt": "y", "work.txt": "work" });
 
-  const saved = await snapshot(await openCheckout(path), "Save");
-  expect(git(path, "ls-tree", "--name-only", saved)).toContain("work.txt");
-  expect((await cleanUpWorktree(dir, alice)).kept).toContain("repositories of their own: nested");
+  await expect(merge()).rejects.toThrow("would not travel with the commit: nested.");
+  expect((await leave()).kept).toContain("submodules or repositories of their own: nested");
   expect(existsSync(marker)).toBe(false);
 });

@@ -1,14 +1,20 @@
 import { type Command, Option } from "commander";
+import type * as z from "zod";
 import { parse } from "../../team/parse.ts";
+import { Refusal } from "../../team/refusal.ts";
+import type { Outcome } from "../../team/tasks/finish.ts";
 import { LISTED_STATUSES, type Task } from "../../team/tasks/task.ts";
+import { lines } from "../../team/tasks/words.ts";
+import { revertTask, showChange, waiveCheck } from "../../tools/changes.ts";
 import { claimTask } from "../../tools/claim-task.ts";
 import { createTask } from "../../tools/create-task.ts";
+import { outcomeOnceLanded } from "../../tools/landing.ts";
 import { submitPlan } from "../../tools/submit-plan.ts";
-import { callTool } from "../../tools/tool.ts";
+import { Call, callTool, type Tool } from "../../tools/tool.ts";
 import { updateTask } from "../../tools/update-task.ts";
 import { verifyTask } from "../../tools/verify-task.ts";
 import { everyTask, viewTask } from "../../tools/view-task.ts";
-import { addCommand, type Context, inTeam, interruption, list, showTool } from "../command.ts";
+import { addCommand, type Context, inTeam, list, patiently, showTool } from "../command.ts";
 import { textOrStdin } from "../input.ts";
 import { show } from "../output.ts";
 
@@ -46,18 +52,40 @@ async function update(context: Context, task_id: string): Promise<void> {
   await showTool(context, updateTask, args, ({ task, ...rest }) => ({ ...task, ...rest }));
 }
 
+/** A change that did not land is a failure to a script. */
+function requireLanded({ id, status, feedback }: Task): void {
+  if (status === "completed" || status === "in_review") return;
+  if (status === "landing") throw new Refusal("WAIT_ABORTED", `${id} has not landed yet.`, "It stays in the queue.");
+  throw new Refusal("NOT_LANDED", `${id} did not land, and is now ${status}.`, feedback);
+}
+
+async function showLanded<Input extends z.ZodObject>(
+  context: Context,
+  tool: Tool<Input, Outcome>,
+  args: unknown,
+): Promise<void> {
+  const outcome = await callTool(context.session, tool, args, patiently(context));
+  requireLanded(outcome.task);
+  await show(context.json, { ...outcome.task, unblocked: outcome.unblocked }, () => tool.text(outcome));
+}
+
 async function complete(context: Context, task_id?: string): Promise<void> {
-  const args = {
-    status: "completed",
-    task_id,
-    note: await textOption(context, "note"),
-    claim_next: context.options.next,
-  };
-  await showTool({ ...context, signal: interruption() }, claimTask, args, ({ completed, claimed }) => ({
-    ...completed?.task,
-    unblocked: completed?.unblocked,
-    next: claimed,
-  }));
+  const { session, json, options } = context;
+  const given = { task_id, note: await textOption(context, "note"), message: await textOption(context, "message") };
+  if (options.check === false) return showLanded(context, waiveCheck, given);
+  const args = { ...given, status: "completed", paths: options.paths, claim_next: options.next };
+  const result = await callTool(session, claimTask, args, patiently(context));
+  const { completed, claimed: next, folder } = result;
+  if (completed) requireLanded({ ...completed.task, feedback: lines(completed.task.feedback, folder ?? "") });
+  await show(json, { ...completed?.task, unblocked: completed?.unblocked, next, folder }, () => claimTask.text(result));
+}
+
+/** The last vote puts a change in the queue, and a script's next command expects it to be through. */
+async function verify(context: Context, task_id: string, decision: string, feedback?: string): Promise<void> {
+  const args = { task_id, decision, feedback: await textOrStdin(feedback), commit: context.options.commit };
+  const call = new Call(context.session, patiently(context));
+  const outcome = await outcomeOnceLanded(call, await call.run(verifyTask, args));
+  await show(context.json, outcome, () => verifyTask.text(outcome));
 }
 
 async function importTasks(context: Context, file: string): Promise<void> {
@@ -121,7 +149,18 @@ export function addCommands(program: Command): void {
   ])
     .option("--note <text>", "what others need to know; - reads stdin")
     .option("--next", "also claim the next ready task")
+    .option("--message <text>", "in a worktree: the commit message (default: the title and the note)")
+    .option("--paths <paths>", "in a worktree: questioned files that do belong, and settled conflicts", list)
+    .addOption(new Option("--no-check", "the person only: complete anyone's task without the check").conflicts("next"))
     .action(inTeam(complete));
+
+  addCommand(task, "diff <id>", "Print what a task has changed in a worktree", ["crewline task diff task-1"]).action(
+    inTeam((context, task_id: string) => showTool(context, showChange, { task_id })),
+  );
+
+  addCommand(task, "revert <id>", "Land the inverse of a task's change", ["crewline task revert task-1"])
+    .option("--message <text>", "the commit message")
+    .action(inTeam((context, task_id: string) => showLanded(context, revertTask, { ...context.options, task_id })));
 
   const updating = withTaskFields(
     addCommand(task, "update <id>", "Edit, assign, release, reopen, cancel or delete a task", [
@@ -146,9 +185,7 @@ export function addCommands(program: Command): void {
 
   addCommand(task, "verify <id> <decision> [feedback]", "Vote pass, fail or a score, or settle an escalated review", [
     'crewline task verify task-1 fail "An empty file crashes it"',
-  ]).action(
-    inTeam(async (context, task_id: string, decision: string, feedback?: string) =>
-      showTool(context, verifyTask, { task_id, decision, feedback: await textOrStdin(feedback) }),
-    ),
-  );
+  ])
+    .option("--commit <hash>", "refuse unless this is still the change under review")
+    .action(inTeam(verify));
 }

@@ -14,7 +14,7 @@ import type { Session } from "../../tools/session.ts";
 import { awaitSpawn, planSpawn } from "../../tools/spawn-teammate.ts";
 import { planWorkers } from "../../tools/workers.ts";
 import { openCheckout } from "../../worktrees/checkout.ts";
-import { branchOf, trunkOf } from "../../worktrees/worktree.ts";
+import { headOf } from "../../worktrees/git.ts";
 import { type Changes, declareTeam } from "./declare.ts";
 import type { TeamFile } from "./schema.ts";
 
@@ -63,8 +63,8 @@ async function checkKinds(settings: Settings, { tasks }: TeamFile): Promise<void
   }
 }
 
-async function checkStart(team: string, settings: Settings, { name, run }: Launched): Promise<void> {
-  if (run.isolation) await trunkOf(await openCheckout(run.project), branchOf({ team, name }));
+async function checkStart(settings: Settings, { run }: Launched): Promise<void> {
+  if (run.isolation) await headOf((await openCheckout(run.project)).root);
   const placement = { settings, cli: run.cli, endpoint: run.endpoint };
   await (run.ssh ? checkRemoteAgent(run.ssh, placement) : checkAgent({ ...placement, cwd: run.cwd }));
 }
@@ -88,7 +88,7 @@ export async function up(session: Session, file: TeamFile, isDryRun: boolean): P
   const planned = await rehearse(session, rule);
   for (const member of planned.spawned) {
     const index = file.members.findIndex(({ name }) => name === member.name);
-    await about(["members", index], checkStart(session.team.name, settings, member));
+    await about(["members", index], checkStart(settings, member));
   }
   const defaults: Record<string, unknown> = DEFAULT_SETTINGS;
   const other_settings = Object.entries(settings).flatMap(([name, value]) =>

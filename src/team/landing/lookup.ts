@@ -1,32 +1,61 @@
 import type { View } from "../draft.ts";
 import type { Member } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
-import { subject } from "../subjects.ts";
+import { knownTask, recallTasks } from "../tasks/lookup.ts";
 import type { Task } from "../tasks/task.ts";
-import type { Handover } from "./state.ts";
+import type { Landing, SavedWork, TeamBranch } from "./state.ts";
 
 export function isIsolated(member: Member | undefined): boolean {
   return member?.run?.isolation === "worktree";
 }
 
-/** The member's active tasks whose prerequisites' work may not be in its folder yet. Without worktrees, none. */
-export function unstartedTasks({ board, work }: TeamState, member: Member): Task[] {
-  if (!isIsolated(member) && work.accepted.length === 0) return [];
-  const needsWork = (task: Task): boolean => isIsolated(member) || task.depends_on.length > 0;
-  return board.activeOf(member.name).filter((task) => needsWork(task) && !work.started.includes(task.id));
+export function tipOf({ base, undelivered }: Pick<TeamBranch, "base" | "undelivered">): string {
+  return undelivered.at(-1)?.commit ?? base;
 }
 
-/** How far a member's branch holds nothing but work that has passed its gates. */
-export function lastCleanCommit({ work }: TeamState, member: string): string | undefined {
-  const isOwn = (handover: Handover): boolean => handover.member === member;
-  const unpassed = work.unpassed.find(isOwn);
-  return unpassed ? unpassed.after : work.accepted.find(isOwn)?.commit;
+export function branchIn({ landing }: TeamState, repository: string): TeamBranch | undefined {
+  return landing.branches.find((branch) => branch.repository === repository);
 }
 
-/** The last that was handed in for a task since it was claimed, by its holder or by one before. */
-export function lastHandover(view: View, id: string): Handover | undefined {
-  const last = view
-    .history(subject.task(id))
-    .findLast(({ type }) => type === "work.committed" || type === "task.claimed");
-  return last?.type === "work.committed" ? last : undefined;
+export function changeOf({ landing }: TeamState, id: string): Landing["changes"][number] | undefined {
+  return landing.changes.find(({ task_id }) => task_id === id);
+}
+
+export function resumableWork({ landing }: TeamState, id: string): SavedWork | undefined {
+  return landing.saved.find(({ task_id, resumable }) => resumable && task_id === id);
+}
+
+/** The accepted changes that wait to land, first in line first. */
+export function landingQueue({ landing, board }: TeamState): Landing["changes"] {
+  return landing.changes.filter(({ task_id }) => board.get(task_id)?.status === "landing");
+}
+
+/** The team branches that have changes to land now. */
+export function branchesToLand(state: TeamState): TeamBranch[] {
+  const queue = state.runtime.isStopped ? [] : landingQueue(state);
+  return state.landing.branches.filter(({ repository }) => queue.some((change) => change.repository === repository));
+}
+
+/** What must be done to a member's folder before it goes on: make it ready for a task, or clear out its last one. */
+export function folderDue({ board, landing }: TeamState, member: Member): { task?: Task } | undefined {
+  const isolated = isIsolated(member);
+  if (!isolated && landing.branches.length === 0) return undefined;
+  const held = board.activeOf(member.name);
+  const served = landing.serving.find((each) => each.member === member.name)?.task_id;
+  const candidates = isolated ? [held.find(({ id }) => id === served) ?? held[0] ?? []].flat() : held;
+  const task = candidates.find(({ id }) => !landing.started.includes(id));
+  if (task) return { task };
+  return isolated && served !== undefined && held.length === 0 ? {} : undefined;
+}
+
+/** Every task that this one builds on, directly or not. */
+export function allPrerequisites(view: View, task: Task): Task[] {
+  const found = new Map<string, Task>();
+  for (let ids = task.depends_on; ids.length > 0; ) {
+    recallTasks(view, ids);
+    const level = ids.map((id) => knownTask(view, id));
+    for (const each of level) found.set(each.id, each);
+    ids = [...new Set(level.flatMap(({ depends_on }) => depends_on))].filter((id) => !found.has(id));
+  }
+  return [...found.values()];
 }

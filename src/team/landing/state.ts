@@ -1,70 +1,104 @@
-import type { EventOf, TeamEvent } from "../events.ts";
+import type * as z from "zod";
+import type { EventStamp, TeamEvent } from "../events.ts";
 import type { TeamState } from "../state.ts";
+import type { change, landed, savedWork, teamBranch } from "./events.ts";
+import { evolveOldHandIns, type OldHandIn } from "./format-1.ts";
 
-export type Handover = Omit<EventOf<"work.committed">, "type" | "seq" | "time" | "actor">;
+export type Change = Readonly<z.output<typeof change>>;
+export type Landed = Readonly<z.output<typeof landed>>;
+export type TeamBranch = Readonly<z.output<typeof teamBranch>>;
+export type SavedWork = Readonly<z.output<typeof savedWork>>;
 
-/** It is still on its author's branch. `after` is the last of that author's commits to be accepted before it. */
-export type Unpassed = Handover & { after?: string };
-
-/** How tasks map onto commits. Git holds the work itself. */
-export interface Work {
-  /** Active tasks whose start has been seen to. */
+/** How tasks map onto commits. Git holds the commits, and this says which of them count. */
+export interface Landing {
+  readonly branches: readonly TeamBranch[];
+  /** Active tasks whose holder's folder is ready. A task that is sent back must be made ready again. */
   readonly started: readonly string[];
-  /** The last handover of each active task by its present holder. */
-  readonly handedIn: readonly Handover[];
-  /** Each member's last handover that passed every gate. */
-  readonly accepted: readonly Handover[];
-  /** Handovers that left their review without passing, and that no later review of that member's work has covered. */
-  readonly unpassed: readonly Unpassed[];
+  /** The task whose work each worktree holds, even if the member no longer has that task. */
+  readonly serving: readonly { member: string; task_id: string }[];
+  /** The last change of each active task, in the order of the landing queue. */
+  readonly changes: readonly (Change & { readonly isAccepted?: true })[];
+  readonly saved: readonly SavedWork[];
+  readonly oldHandIns: readonly OldHandIn[];
 }
 
-export function initialWork(): Work {
-  return { started: [], handedIn: [], accepted: [], unpassed: [] };
+export function initialLanding(): Landing {
+  return { branches: [], started: [], serving: [], changes: [], saved: [], oldHandIns: [] };
 }
 
-/** What becomes of a handover when its task ends or changes hands. */
-function fateOf({ accepted, unpassed }: Work, handover: Handover, { type, actor }: TeamEvent): Partial<Work> {
-  const isOthers = ({ member }: Handover): boolean => member !== handover.member;
-  if (type !== "task.completed") {
-    const after = accepted.find(({ member }) => member === handover.member)?.commit;
-    return { unpassed: [...unpassed, { ...handover, after }] };
-  }
-  // A reviewer sees all that is on the branch and has not been accepted.
-  const wasReviewed = actor !== handover.member;
-  return {
-    accepted: [...accepted.filter(isOthers), handover],
-    unpassed: wasReviewed ? unpassed.filter(isOthers) : unpassed,
-  };
+function bodyOf<Event extends EventStamp & { type: string }>(event: Event): Omit<Event, keyof EventStamp | "type"> {
+  const { seq: _seq, time: _time, actor: _actor, type: _type, ...body } = event;
+  return body;
 }
 
-function changesOf(work: Work, event: TeamEvent): Partial<Work> | undefined {
-  const { started, handedIn } = work;
+function withoutTask<Item extends { task_id?: string }>(items: readonly Item[], id: string): Item[] {
+  return items.filter(({ task_id }) => task_id !== id);
+}
+
+function withoutResumable(saved: readonly SavedWork[], id: string | undefined): SavedWork[] {
+  return saved.filter(({ task_id, resumable }) => !resumable || task_id !== id);
+}
+
+/** A task has one piece of work to resume from: the newest, which was built on the one before. */
+function withSaved(saved: readonly SavedWork[], work: SavedWork): SavedWork[] {
+  return [...(work.resumable ? withoutResumable(saved, work.task_id) : saved), work];
+}
+
+/** A change whose task ends or changes hands without landing is saved. */
+function afterLeaving({ started, changes, saved }: Landing, id: string, hasLanded: boolean): Partial<Landing> {
+  const left = { started: started.filter((each) => each !== id), changes: withoutTask(changes, id) };
+  const change = changes.find(({ task_id }) => task_id === id);
+  if (!change || hasLanded || change.commit === change.base) return left;
+  const { task_id, member, repository, base, commit } = change;
+  return { ...left, saved: withSaved(saved, { task_id, member, repository, base, commit, resumable: true }) };
+}
+
+function changesOf({ landing, members }: TeamState, event: TeamEvent): Partial<Landing> | undefined {
+  const { branches, started, serving, changes, saved } = landing;
   switch (event.type) {
-    case "work.started":
-      return { started: [...started, event.task_id] };
-    case "work.committed": {
-      const { task_id, member, branch, base, commit } = event;
-      const others = handedIn.filter((each) => each.task_id !== task_id);
-      return { handedIn: [...others, { task_id, member, branch, base, commit }] };
+    case "work.started": {
+      const { member, task_id } = event;
+      const others = serving.filter((each) => each.member !== member);
+      const hasWorktree = members.get(member)?.run?.isolation !== undefined;
+      return { started: [...started, task_id], serving: hasWorktree ? [...others, { member, task_id }] : serving };
     }
+    case "worktree.freed":
+      return { serving: serving.filter(({ member }) => member !== event.member) };
+    case "work.saved":
+      return { saved: withSaved(saved, bodyOf(event)) };
+    case "change.handed_in":
+      return {
+        changes: [...withoutTask(changes, event.task_id), bodyOf(event)],
+        saved: withoutResumable(saved, event.task_id),
+      };
+    case "task.accepted": {
+      const accepted = changes.flatMap((each) => (each.task_id === event.task_id ? each : []));
+      const last = accepted.map((change) => ({ ...change, isAccepted: true as const }));
+      return { changes: [...withoutTask(changes, event.task_id), ...last] };
+    }
+    case "change.landed": {
+      const { repository, flaky: _flaky, ...entry } = bodyOf(event);
+      const advanced = (branch: TeamBranch): TeamBranch =>
+        branch.repository === repository ? { ...branch, undelivered: [...branch.undelivered, entry] } : branch;
+      return { branches: branches.map(advanced) };
+    }
+    case "branch.set":
+      return { branches: [...branches.filter((each) => each.repository !== event.branch.repository), event.branch] };
+    case "task.returned":
+      return { started: started.filter((id) => id !== event.task_id) };
     case "task.assigned":
     case "task.released":
     case "task.cancelled":
     case "task.deleted":
-    case "task.completed": {
-      const handover = handedIn.find(({ task_id }) => task_id === event.task_id);
-      return {
-        started: started.filter((id) => id !== event.task_id),
-        handedIn: handedIn.filter(({ task_id }) => task_id !== event.task_id),
-        ...(handover && fateOf(work, handover, event)),
-      };
-    }
+    case "task.completed":
+      return afterLeaving(landing, event.task_id, event.type === "task.completed");
     default:
       return undefined;
   }
 }
 
-export function evolveWork(state: TeamState, event: TeamEvent): void {
-  const changes = changesOf(state.work, event);
-  if (changes) state.work = { ...state.work, ...changes };
+export function evolveLanding(state: TeamState, event: TeamEvent): void {
+  const changes = changesOf(state, event);
+  const oldHandIns = evolveOldHandIns(state.landing.oldHandIns, event);
+  if (changes || oldHandIns !== state.landing.oldHandIns) state.landing = { ...state.landing, ...changes, oldHandIns };
 }

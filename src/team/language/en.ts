@@ -1,4 +1,4 @@
-import { workWords } from "../landing/words.ts";
+import { landingWords } from "../landing/words.ts";
 import { mailWords } from "../mail/words.ts";
 import { rosterWords } from "../roster/words.ts";
 import { handOverWords } from "../runs/hand-over-words.ts";
@@ -19,7 +19,7 @@ export const en = {
   ...handOverWords,
   ...scheduleWords,
   ...stallWords,
-  ...workWords,
+  ...landingWords,
   ...workflowWords,
 };
 

@@ -3,6 +3,7 @@ import type { EventOf } from "../events.ts";
 import { markUnread, notify } from "../mail/rules.ts";
 import { withdrawPermissions } from "../requests/permissions.ts";
 import { LEAD, USER } from "../roster/state.ts";
+import { isHandedIn } from "../tasks/task.ts";
 import { headOf, listOf, unique } from "../text.ts";
 import { noteTrouble, overseersOf } from "./lifecycle.ts";
 import { launchedMember, ofRun } from "./orders.ts";
@@ -45,7 +46,7 @@ function report(draft: Draft, member: Launched, { text = "", senders = [] }: Tur
     return;
   }
   if (member.mailbox.lastSent > member.run.epoch) return;
-  const held = state.board.activeOf(member.name).filter(({ status }) => status !== "in_review");
+  const held = state.board.activeOf(member.name).filter((task) => !isHandedIn(task));
   if (hasText) {
     // Nobody is waiting to hear from a member that was asked nothing and holds nothing.
     const quiet = senders.length === 0 && held.length === 0 ? true : undefined;

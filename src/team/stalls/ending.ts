@@ -1,4 +1,5 @@
 import type { Draft } from "../draft.ts";
+import { branchesToLand } from "../landing/lookup.ts";
 import { activityOf, isUnderWay, isWorthWaitingFor } from "../roster/activity.ts";
 import { presentMembers } from "../roster/lookup.ts";
 import { type HeldLocks, statusOf } from "../roster/presence.ts";
@@ -52,6 +53,7 @@ function describeMember(state: TeamState, name: string, held: HeldLocks): string
 
 function obstacleOf(state: TeamState, task: Task, held: HeldLocks): string {
   if (task.escalated) return `${task.id} needs a ruling on its review (crewline task verify)`;
+  if (task.status === "landing") return `${task.id} lands once the team is resumed, or at the next merge`;
   const names =
     task.status === "in_review" ? silentReviewers(task).map(({ name }) => name) : [task.assignee ?? []].flat();
   if (names.length === 0) return `nobody takes ${task.id}`;
@@ -60,6 +62,7 @@ function obstacleOf(state: TeamState, task: Task, held: HeldLocks): string {
 
 /** Why nothing will happen unless the one who waits steps in, or undefined while someone can still move. */
 export function whyStuck(state: TeamState, held: HeldLocks, waiter: string): string | undefined {
+  if (branchesToLand(state).length > 0) return undefined;
   const others = presentMembers(state).filter(({ name }) => name !== waiter || name === USER);
   if (others.some((member) => canMove(state, member, held))) return undefined;
   const requests = [...state.requests.values()];

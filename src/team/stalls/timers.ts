@@ -9,7 +9,7 @@ import { heldBackBy, nextReserved } from "../schedule/choose.ts";
 import type { TeamState } from "../state.ts";
 import { isFree, superiorOf } from "../tasks/guards.ts";
 import { escalate } from "../tasks/reviews.ts";
-import { awaitsAuthor, awaitsVotes, reviews, silentReviewers, type Task } from "../tasks/task.ts";
+import { awaitsAuthor, awaitsVotes, isHandedIn, reviews, silentReviewers, type Task } from "../tasks/task.ts";
 import { type Stall, timesNoticed } from "./state.ts";
 
 /** Something to do if a situation lasts. Timers are derived from the state, so there is none to set or cancel. */
@@ -136,7 +136,7 @@ function reviewTimers(state: TeamState, task: Task, held: HeldLocks): Timer[] {
 /** The supervisor reports on launched members. This is for a client whose server has gone. */
 function absenceTimers(state: TeamState, member: Member, held: HeldLocks): Timer[] {
   if (!member.seat || member.run || member.human || statusOf(state, member, held) !== "offline") return [];
-  const task = state.board.activeOf(member.name).find(({ status }) => status !== "in_review");
+  const task = state.board.activeOf(member.name).find((each) => !isHandedIn(each));
   if (!task || timesNoticed(state, { kind: "absence", task_id: task.id, member: member.name }) > 0) return [];
   const fire = (draft: Draft): void => {
     const content = draft.words.holderGone(member.name, task);

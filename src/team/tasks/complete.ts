@@ -1,9 +1,12 @@
 import type { Draft, View } from "../draft.ts";
+import { accept } from "../landing/rules.ts";
+import type { Change } from "../landing/state.ts";
+import { LIMITS } from "../limits.ts";
 import { Refusal } from "../refusal.ts";
 import type { Member } from "../roster/state.ts";
 import { listOf } from "../text.ts";
 import { type Check, requirePassed } from "./check.ts";
-import { finish, type Outcome } from "./finish.ts";
+import type { Outcome } from "./finish.ts";
 import { requireHolder } from "./guards.ts";
 import { undeletedTask, wrongState } from "./lookup.ts";
 import { requestReview } from "./reviews.ts";
@@ -14,6 +17,7 @@ const BEFORE_COMPLETING: Partial<Record<TaskStatus, string>> = {
   blocked: "Its prerequisites come first.",
   planning: "Call submit_plan and wait for its approval.",
   in_review: "Wait for the verdict.",
+  landing: "It is about to land, and needs nothing more from you.",
 };
 
 function onlyHeldTask(view: View, me: Member): Task {
@@ -32,9 +36,28 @@ export function completable(view: View, me: Member, id: string | undefined): Tas
   throw wrongState(task, "completed", BEFORE_COMPLETING[task.status] ?? "Claim another task.");
 }
 
-export function completeTask(draft: Draft, me: Member, id: string | undefined, note: string, passed?: Check): Outcome {
+/** A second note says what was mended, so the first, which says what was built, stays. */
+export function withNote(earlier: string, added: string): string {
+  if (earlier.includes(added)) return earlier;
+  return added.includes(earlier) ? added : `${earlier.slice(0, LIMITS.note)}\n${added}`;
+}
+
+export interface Completion {
+  note: string;
+  /** The check that the work has passed, or that the person has waived. */
+  passed?: Check;
+  /** What a worktree held. */
+  change?: Change;
+  /** That change has passed its review already, on an earlier tip. */
+  isReviewed?: boolean;
+}
+
+export function completeTask(draft: Draft, me: Member, id: string | undefined, completion: Completion): Outcome {
+  const { passed, change, isReviewed } = completion;
   const task = completable(draft, me, id);
+  const note = withNote(task.note, completion.note);
   requirePassed(draft.state, task, passed);
-  if (task.reviewers.length === 0) return finish(draft, task, note);
+  if (change) draft.emit({ type: "change.handed_in", ...change });
+  if (task.reviewers.length === 0 || isReviewed) return accept(draft, task, note);
   return { task: requestReview(draft, task, note), unblocked: [] };
 }

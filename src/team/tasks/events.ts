@@ -65,6 +65,8 @@ export const taskEvents = [
   z.strictObject({ type: z.literal("task.voted"), task_id, vote }),
   z.strictObject({ type: z.literal("task.returned"), task_id, feedback: z.string() }),
   z.strictObject({ type: z.literal("task.escalated"), task_id }),
+  /** Past its check and its review, its change joins the landing queue. */
+  z.strictObject({ type: z.literal("task.accepted"), task_id, note: z.string() }),
   // A finished task leaves the hot state. `depends_on` lets the journal index it under its prerequisites.
   z.strictObject({ type: z.literal("task.completed"), task_id, note: z.string(), depends_on: ids }),
   z.strictObject({ type: z.literal("task.cancelled"), task_id, depends_on: ids }),

@@ -1,3 +1,4 @@
+import { isIsolated } from "../landing/lookup.ts";
 import { Refusal } from "../refusal.ts";
 import { presentMember } from "../roster/lookup.ts";
 import { LEAD, type Member, USER } from "../roster/state.ts";
@@ -15,8 +16,13 @@ export function requireRoom(state: TeamState, added: number): void {
   );
 }
 
+/** A worktree serves one task at a time. */
+function tasksAtOnce({ members, settings }: TeamState, member: string): number {
+  return isIsolated(members.get(member)) ? 1 : settings.max_active_tasks;
+}
+
 export function isFree(state: TeamState, member: string): boolean {
-  return state.board.activeOf(member).length < state.settings.max_active_tasks;
+  return state.board.activeOf(member).length < tasksAtOnce(state, member);
 }
 
 export function requireFree(state: TeamState, member: string): void {
@@ -24,7 +30,7 @@ export function requireFree(state: TeamState, member: string): void {
   const held = state.board.activeOf(member).map((task) => `${task.id} (${task.status})`);
   throw new Refusal(
     "MEMBER_BUSY",
-    `${member} already holds ${listOf(held)}; the limit is ${state.settings.max_active_tasks} active.`,
+    `${member} already holds ${listOf(held)}; the limit is ${tasksAtOnce(state, member)} active.`,
     "That must be completed or released first.",
   );
 }

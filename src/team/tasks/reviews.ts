@@ -1,9 +1,10 @@
 import type { Draft } from "../draft.ts";
+import { accept } from "../landing/rules.ts";
 import { notify } from "../mail/rules.ts";
 import { Refusal } from "../refusal.ts";
 import { type Member, USER } from "../roster/state.ts";
 import { listOf, quote } from "../text.ts";
-import { finish, type Outcome } from "./finish.ts";
+import type { Outcome } from "./finish.ts";
 import { superiorOf } from "./guards.ts";
 import { changeTask, undeletedTask, wrongState } from "./lookup.ts";
 import { releaseTasksOf } from "./release.ts";
@@ -48,9 +49,11 @@ export function escalate(draft: Draft, stuck: Task, reason: string): Task {
 }
 
 function pass(draft: Draft, reviewed: Task): Outcome {
-  const outcome = finish(draft, reviewed, reviewed.note);
+  const outcome = accept(draft, reviewed, reviewed.note);
   const content = draft.words.reviewPassed(reviewed);
-  notify(draft, [reviewed.assignee], { kind: "task-verified", task_id: reviewed.id, content });
+  // A worktree's author has nothing to do about it. If the change cannot land, that wakes it.
+  const quiet = outcome.task.status === "landing" || undefined;
+  notify(draft, [reviewed.assignee], { kind: "task-verified", task_id: reviewed.id, content, quiet });
   return outcome;
 }
 

@@ -9,6 +9,7 @@ export const LISTED_STATUSES = [
   "planning",
   "in_progress",
   "in_review",
+  "landing",
   "completed",
   "cancelled",
 ] as const;
@@ -30,8 +31,13 @@ export function isWaiting({ status }: Task): boolean {
   return status === "pending" || status === "blocked";
 }
 
-export function isActive({ status }: Task): boolean {
-  return status === "planning" || status === "in_progress" || status === "in_review";
+/** Its author is done with it, unless it is sent back. */
+export function isHandedIn({ status }: Pick<Task, "status">): boolean {
+  return status === "in_review" || status === "landing";
+}
+
+export function isActive(task: Task): boolean {
+  return task.status === "planning" || task.status === "in_progress" || isHandedIn(task);
 }
 
 export function isOpen(task: Task): boolean {
@@ -81,6 +87,8 @@ function changesOf(task: Task, event: Exclude<TaskEvent, { type: "task.created" 
       return { status: "in_progress", feedback: event.feedback, escalated: false };
     case "task.escalated":
       return { escalated: true };
+    case "task.accepted":
+      return { status: "landing", note: event.note, escalated: false };
     case "task.completed":
       return { status: "completed", note: event.note, feedback: "", escalated: false };
     case "task.cancelled":

@@ -58,6 +58,7 @@ function edit(draft: Draft, task: Task, update: TaskUpdate): Task {
   if (Object.keys(changes).length === 0) return task;
   if (!isOpen(task)) throw wrongState(task, "edited", "Reopen it too.");
   if (task.status === "in_review") throw wrongState(task, "edited", "Wait for the verdict.");
+  if (task.status === "landing") throw wrongState(task, "edited", "Wait until it has landed, then reopen it.");
   if (changes.depends_on) checkPrerequisites(draft, task, changes.depends_on);
   if (changes.reviewers && update.assignee === undefined) refuseOwnReview(task.assignee, changes.reviewers);
   const edited = changeTask(draft, task, { type: "task.edited", changes });

@@ -16,7 +16,7 @@ async function includedFiles({ root }: Checkout): Promise<string[]> {
   const patterns = join(root, ".worktreeinclude");
   if (!existsSync(patterns)) return [];
   const list = async (...args: string[]): Promise<string[]> =>
-    entries(await git(root, ["ls-files", "-z", "--others", "--ignored", ...args], { GIT_LITERAL_PATHSPECS: "1" }));
+    entries(await git(root, ["ls-files", "-z", "--others", "--ignored", ...args]));
   const isWanted = (path: string): boolean => !parentsOf(path).some((folder) => holdsDependencies(join(root, folder)));
   const ignored = (await list("--exclude-standard", "--directory")).filter(isWanted);
   const files: string[] = [];

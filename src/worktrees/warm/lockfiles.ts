@@ -17,7 +17,9 @@ export const LOCKFILES = [
 /** The tracked files with one of these names, in any folder. */
 export async function trackedFiles({ root }: Checkout, names: readonly string[]): Promise<string[]> {
   const patterns = names.map((name) => `:(glob)**/${name}`);
-  return entries(await git(root, ["ls-files", "-z", "--deduplicate", "--", ...patterns]));
+  return entries(
+    await git(root, ["ls-files", "-z", "--deduplicate", "--", ...patterns], { env: { GIT_LITERAL_PATHSPECS: "0" } }),
+  );
 }
 
 export function hashOf({ root }: Checkout, paths: readonly string[], salt = ""): string {

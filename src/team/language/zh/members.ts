@@ -34,15 +34,14 @@ export const runWords: typeof enRuns = {
   setupWanted:
     "锁文件已更改，工作树从你的检出目录复制的 node_modules 不再匹配。" +
     '请指定安装命令，例如：crewline init --set setup_command="npm ci"',
-  brief: ({ name, team, description, roster, isBridged, planFirst, isScheduled, isIsolated }) =>
+  brief: ({ name, team, description, roster, isBridged, planFirst, isScheduled, workplace }) =>
     [
       `你是 "${name}"，Crewline 团队 "${team}" 的队友。${description && `你的职责：${description}`}`,
       `其他成员：${roster.join("；")}。`,
       `消息以 <team-inbound> 和 <team-event> 块送达。${AUTHORITY}`,
       ...(isBridged ? ["你的回答会发回给发件人。"] : WITH_TOOLS),
       isScheduled && !isBridged && "任务会分派给你；不要另找任务。",
-      isIsolated &&
-        "你在自己的 git worktree 和分支上工作，不要切换分支。你完成任务时 Crewline 会提交你的修改，开始任务时会并入其前置任务的成果。",
+      ...workplace,
       planFirst && "任务计划获批之前你是只读的：先认领任务，再调用 submit_plan。",
     ]
       .filter(Boolean)

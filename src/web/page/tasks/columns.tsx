@@ -21,7 +21,7 @@ const STAGES: Stage[] = [
   { title: "Blocked", statuses: ["blocked"] },
   { title: "Ready", statuses: ["pending"] },
   { title: "In progress", statuses: ["in_progress", "planning"] },
-  { title: "In review", statuses: ["in_review"] },
+  { title: "In review", statuses: ["in_review", "landing"] },
   { title: "Done", statuses: ["completed", "cancelled"] },
 ];
 

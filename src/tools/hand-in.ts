@@ -1,0 +1,46 @@
+// Getting a task's work through the check, wherever it was done. No lock is held meanwhile.
+import { isIsolated } from "../team/landing/lookup.ts";
+import type { Member } from "../team/roster/state.ts";
+import { type Check, checkFor } from "../team/tasks/check.ts";
+import type { Completion } from "../team/tasks/complete.ts";
+import type { Task } from "../team/tasks/task.ts";
+import { listOf } from "../team/text.ts";
+import type { HandIn } from "../worktrees/landing/hand-in.ts";
+import type { Session } from "./session.ts";
+import type { Call } from "./tool.ts";
+
+async function checkSharedFolder({ session, signal }: Call, { run }: Member, check: Check): Promise<void> {
+  // That is the member's own host, where it runs commands anyway.
+  if (run?.ssh) return (await import("../agents/ssh/near-end.ts")).runRemoteCheck(check, run.ssh, signal);
+  session.requireHost("run the team's check command");
+  await (await import("../worktrees/shared-folder.ts")).checkInPlace(
+    session.team,
+    check,
+    run?.cwd ?? session.cwd,
+    signal,
+  );
+}
+
+export async function handInWork(call: Call, author: Member, task: Task, given: HandIn): Promise<Completion> {
+  const { session, signal } = call;
+  const passed = await session.peek(({ state }) => checkFor(state, task));
+  if (isIsolated(author)) {
+    session.requireHost("hand in a worktree");
+    const { handIn } = await import("../worktrees/landing/hand-in.ts");
+    return { ...(await handIn(session.team, author, task, given, signal)), passed };
+  }
+  if (passed && !given.isWaived) await checkSharedFolder(call, author, passed);
+  return { note: given.note, passed };
+}
+
+/** Tells whoever works in the shared folder that teammates in worktrees do not have its edits. */
+export async function uncommittedNotice(session: Session, author: Member): Promise<string | undefined> {
+  const { hasWorktrees, words } = await session.team.peek(({ state, words }) => ({
+    hasWorktrees: state.landing.branches.length > 0,
+    words,
+  }));
+  if (!hasWorktrees || isIsolated(author) || author.run?.ssh || !session.mayAct) return undefined;
+  const folder = author.run?.cwd ?? session.cwd;
+  const files = await (await import("../worktrees/git.ts")).editsIn(folder).catch(() => []);
+  return files.length > 0 ? words.sharedWorkUncommitted(folder, listOf(files, 20)) : undefined;
+}

@@ -1,0 +1,81 @@
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { runCommand } from "../../process/command.ts";
+import { leaveReaper } from "../../process/reaper.ts";
+import { confinementFor } from "../../process/sandbox/index.ts";
+import { reportFailingTip } from "../../team/landing/rules.ts";
+import { Refusal } from "../../team/refusal.ts";
+import { SYSTEM } from "../../team/roster/state.ts";
+import type { Settings } from "../../team/settings.ts";
+import type { Delta } from "../commits.ts";
+import { treeOf } from "../git.ts";
+import { checkOutClean, withCheckFolder } from "../scratch.ts";
+import { portVariable, warmUp } from "../warm/index.ts";
+import type { Site } from "./site.ts";
+
+export interface Failure {
+  /** How it ended, such as "exited with 1". */
+  failure: string;
+  output: string;
+}
+
+async function runIn(site: Site, path: string, delta: Delta, settings: Settings): Promise<Partial<Failure>> {
+  const { team, project, signal } = site;
+  const checkout = await checkOutClean(project, path, delta);
+  leaveReaper();
+  try {
+    await warmUp(team, project, checkout, signal);
+  } catch (error) {
+    if (!(error instanceof Refusal) || error.code !== "TEAM_SETUP_FAILED") throw error;
+    return { failure: "could not be set up", output: error.message };
+  }
+  const cwd = join(checkout.root, project.prefix);
+  await mkdir(cwd, { recursive: true });
+  const confinement = await confinementFor(team, settings, checkout.root);
+  const env = portVariable(checkout);
+  return runCommand({
+    command: settings.check_command,
+    cwd,
+    seconds: settings.check_timeout_s,
+    confinement,
+    env,
+    signal,
+  });
+}
+
+/** Runs the team's check, if it has one, on a clean checkout of the commit. A tree that has passed is not run again. */
+export async function checkCommit(site: Site, delta: Delta): Promise<Failure | undefined> {
+  const { team, project, signal } = site;
+  const settings = await team.peek(({ state }) => state.settings);
+  if (!settings.check_command) return undefined;
+  const facts = [
+    await treeOf(project.root, delta.commit),
+    project.prefix,
+    settings.check_command,
+    settings.setup_command,
+  ];
+  const key = createHash("sha256").update(JSON.stringify(facts)).digest("hex");
+  const proof = join(project.commonDirectory, "crewline", "passed", team.name, key);
+  if (existsSync(proof)) return undefined;
+  const { failure, output = "" } = await withCheckFolder(project, team.name, (path) =>
+    runIn(site, path, delta, settings),
+  );
+  if (signal?.aborted) throw new Refusal("CHECK_ABORTED", "The check was ended early.", "Try again.");
+  if (failure) return { failure, output };
+  await mkdir(dirname(proof), { recursive: true });
+  await writeFile(proof, "");
+  return undefined;
+}
+
+export async function passes(site: Site, commit: string): Promise<boolean> {
+  return (await checkCommit(site, { base: commit, commit })) === undefined;
+}
+
+/** After a change has failed: whether the tip fails without it too. The lead and the person are told once. */
+export async function tipFails(site: Site, tip: string, known?: Failure): Promise<boolean> {
+  const failed = known ?? (await checkCommit(site, { base: tip, commit: tip }));
+  if (failed) await site.team.write(SYSTEM, (draft) => reportFailingTip(draft, site.repository, tip, failed.output));
+  return failed !== undefined;
+}
