@@ -53,7 +53,7 @@ function isExecutable(path: string): boolean {
   }
 }
 
-function locate({ command, cwd }: Program, env: NodeJS.ProcessEnv): string | undefined {
+export function locate({ command, cwd }: Pick<Program, "command" | "cwd">, env: NodeJS.ProcessEnv): string | undefined {
   const folders = /[\\/]/.test(command) ? ["."] : (env.PATH ?? env.Path ?? "").split(delimiter);
   const endings = [...(env.PATHEXT?.split(";") ?? []), ""];
   return folders

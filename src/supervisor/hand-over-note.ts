@@ -6,6 +6,9 @@ import { isMail, type MailEvent } from "../team/mail/state.ts";
 import type { HandOverFacts } from "../team/runs/hand-over-words.ts";
 import type { Launched, Renewal } from "../team/runs/state.ts";
 import { subject } from "../team/subjects.ts";
+import { knownTask, recallTasks } from "../team/tasks/lookup.ts";
+import { isActive } from "../team/tasks/task.ts";
+import { named } from "../team/tasks/words.ts";
 import { excerpt, headOf } from "../team/text.ts";
 
 // The note may follow a conversation that grew too large, so each of its parts is bounded.
@@ -15,6 +18,7 @@ const RECENT_EVENTS = 2_000;
 const LATER_MESSAGE_BYTES = 4_000;
 const STEPS = 20;
 const DIFF_BYTES = 16_000;
+const INPUTS_BYTES = 16_000;
 
 /** The messages that the member has read, and that still matter most: its first prompt and the latest. */
 async function readMessages(team: TeamJournal, { name, run, mailbox }: Launched): Promise<string[]> {
@@ -77,4 +81,17 @@ export async function takeOverNote(team: TeamJournal, member: Launched, task: st
   return team.peek(({ words, now }) =>
     unstoredNotice("hand-over", words.takenOver(task, earlier.assignee, steps, edits), now),
   );
+}
+
+/** The notes of a task's prerequisites, which its new holder would otherwise spend a call on. */
+export function inputsNote(team: TeamJournal, member: Launched, id: string): Promise<string | undefined> {
+  return team.peek((view) => {
+    const task = view.state.board.get(id);
+    if (task?.assignee !== member.name || !isActive(task) || task.depends_on.length === 0) return undefined;
+    recallTasks(view, task.depends_on);
+    const notes = task.depends_on
+      .map((each) => knownTask(view, each))
+      .map((each) => `${named(each)} [${each.status}] ${excerpt(each.note, INPUTS_BYTES / task.depends_on.length)}`);
+    return unstoredNotice("task-inputs", view.words.buildsOn(id, notes.join("\n")), view.now);
+  });
 }

@@ -12,7 +12,7 @@ import { noteLostConversation } from "../team/runs/hand-over.ts";
 import { launchedMember } from "../team/runs/orders.ts";
 import type { Launched } from "../team/runs/state.ts";
 import { prepareFolder } from "../worktrees/mail.ts";
-import { handOverNote, takeOverNote } from "./hand-over-note.ts";
+import { handOverNote, inputsNote, takeOverNote } from "./hand-over-note.ts";
 
 /** Room for a message of the default limit, however much of it needs escaping. A longer one goes in parts. */
 const PUSH_BYTES = 400_000;
@@ -60,7 +60,7 @@ export class MailPusher {
       while ((await this.#isBetweenTurns()) && (await prepareFolder(team, name)));
       if (!unread?.mail.length) return undefined;
       const id = randomUUID();
-      const [before, after] = [await this.#handOverNote(cli), await this.#takeOverNotes(unread.mail)];
+      const [before, after] = [await this.#handOverNote(cli), await this.#taskNotes(unread.mail)];
       const text = [...before, ...unread.mail.map(envelope), ...after].join("\n");
       const senders = unread.mail.filter(({ type }) => type !== "notice").map(({ from }) => from);
       this.#pushes.push({ id, to: unread.to, senders });
@@ -105,11 +105,13 @@ export class MailPusher {
     return member.run.renewal ? [await handOverNote(team, member, member.run.renewal)] : [];
   }
 
-  /** A note for each task that this mail hands over from another member. */
-  async #takeOverNotes(mail: readonly Mail[]): Promise<string[]> {
+  /** For each task that this mail hands over: what it builds on, and what an earlier holder did. */
+  async #taskNotes(mail: readonly Mail[]): Promise<string[]> {
     const tasks = mail.flatMap(({ kind, task_id }) => (kind === "task-assigned" && task_id) || []);
     const member = await this.#team.peek(({ state }) => launchedMember(state, this.#member));
-    const notes = await Promise.all(tasks.map((task) => takeOverNote(this.#team, member, task)));
+    const notes = await Promise.all(
+      tasks.flatMap((task) => [inputsNote(this.#team, member, task), takeOverNote(this.#team, member, task)]),
+    );
     return notes.flatMap((note) => note ?? []);
   }
 

@@ -89,8 +89,9 @@ export class TurnRecorder {
 
   async #show(title: string): Promise<void> {
     const activity = excerpt(title.slice(0, 1_000));
+    const context_tokens = this.#meter.contextTokens;
     await this.#write((draft, member) => {
-      if (member.run.turn) draft.emit({ type: "turn.activity", ...ofRun(member), activity });
+      if (member.run.turn) draft.emit({ type: "turn.activity", ...ofRun(member), activity, context_tokens });
     });
   }
 

@@ -6,6 +6,7 @@ import { type HeldLocks, type MemberStatus, statusLocks, statusOf } from "../tea
 import { LEAD, type Member, type Scope, USER } from "../team/roster/state.ts";
 import { type RunView, runView } from "../team/runs/status.ts";
 import { offeredTo } from "../team/schedule/offers.ts";
+import type { Settings } from "../team/settings.ts";
 import type { TeamState } from "../team/state.ts";
 import { claimable } from "../team/tasks/start.ts";
 import { silentReviewers, type Task } from "../team/tasks/task.ts";
@@ -62,7 +63,31 @@ function nextStep(state: TeamState, me: Member): string {
   if (mine?.status === "planning" && !mine.plan) return `plan ${mine.id} with submit_plan.`;
   const [ready] = mine ? [] : me.name === USER ? claimable(state, me) : offeredTo(state, me);
   if (ready) return `${ready.id} is ready: claim_task${isOperator ? ", or leave it to a teammate" : ""}.`;
-  return isOperator && state.board.size === 0 ? "plan the work with create_task." : "wait_for_change.";
+  if (isOperator && state.board.size === 0) return "plan the work with create_task.";
+  return me.run ? "end your turn." : "wait_for_change.";
+}
+
+/** What a lead must know to plan. */
+interface Means {
+  check_command: string;
+  workers: Pick<Settings["workers"], "kinds" | "max">;
+  /** Absent where this caller cannot launch teammates. */
+  installed?: string[];
+}
+
+async function meansOf(session: Session): Promise<Means> {
+  const settings = await session.peek(({ state }) => state.settings);
+  const { installedKinds } = await import("../agents/installed.ts");
+  const installed = session.mayAct ? await installedKinds(settings, session.cwd) : undefined;
+  return { check_command: settings.check_command, workers: settings.workers, installed };
+}
+
+function meansLines({ check_command, workers: { kinds, max }, installed }: Means): string[] {
+  return [
+    check_command ? `Each task must pass the check: ${excerpt(check_command, 300)}` : "No check command is set.",
+    ...(kinds.length > 0 ? [`Workers: up to ${max} of ${listOf(kinds)} are launched as tasks become ready.`] : []),
+    ...(installed ? [`CLIs installed: ${listOf(installed) || "none"}.`] : []),
+  ];
 }
 
 function memberLine(member: MemberView): string {
@@ -90,6 +115,7 @@ export const listMembers = defineTool({
     const withMail = await session.peek(({ state }) => [...state.members.values()].filter(hasUnread));
     const unread = new Map<string, number>();
     for (const member of withMail) unread.set(member.name, await countUnread(session.team, member));
+    const means = session.identity.name === LEAD ? await meansOf(session) : undefined;
     return session.peek(({ state }, me) => ({
       team: session.team.name,
       you: me.name,
@@ -99,15 +125,17 @@ export const listMembers = defineTool({
       ),
       tasks: [...state.board.activeOf(me.name), ...state.board.reservedFor(me.name)],
       next: nextStep(state, me),
+      means,
     }));
   },
-  text({ team, you, scope, members, tasks, next }) {
+  text({ team, you, scope, members, tasks, next, means }) {
     const gone = members.filter(({ status }) => status === "shut_down").map(({ name }) => name);
     return [
       `You are ${you} (${scope}) in team ${team}. Next: ${next}`,
       ...tasks.slice(0, 10).map((task) => `Yours: ${taskLine(task)}`),
       ...members.filter(({ name }) => name !== you && !gone.includes(name)).map(memberLine),
       ...(gone.length > 0 ? [`Shut down: ${listOf(gone)}`] : []),
+      ...(means ? meansLines(means) : []),
     ].join("\n");
   },
 });

@@ -1,6 +1,12 @@
 import { expect, test } from "vitest";
+import { View } from "../../src/team/draft.ts";
+import { MailPage } from "../../src/team/mail/page.ts";
+import { isMail } from "../../src/team/mail/state.ts";
 import { Refusal } from "../../src/team/refusal.ts";
+import { renewConversation } from "../../src/team/runs/hand-over.ts";
 import { failLaunch } from "../../src/team/runs/lifecycle.ts";
+import { ofRun } from "../../src/team/runs/orders.ts";
+import { dueHandOver } from "../../src/team/runs/status.ts";
 import { offeredTo } from "../../src/team/schedule/offers.ts";
 import { idleSeconds } from "../../src/team/schedule/workers.ts";
 import { requestReview } from "../../src/team/tasks/reviews.ts";
@@ -110,4 +116,66 @@ test("with no lead, what a teammate tells it goes to the person", () => {
   team.beginTurn("claude-1");
   team.endTurn("claude-1", "The test needs a database");
   expect(team.wakes("user")).toMatchObject([{ content: expect.stringMatching(/claude-1 wrote.*needs a database/s) }]);
+});
+
+test("a worker in mid-turn is kept a task to take in its own call, and is handed it if the turn ends first", () => {
+  const team = withWorkers(["claude"], 2);
+  team.post({ a: {}, b: { depends_on: ["a"] }, c: { depends_on: ["b"] } });
+  team.beginTurn("claude-1");
+  team.complete("a");
+  expect(team.holders()).toEqual({});
+  expect(team.claim("claude-1")).toBe("b");
+  team.complete("b");
+  team.endTurn("claude-1");
+  expect(team.holders()).toEqual({ c: "claude-1" });
+  expect(team.wakes("claude-1").map(({ task_id }) => task_id)).toEqual(["a", "c"]);
+});
+
+test("a worker whose context has grown takes its next task in a new conversation", () => {
+  const team = withWorkers(["claude"], 1);
+  const due = () => dueHandOver(team.state, team.state.members.get("claude-1"));
+  team.post({ a: {}, b: {} });
+  team.beginTurn("claude-1");
+  team.supervise("claude-1", (draft, member) =>
+    draft.emit({ type: "turn.activity", ...ofRun(member), activity: "Edit", context_tokens: 100_000 }),
+  );
+  team.endTurn("claude-1", "A question");
+  expect(due()).toBeUndefined();
+  team.beginTurn("claude-1");
+  team.complete("a");
+  expect(team.claim("claude-1")).toBeUndefined();
+  team.endTurn("claude-1");
+  expect(team.holders()).toEqual({ b: "claude-1" });
+  team.supervise("claude-1", (draft, member) => renewConversation(draft, member, due()));
+  expect(team.state.members.get("claude-1").run).toMatchObject({ conversation: undefined, renewal: undefined });
+  expect(due()).toBeUndefined();
+});
+
+function pageFor(team, name, isBacklogLong = false) {
+  const view = new View(team.state, 0, new Map());
+  const page = new MailPage({ after: 0, offset: 0 }, 9_000);
+  for (const event of team.events) if (isMail(event) && event.to.includes(name)) page.add(view, event, isBacklogLong);
+  return page.contents(view);
+}
+
+test("the lead reads completions as one digest, and the end as itself however long the backlog", () => {
+  const team = new ScheduledTeam(["ann"]);
+  team.post({ a: {}, b: {}, c: {} });
+  for (const _ of "abc") team.complete(team.claim("ann"));
+  const end = { task_id: "c", content: expect.stringContaining("All tasks are finished") };
+  expect(pageFor(team, "lead")).toMatchObject([
+    { kind: "digest", content: 'ann completed a "a". Done\nann completed b "b". Done' },
+    end,
+  ]);
+  expect(pageFor(team, "lead", true)).toMatchObject([end, { kind: "overtaken" }]);
+});
+
+test("a member is not told to take a task that it has taken, nor woken by the end of one that it had not begun", () => {
+  const team = new ScheduledTeam(["ann"]);
+  team.post({ a: { assignee: "ann" }, b: { assignee: "ann", depends_on: ["a"] } });
+  team.claim("ann");
+  expect(JSON.stringify(pageFor(team, "ann"))).not.toContain("claim_task");
+  team.write("lead", (draft, me) => updateTask(draft, me, { task_id: "a", title: "Better" }));
+  team.write("lead", (draft, me) => updateTask(draft, me, { task_id: "b", action: "cancel" }));
+  expect(team.wakes("ann")).toMatchObject([{ kind: "task-assigned", task_id: "a" }]);
 });

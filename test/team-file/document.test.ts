@@ -26,7 +26,7 @@ test.each([
   ["# A plan", "// A plan", "line 1: YAML and JSON have no // comments."],
   ["- title: 1.10", "---\n- title: 1.10", "line 7: A second document starts here."],
   ["[a]", "[b]", 'line 8: There is no task "b".'],
-  ["[a]", "[a]\n  assignee: nobody", 'line 9: No member is named "nobody".'],
+  ["[a]", "[a]\n  assignee: laed", 'line 9: No member is named "laed".'],
   ["[a]", "[a]\n  write_scopes: [../x]", 'line 9: "../x" is not a file or folder inside the project.'],
   ["[a]", "[a]\n  task_id: a", "line 9: a appears twice."],
 ])("%j changed to %j is refused with its line", async (before, after, message) => {
@@ -44,7 +44,7 @@ test("JSON is read as YAML would be, and its faults have their lines", async () 
   const json = '[\n{"title": 1.10, "content": "\\"a\\": 1, true", "assignee": null},\n{"title": true}\n]';
   const run = (input: string) => project.run(["task", "import", "-"], { input });
   expect((await run(json.replace("true}", '"A", "title": "B"}'))).stderr).toContain('line 3: "title" appears twice');
-  expect((await run(json.replace("true}", '"A", "assignee": "x"}'))).stderr).toContain("line 3: No member is named");
+  expect((await run(json.replace("true}", '"A", "assignee": "laed"}'))).stderr).toContain("line 3: No member is named");
   expect((await project.json(["task", "import", "-"], { input: json })).tasks).toMatchObject([
     { title: "1.10", content: '"a": 1, true' },
     { title: "true" },

@@ -1,4 +1,5 @@
 import type { View } from "../draft.ts";
+import type { EventOf } from "../events.ts";
 import { SYSTEM } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
 import { listOf, unique } from "../text.ts";
@@ -14,10 +15,10 @@ export const SUMMARY_BYTES = 1_000;
 const KINDS_LISTED = 5;
 
 const REQUESTS = ["permission-request", "plan-request"];
+const OFFERS = ["task-ready", "task-assigned"];
 /** These ask for something to be done about a task. */
 const CALLS_TO_ACT = [
-  "task-ready",
-  "task-assigned",
+  ...OFFERS,
   "task-revision",
   "task-review-request",
   "review-escalated",
@@ -29,13 +30,22 @@ const ROUTINE = ["task-completed", "task-verified", "task-released", "member-idl
 
 const requestsIn = ({ content }: MailEvent): string[] => content.match(/\breq-\d+\b/g) ?? [];
 
+/** The task has ended, or has been taken since the notice that offers it. */
+function isAnswered({ board, schedule }: TeamState, { kind, task_id, seq }: EventOf<"notice.sent">): boolean {
+  if (task_id === undefined) return false;
+  const isTaken = schedule.latest.some((claim) => claim.task_id === task_id && claim.seq > seq);
+  return !board.get(task_id) || (OFFERS.includes(kind) && isTaken);
+}
+
 /** Whether this is a notice that only the summary need mention. What members wrote is always shown. */
 export function isOvertaken(state: TeamState, event: MailEvent, isBacklogLong: boolean): boolean {
   // Mail is read without a lock, so it can be newer than the state.
   if (event.type !== "notice.sent" || event.seq > state.seq) return false;
   if (REQUESTS.includes(event.kind)) return !requestsIn(event).some((id) => state.requests.has(id));
-  if (CALLS_TO_ACT.includes(event.kind)) return event.task_id !== undefined && !state.board.get(event.task_id);
-  return isBacklogLong && ROUTINE.includes(event.kind);
+  if (CALLS_TO_ACT.includes(event.kind)) return isAnswered(state, event);
+  // The completion that the reader was woken for is no routine, until another overtakes it.
+  const isLatestCall = event.kind === "task-completed" && !event.quiet && event.seq > state.schedule.opened;
+  return isBacklogLong && ROUTINE.includes(event.kind) && !isLatestCall;
 }
 
 /** One dated notice in place of those that are overtaken. It has the id of the last. */

@@ -1,5 +1,6 @@
 import type { View } from "../draft.ts";
 import { isOvertaken, SUMMARY_BYTES, summaryOf } from "./backlog.ts";
+import { isForDigest, withDigest } from "./digest.ts";
 import { fit, type Mail, sizeOf } from "./envelope.ts";
 import { type Cursor, isFromPerson, type MailEvent } from "./state.ts";
 
@@ -7,12 +8,15 @@ import { type Cursor, isFromPerson, type MailEvent } from "./state.ts";
 export class MailPage {
   readonly #mail: Mail[] = [];
   readonly #overtaken: MailEvent[] = [];
+  readonly #mayFold: boolean;
+  readonly #routine: Mail[] = [];
   #room: number;
   #after: number;
   #offset: number;
   #person: number;
 
   constructor({ after, offset, person = 0 }: Cursor, bytes: number) {
+    this.#mayFold = bytes < Infinity;
     this.#room = bytes;
     this.#after = after;
     this.#offset = offset;
@@ -44,6 +48,7 @@ export class MailPage {
       const mail = fit(event, this.#offset, this.#room, this.#mail.length + this.#overtaken.length === 0);
       if (!mail) return false;
       this.#show(mail);
+      if (this.#mayFold && isForDigest(event) && !mail.part) this.#routine.push(mail);
       this.#offset += mail.content.length;
       if (this.#offset < event.content.length) return false;
     }
@@ -55,7 +60,7 @@ export class MailPage {
   /** The messages, and last the summary of any notices that were overtaken. */
   contents(view: View): Mail[] {
     const summary = summaryOf(view, this.#overtaken);
-    return summary ? [...this.#mail, summary] : this.#mail;
+    return [...withDigest(this.#mail, this.#routine), ...(summary ? [summary] : [])];
   }
 
   #show(mail: Mail): void {

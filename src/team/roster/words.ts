@@ -12,8 +12,8 @@ const WORK =
 
 const LEADING =
   "If list_members says you are an operator: plan the whole graph in one create_task call (depends_on, " +
-  "write_scopes), start help with spawn_teammate, then wait_for_change. Teammates claim ready tasks themselves and " +
-  "you are told as each ends, so do not poll.";
+  "write_scopes), start help with spawn_teammate unless it shows workers, then wait_for_change. Teammates take ready " +
+  "tasks themselves. You are woken for a decision, a failure or the end, so do not poll.";
 
 export const rosterWords = {
   memberInstructions: [SERVER, WORK, MAIL].join("\n"),

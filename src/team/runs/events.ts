@@ -67,14 +67,19 @@ export const runEvents = [
   z.strictObject({ type: z.literal("run.offered"), ...ofRun, task_id: z.string() }),
   /** Its project was moved or copied, or its machine has a new name. */
   z.strictObject({ type: z.literal("run.moved"), ...ofRun, host: z.string(), project: z.string(), cwd: z.string() }),
-  /** Its next turn begins a new conversation, with a hand-over note. With `to`, under another kind of CLI. */
-  z.strictObject({ type: z.literal("run.renewed"), ...ofRun, reason: renewal, to: kindChoice.optional() }),
+  /** Its next turn begins a new conversation. With `reason`, from a hand-over note; with `to`, under another kind of CLI. */
+  z.strictObject({ type: z.literal("run.renewed"), ...ofRun, reason: renewal.optional(), to: kindChoice.optional() }),
   z.strictObject({ type: z.literal("run.fallback_failed"), ...ofRun, cli: z.string(), error: z.string() }),
   /** The person has its conversation open in a terminal, whose processes are marked with `tree`. */
   z.strictObject({ type: z.literal("run.attached"), ...ofRun, tree: processTree }),
   z.strictObject({ type: z.literal("run.detached"), ...ofRun }),
   z.strictObject({ type: z.literal("turn.started"), ...ofRun, conversation: z.string().optional() }),
-  z.strictObject({ type: z.literal("turn.activity"), ...ofRun, activity: z.string() }),
+  z.strictObject({
+    type: z.literal("turn.activity"),
+    ...ofRun,
+    activity: z.string(),
+    context_tokens: z.number().optional(),
+  }),
   z.strictObject({
     type: z.literal("turn.ended"),
     ...ofRun,

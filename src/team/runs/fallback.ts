@@ -1,4 +1,5 @@
 import { hasWakingMail } from "../mail/state.ts";
+import { startsAfresh } from "../schedule/state.ts";
 import type { TeamState } from "../state.ts";
 import { unique } from "../text.ts";
 import { chooseModel } from "./models.ts";
@@ -11,7 +12,8 @@ import { limitOnAccount, SHORT_LIMIT_MS, type UsageLimit, usageLimitOf } from ".
 const MAX_RENEWALS = 3;
 
 export interface HandOver {
-  reason: "limit" | "login" | "context";
+  /** Without one, the member is between tasks, and there is nothing to hand over. */
+  reason?: "limit" | "login" | "context";
   /** The kind to go on under, if not the same. */
   to?: KindChoice;
 }
@@ -63,5 +65,6 @@ export function handOverFor(state: TeamState, member: Launched): HandOver | unde
   }
   const reason = (run.isHeldBack || run.turn !== undefined || hasWakingMail(member)) && longOutage(state, run);
   const to = reason && fallbackOf(state, run);
-  return reason && to ? { reason, to } : undefined;
+  if (reason && to) return { reason, to };
+  return !run.isHeldBack && startsAfresh(state, member) ? {} : undefined;
 }

@@ -13,6 +13,7 @@ export function renewConversation(draft: Draft, member: Launched, { reason, to }
   const { name, run } = member;
   const { words } = draft;
   draft.emit({ type: "run.renewed", ...ofRun(member), reason, to });
+  if (!reason) return;
   if (!hasWakingMail(member)) notify(draft, [name], { kind: "carry-on", content: words.carryOn });
   const content = to ? words.handedOver(name, run.cli, to.cli) : words.contextRenewed(name);
   notify(draft, overseersOf(member), { kind: "member-renewed", content, quiet: true });

@@ -70,7 +70,7 @@ export interface Run extends Readonly<Launch> {
   readonly offers: { readonly tasks: readonly string[]; readonly seq: number };
   /** Including what earlier runs of the same name have used. */
   readonly usage: Usage;
-  /** The size of its conversation after its last turn, if the CLI has said. */
+  /** The size of its conversation at its last step, if the CLI has said. */
   readonly contextTokens?: number;
 }
 
@@ -200,7 +200,7 @@ function changesOf(state: TeamState, { run, mailbox }: Launched, event: TeamEven
     case "turn.started":
       return { phase: "working", since, turn: { from: mailbox.delivered }, conversation: event.conversation };
     case "turn.activity":
-      return { activity: event.activity };
+      return { activity: event.activity, contextTokens: event.context_tokens ?? run.contextTokens };
     case "turn.ended":
       return afterTurn(run, event);
     default:

@@ -13,7 +13,7 @@ export function followersOf(task: Task): string[] {
 }
 
 /** Whether the end of this task is the end of the job, or frees a task that only the lead can see to. */
-export function needsLead(state: TeamState, ended: Task): boolean {
+function needsLead(state: TeamState, ended: Task): boolean {
   const freed = state.board.dependentsOf(ended.id).filter(({ status, assignee }) => status === "pending" && !assignee);
   return state.board.size === 0 || leftToLead(state, freed).length > 0;
 }
@@ -21,9 +21,11 @@ export function needsLead(state: TeamState, ended: Task): boolean {
 /** The lead reads of most completions with its next news. A teammate that made the task may be waiting for it. */
 export function reportCompletion(draft: Draft, task: Task): void {
   const { state, words } = draft;
-  const notice = { kind: "task-completed", task_id: task.id, content: words.taskCompleted(task, state.board.size) };
   for (const name of new Set(followersOf(task))) {
-    if (name !== task.assignee) notify(draft, [name], { ...notice, quiet: name === LEAD && !needsLead(state, task) });
+    if (name === task.assignee) continue;
+    const quiet = name === LEAD && !needsLead(state, task);
+    const content = quiet ? words.completedInBrief(task) : words.taskCompleted(task, state.board.size);
+    notify(draft, [name], { kind: "task-completed", task_id: task.id, content, quiet });
   }
 }
 

@@ -11,6 +11,10 @@ export interface Overlap {
   readonly isSameFile: boolean;
 }
 
+export function shareAFile(a: Task, b: Task): boolean {
+  return a.write_scopes.some((scope) => namesFile(scope) && b.write_scopes.includes(scope));
+}
+
 /** Whether the member who must act next on this task will do so unprompted. */
 function willAct(state: TeamState, name: string | null, task: Task): boolean {
   const member = state.members.get(name ?? "");

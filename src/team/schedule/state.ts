@@ -1,15 +1,25 @@
 import type { EventOf, TeamEvent } from "../events.ts";
-import type { Launch } from "../runs/state.ts";
+import type { Member } from "../roster/state.ts";
+import type { Launch, Launched } from "../runs/state.ts";
 import type { TeamState } from "../state.ts";
 
 /** How many claims are remembered, to tell that a ready task is being passed over. */
 export const CLAIMS_REMEMBERED = 128;
 
+const MAX_CONTEXT_TOKENS = 100_000;
+
+interface Claim {
+  readonly member: string;
+  readonly task_id: string;
+  readonly seq: number;
+  readonly paths: readonly string[];
+}
+
 export interface Schedule {
   /** The `created_seq` of the tasks that were claimed last, newest first. */
   readonly claims: readonly number[];
   /** The task that each member claimed last. */
-  readonly latest: readonly { readonly member: string; readonly task_id: string; readonly paths: readonly string[] }[];
+  readonly latest: readonly Claim[];
   /** The last event that may have given a member something new to take. */
   readonly opened: number;
   /** Where workers are launched. */
@@ -29,11 +39,24 @@ export function isWorker({ schedule }: TeamState, member: string): boolean {
   return schedule.workers.includes(member);
 }
 
-function afterClaim({ schedule, board }: TeamState, { task_id, assignee }: EventOf<"task.claimed">): Partial<Schedule> {
+/** Whether this member's conversation is too large to carry into another task. */
+export function isGrown({ settings }: TeamState, { run }: Member): boolean {
+  return (run?.contextTokens ?? 0) >= (settings.workers.max_context_tokens ?? MAX_CONTEXT_TOKENS);
+}
+
+/** Whether this is a worker with a large conversation, which has been handed a task since its last turn. */
+export function startsAfresh(state: TeamState, member: Launched): boolean {
+  const { name, run } = member;
+  const hasNewTask = state.schedule.latest.some((claim) => claim.member === name && claim.seq > run.epoch);
+  return isWorker(state, name) && !run.turn && isGrown(state, member) && hasNewTask;
+}
+
+function afterClaim({ schedule, board }: TeamState, event: EventOf<"task.claimed">): Partial<Schedule> {
+  const { task_id, assignee, seq } = event;
   const { created_seq = 0, write_scopes: paths = [] } = board.get(task_id) ?? {};
   return {
     claims: [created_seq, ...schedule.claims.slice(0, CLAIMS_REMEMBERED - 1)],
-    latest: [...schedule.latest.filter(({ member }) => member !== assignee), { member: assignee, task_id, paths }],
+    latest: [...schedule.latest.filter(({ member }) => member !== assignee), { member: assignee, task_id, seq, paths }],
   };
 }
 

@@ -24,7 +24,8 @@ export function takerOf(state: TeamState, member: Member): Taker {
   return {
     name: member.name,
     kinds: [member.run?.cli ?? [], vendorOf(state, member) ?? []].flat(),
-    takesUnassigned: state.settings.dispatch_mode === "autonomous" || member.scope === "operator",
+    takesUnassigned:
+      state.settings.dispatch_mode === "autonomous" || member.scope === "operator" || isWorker(state, member.name),
   };
 }
 

@@ -11,8 +11,10 @@ import { budgetReached } from "../runs/status.ts";
 import type { TeamState } from "../state.ts";
 import { changeTask } from "../tasks/lookup.ts";
 import { handOver } from "../tasks/start.ts";
-import { awaitsVotes, silentReviewers, type Task } from "../tasks/task.ts";
+import type { Task } from "../tasks/task.ts";
 import { nextTask } from "./choose.ts";
+import { shareAFile } from "./overlaps.ts";
+import { isOccupied, placesLeft, workersOf } from "./room.ts";
 import { isWorker } from "./state.ts";
 import { presetOf, type Taker, takerOf } from "./takers.ts";
 
@@ -23,10 +25,6 @@ export function configureWorkers(draft: Draft, project: string, launches: Launch
   const { schedule } = draft.state;
   const isSame = JSON.stringify(launches) === JSON.stringify(schedule.launches);
   if (!isSame) draft.emit({ type: "workers.configured", project, launches });
-}
-
-function workersOf(state: TeamState): Launched[] {
-  return launchedMembers(state).filter(({ name }) => isWorker(state, name));
 }
 
 /** The kinds of which one more worker may be launched, the least used first. */
@@ -64,24 +62,12 @@ export function launchWorker(draft: Draft, launch: Launch, task: Task): Launched
   return launchedMember(state, member);
 }
 
-/** A worker that is paused keeps its place, or launching another would get round its budget. */
-function isOccupied(state: TeamState, worker: Launched): boolean {
-  const involves = (task: Task): boolean =>
-    task.assignee === worker.name ||
-    (awaitsVotes(task) && silentReviewers(task).some(({ name }) => name === worker.name));
-  return state.board.active().some(involves) || ["paused", "away"].includes(activityOf(state, worker));
-}
-
 /** Those in mid-turn or with a process come first: they answer soonest. */
 function freeWorkers(state: TeamState): Launched[] {
   const readiness = ({ run }: Launched): number => Number(!!run.turn) + Number(!!run.tree);
   return workersOf(state)
     .filter((worker) => !isOccupied(state, worker) && activityOf(state, worker) !== "limited")
     .sort((a, b) => readiness(b) - readiness(a));
-}
-
-function hasRoom(state: TeamState): boolean {
-  return workersOf(state).filter((worker) => isOccupied(state, worker)).length < state.settings.workers.max;
 }
 
 function launchForNextTask(draft: Draft, accepts: (task: Task) => boolean): boolean {
@@ -97,11 +83,17 @@ function launchForNextTask(draft: Draft, accepts: (task: Task) => boolean): bool
 /** Gives the tasks that `accepts` lets through to free workers, and launches more while tasks and room remain. */
 export function employWorkers(draft: Draft, accepts: (task: Task) => boolean): void {
   const { state } = draft;
+  // A worker in mid-turn takes its next task in its own call, or is handed it when the turn ends.
+  const kept: Task[] = [];
+  const isLeft = (task: Task): boolean =>
+    accepts(task) && !kept.some((each) => each === task || shareAFile(each, task));
+  const hasRoom = (): boolean => placesLeft(state) > kept.length;
   for (const worker of freeWorkers(state)) {
-    const task = hasRoom(state) && nextTask(state, { ...takerOf(state, worker), takesUnassigned: true }, accepts);
-    if (task) handOver(draft, worker, task);
+    const task = hasRoom() && nextTask(state, takerOf(state, worker), isLeft);
+    if (task && worker.run.turn) kept.push(task);
+    else if (task) handOver(draft, worker, task);
   }
-  while (hasRoom(state) && launchForNextTask(draft, accepts));
+  while (hasRoom() && launchForNextTask(draft, isLeft));
 }
 
 /** Nobody waits for a worker's start, so its failure is reported here, and its task goes back for another kind. */

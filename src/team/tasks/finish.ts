@@ -3,7 +3,7 @@ import { notify } from "../mail/rules.ts";
 import { followersOf, reportCompletion } from "../schedule/news.ts";
 import { changeTask } from "./lookup.ts";
 import { announceAssignment } from "./start.ts";
-import type { Task } from "./task.ts";
+import { awaitsAuthor, type Task } from "./task.ts";
 
 export interface Outcome {
   task: Task;
@@ -26,7 +26,11 @@ export function finish(draft: Draft, open: Task, note: string): Outcome {
 
 export function cancel(draft: Draft, open: Task): Outcome {
   const task = changeTask(draft, open, { type: "task.cancelled", depends_on: open.depends_on });
-  const content = draft.words.taskCancelled(task, draft.actor);
-  notify(draft, [task.assignee, ...followersOf(task)], { kind: "task-cancelled", task_id: task.id, content });
+  const notice = { kind: "task-cancelled", task_id: task.id, content: draft.words.taskCancelled(task, draft.actor) };
+  const [followers, wasAtWork] = [followersOf(task), awaitsAuthor(open)];
+  notify(draft, [...followers, wasAtWork ? task.assignee : null], notice);
+  // A member that was not working on it has nothing to stop.
+  if (!wasAtWork && !followers.includes(task.assignee ?? ""))
+    notify(draft, [task.assignee], { ...notice, quiet: true });
   return freeDependents(draft, task);
 }

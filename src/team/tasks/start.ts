@@ -4,6 +4,7 @@ import { Refusal } from "../refusal.ts";
 import { presentMembers } from "../roster/lookup.ts";
 import type { Member } from "../roster/state.ts";
 import { heldBackBy, nextReserved, nextTask, tasksFor } from "../schedule/choose.ts";
+import { mustRest } from "../schedule/room.ts";
 import { isHandedWork, takerOf } from "../schedule/takers.ts";
 import type { TeamState } from "../state.ts";
 import { listOf } from "../text.ts";
@@ -47,7 +48,7 @@ export function claimTask(draft: Draft, me: Member, id: string): Task {
 }
 
 export function claimNext(draft: Draft, me: Member): Task | undefined {
-  if (!isFree(draft.state, me.name)) return undefined;
+  if (!isFree(draft.state, me.name) || mustRest(draft.state, me)) return undefined;
   const task = nextTask(draft.state, takerOf(draft.state, me));
   return task && start(draft, me, task);
 }
@@ -65,7 +66,7 @@ export function announceAssignment(draft: Draft, task: Task): void {
 /** Starts a task for a member and tells it by mail, which also starts a launched one. */
 export function handOver(draft: Draft, member: Member, ready: Task): void {
   const task = start(draft, member, ready);
-  const content = draft.words.taskStarted(task);
+  const content = draft.words.taskStarted(task, member.run !== undefined && !member.run.turn);
   notify(draft, [member.name], { kind: "task-assigned", task_id: task.id, content, toActor: true });
 }
 

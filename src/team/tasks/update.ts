@@ -64,7 +64,8 @@ function edit(draft: Draft, task: Task, update: TaskUpdate): Task {
   const edited = changeTask(draft, task, { type: "task.edited", changes });
   if (isActive(edited) && (changes.title ?? changes.content ?? changes.write_scopes) !== undefined) {
     const notice = draft.words.taskUpdated(edited, draft.actor);
-    notify(draft, [edited.assignee], { kind: "task-updated", task_id: task.id, content: notice });
+    const quiet = (changes.content ?? changes.write_scopes) === undefined;
+    notify(draft, [edited.assignee], { kind: "task-updated", task_id: task.id, content: notice, quiet });
   } else if (task.status === "blocked" && edited.status === "pending") {
     announceAssignment(draft, edited);
   }

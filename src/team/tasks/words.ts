@@ -18,12 +18,14 @@ const REVIEW_BRIEFS: Record<Reviewer["role"], string> = {
 export const taskWords = {
   taskAssigned: (task: Task): string => `${named(task)} is yours and ready. Take it with claim_task.`,
   taskReserved: (task: Task): string => `${named(task)} is reserved for you. You will be told when it is ready.`,
-  taskStarted: (task: Task): string =>
+  /** With `inputsFollow`, the notes of its prerequisites come after this mail. */
+  taskStarted: (task: Task, inputsFollow = false): string =>
     lines(
       `${named(task)} is now yours; no claim is needed.`,
       task.content,
       task.feedback && `Feedback on an earlier attempt: ${task.feedback}`,
-      task.depends_on.length + task.write_scopes.length > 0 ? "view_task(action=get) has its scopes and inputs." : "",
+      task.write_scopes.length > 0 ? `Write scopes: ${task.write_scopes.join(", ")}` : "",
+      task.depends_on.length > 0 && !inputsFollow ? "view_task(action=get) has its prerequisites' notes." : "",
       task.status === "planning"
         ? "Change nothing until a plan sent with submit_plan is approved."
         : "When it is done, call claim_task(status=completed) with a note.",

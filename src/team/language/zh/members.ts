@@ -12,7 +12,7 @@ const WORK =
   "不要超出任务的 write_scopes。遇到阻碍就告诉 lead。";
 const LEADING =
   "如果 list_members 显示你是 operator：用一次 create_task 调用规划整个任务图（depends_on、write_scopes），" +
-  "用 spawn_teammate 启动队友，然后 wait_for_change。队友会自行认领就绪任务，每个任务结束时都会通知你，不要轮询。";
+  "若其中没有显示 workers，就用 spawn_teammate 启动队友，然后 wait_for_change。队友会自行认领就绪任务。需要决定、出现故障或全部结束时才会唤醒你，不要轮询。";
 
 export const rosterWords: typeof enRoster = {
   memberInstructions: [SERVER, WORK, MAIL].join("\n"),

@@ -15,12 +15,13 @@ const REVIEW_BRIEFS: Record<Reviewer["role"], string> = {
 export const taskWords: typeof enTasks = {
   taskAssigned: (task) => `${named(task)} 已指派给你且已就绪。用 claim_task 认领。`,
   taskReserved: (task) => `${named(task)} 已为你预留。就绪时会通知你。`,
-  taskStarted: (task) =>
+  taskStarted: (task, inputsFollow = false) =>
     lines(
       `${named(task)} 现在由你负责，无需认领。`,
       task.content,
       task.feedback && `此前一次尝试得到的反馈：${task.feedback}`,
-      task.depends_on.length + task.write_scopes.length > 0 ? "用 view_task(action=get) 查看其写入范围和输入。" : "",
+      task.write_scopes.length > 0 ? `写入范围：${task.write_scopes.join(", ")}` : "",
+      task.depends_on.length > 0 && !inputsFollow ? "用 view_task(action=get) 查看前置任务的 note。" : "",
       task.status === "planning"
         ? "用 submit_plan 提交的计划获批之前，不要做任何修改。"
         : "完成后调用 claim_task(status=completed) 并附上 note。",
