@@ -1,11 +1,11 @@
 import { readdirSync } from "node:fs";
 import { availableParallelism, cpus, release, type } from "node:os";
 import { basename } from "node:path";
-import { Argument, program } from "commander";
+import { Argument, InvalidArgumentError, program } from "commander";
 import { Floors } from "./floors/floors.ts";
 import type { PeerCommands } from "./products/peers.ts";
 import { Sandbox } from "./sandbox.ts";
-import type { Row, Section } from "./section.ts";
+import type { JobOptions, Row, Section } from "./section.ts";
 import { table, verdict } from "./table.ts";
 
 type Switches = Partial<Record<"quick" | "detail" | "markdown", boolean>>;
@@ -13,25 +13,47 @@ type Switches = Partial<Record<"quick" | "detail" | "markdown", boolean>>;
 const known = readdirSync(new URL("sections", import.meta.url)).map((file) => basename(file, ".ts"));
 const words = (command: string): string[] => command.split(" ");
 
+function whole(typed: string): number {
+  if (/^[1-9]\d{0,5}$/.test(typed)) return Number(typed);
+  throw new InvalidArgumentError("Give a whole number from 1 up.");
+}
+
 program
   .name("npm run bench --")
   .description("Measures Crewline beside the floors of this machine, and beside the peers that you name. Linux only.")
   .addArgument(new Argument("[sections...]", "what to measure besides the floors; all by default").choices(known))
   .option("--quick", "few samples and small sizes: shows that it runs, not how fast")
-  .option("--detail", "show every cell of the scaling matrix, and not only the worst")
+  .option("--detail", "show every job, and every cell of the scaling matrix")
   .option("--markdown", "print the table as Markdown")
+  .option("--seeds <n>", "job: how many jobs", whole, 20)
+  .option("--first-seed <n>", "job: the seed of the first", whole, 1)
+  .option("--job-seconds <n>", "job: how long each takes at best", whole, 20)
+  .option("--replay <repository>", "job: take the last commits of this repository as the tasks")
+  .option("--commits <n>", "job: how many commits to replay", whole, 24)
   .option("--agent-bus <command>", "starts the MCP server of agent-bus", words)
   .option("--agent-bus-cli <command>", "starts the CLI of agent-bus", words)
   .option("--agent-tasks <command>", "starts the MCP server of agent-tasks", words)
   .parse();
-const { quick = false, detail = false, markdown = false, ...peers } = program.opts<PeerCommands & Switches>();
+const {
+  quick = false,
+  detail = false,
+  markdown = false,
+  ...options
+} = program.opts<PeerCommands & JobOptions & Switches>();
 
 async function measure(name: string): Promise<Row[]> {
   const section: { default: Section } = await import(`./sections/${name}.ts`);
   const sandbox = new Sandbox();
   const samples = (full: number): number => (quick ? Math.ceil(full / 10) : full);
   try {
-    return await section.default({ sandbox, floors: new Floors(sandbox), peers, quick, samples });
+    return await section.default({
+      sandbox,
+      floors: new Floors(sandbox),
+      peers: options,
+      job: options,
+      quick,
+      samples,
+    });
   } finally {
     await sandbox.close();
   }

@@ -17,11 +17,20 @@ export interface Row {
   detail?: boolean;
 }
 
+export interface JobOptions {
+  seeds: number;
+  firstSeed: number;
+  jobSeconds: number;
+  replay?: string;
+  commits: number;
+}
+
 export interface Bench {
   /** Emptied after each section. */
   sandbox: Sandbox;
   floors: Floors;
   peers: PeerCommands;
+  job: JobOptions;
   /** Set for a run that only shows that the benchmark works: use small sizes. */
   quick: boolean;
   /** `full`, or a tenth of it in a quick run. */
