@@ -21,7 +21,12 @@ export function builtFile(name: string): string {
   throw new Refusal("UPGRADED", "Crewline was upgraded while this process ran.", "Restart it.");
 }
 
+/** Homebrew removes a version's folder at the next upgrade. Its link under `opt` follows the upgrade. */
+function lastingNode(): string {
+  return process.execPath.replace(/\/Cellar\/(node(?:@\d+)?)\/[^/]+\/bin\/node$/, "/opt/$1/bin/node");
+}
+
 /** How to run this copy of Crewline, whatever is on the PATH. */
 export function crewlineCommand(...args: string[]): { command: string; args: string[] } {
-  return { command: process.execPath, args: [join(packageRoot(), "bin", "crewline.js"), ...args] };
+  return { command: lastingNode(), args: [join(packageRoot(), "bin", "crewline.js"), ...args] };
 }

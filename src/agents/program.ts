@@ -4,12 +4,15 @@ import { JOIN_VARIABLE } from "../journal/variables.ts";
 import type { Program } from "../process/launcher.ts";
 import { Refusal } from "../team/refusal.ts";
 import type { ModelChoice } from "../team/runs/state.ts";
+import type { Settings } from "../team/settings.ts";
 import { unique } from "../team/text.ts";
 import type { DriverOptions } from "./drivers/driver.ts";
 import type { Kind } from "./kinds.ts";
+import { foldersInRepository } from "./vendors/files.ts";
 import type { ApiVariables, Launch, Prepared, Vendor } from "./vendors/vendor.ts";
 
 export interface ProgramOptions extends Pick<ModelChoice, "endpoint">, Pick<DriverOptions, "server" | "readOnly"> {
+  settings: Pick<Settings, "trusted_folders">;
   cwd: string;
   /** The folder that `cwd` is a worktree of. The person's trust in that one counts. */
   project?: string;
@@ -62,7 +65,9 @@ function chosenVariables(
 export function programOf(kind: Kind, options: ProgramOptions, inherited: NodeJS.ProcessEnv): AgentProgram {
   const { cwd, project = cwd, server, readOnly } = options;
   const { env, endpoint, login } = chosenVariables(kind, options.endpoint ?? {}, inherited);
-  const prepared = kind.vendor?.prepare?.({ cwd, project, server, readOnly, endpoint, env: { ...inherited, ...env } });
+  const isTrusted = foldersInRepository(project).some((folder) => options.settings.trusted_folders.includes(folder));
+  const launch = { cwd, project, isTrusted, server, readOnly, endpoint, env: { ...inherited, ...env } };
+  const prepared = kind.vendor?.prepare?.(launch);
   return {
     command: kind.command,
     args: [...(kind.args ?? []), ...(prepared?.args ?? [])],

@@ -6,7 +6,7 @@ import { JOIN_VARIABLE, TEAM_VARIABLES } from "../journal/variables.ts";
 import { messageOf } from "../team/refusal.ts";
 import { drained } from "./drain.ts";
 import { type Confinement, confine } from "./sandbox/index.ts";
-import { endProcessTree, newProcessTree, TREE_VARIABLE } from "./tree.ts";
+import { endProcessTree, newProcessTree, TREE_VARIABLE, watchProcessTree } from "./tree.ts";
 
 /** Test runners sum up at the end, so that is the part to keep. At three bytes each, this fits in a result. */
 const OUTPUT_CHARACTERS = 2_500;
@@ -68,6 +68,7 @@ export async function runCommand(job: Command): Promise<CommandResult> {
   }
   // An abort that came before the wait would leave a failure to start with no listener.
   child.on("error", () => {});
+  watchProcessTree(tree, child.pid);
   const streams = [child.stdout, child.stderr].filter((stream) => stream !== null);
   let output = "";
   for (const stream of streams) {

@@ -6,7 +6,7 @@ import { stripVTControlCharacters } from "node:util";
 import { Refusal } from "../team/refusal.ts";
 import { quote } from "../team/text.ts";
 import { drained } from "./drain.ts";
-import { endProcessTree, hasSurvivors, type ProcessTree, TREE_VARIABLE } from "./tree.ts";
+import { endProcessTree, hasSurvivors, type ProcessTree, TREE_VARIABLE, watchProcessTree } from "./tree.ts";
 
 export interface Program {
   command: string;
@@ -92,6 +92,7 @@ export function localLauncher(env: NodeJS.ProcessEnv, tree: ProcessTree): Launch
       windowsHide: true,
     });
     livePid = child.pid;
+    watchProcessTree(tree, child.pid);
     // A child that could not be started, as when file descriptors have run out, may have no streams.
     await once(child, "spawn");
     let stderr = "";

@@ -9,6 +9,7 @@ const run = promisify(execFile);
 
 export const TREE_VARIABLE = "CREWLINE_PROCESS_TREE";
 const POLL_MS = 20;
+const WATCH_MS = 1_000;
 /** `ps` rounds ages to seconds, and a process stuck in the kernel outlasts even SIGKILL. */
 const AGE_SLACK_S = 2;
 const KILL_PATIENCE_MS = 2_000;
@@ -47,6 +48,8 @@ function readProc(pid: number | string, file: string): string {
 }
 
 interface ProcessTable {
+  /** True if a process that has the mark may not show it. macOS hides the environment of its own programs. */
+  hidesMarks?: boolean;
   list(): Promise<Process[]>;
   /** The processes whose command line, with its words joined by spaces, holds `text`. */
   running(text: string): Promise<number[]>;
@@ -78,6 +81,7 @@ function secondsOf(elapsed: string): number {
 }
 
 const psTable: ProcessTable = {
+  hidesMarks: true,
   async list() {
     const { stdout } = await run("ps", ["-A", "-o", "pid=,ppid=,pgid=,stat=,etime="]);
     return stdout.split("\n").flatMap((line) => {
@@ -111,6 +115,40 @@ function adoptersIn(processes: readonly Process[]): Set<number> {
   return adopters;
 }
 
+/** Adds each member's children and the group that it leads, and so on down. */
+function withDescendants(members: Set<number>, processes: readonly Process[]): Set<number> {
+  // A set's iterator also visits what is added on the way.
+  for (const member of members) {
+    for (const { pid, parent, group } of processes) if (parent === member || group === member) members.add(pid);
+  }
+  return members;
+}
+
+/** The ids of the processes and process groups last seen in each watched tree, by its mark. */
+const sightings = new Map<string, Set<number>>();
+let isWatching = false;
+
+async function updateSightings(): Promise<void> {
+  // A process that is launched during the listing is missing from it, and has not ended.
+  const before = [...sightings].map(([mark, ids]) => ({ mark, ids: [...ids] }));
+  const processes = await table.list();
+  const inUse = new Set(processes.flatMap(({ pid, group }) => [pid, group]));
+  for (const { mark, ids } of before) {
+    const seen = sightings.get(mark) ?? new Set();
+    // An id that is free may be given to anybody.
+    for (const id of ids) if (!inUse.has(id)) seen.delete(id);
+    if (withDescendants(seen, processes).size === 0) sightings.delete(mark);
+  }
+}
+
+/** Where marks can be hidden, follows a child's descendants while they have a parent, to know them as orphans. */
+export function watchProcessTree({ mark }: ProcessTree, pid: number | undefined): void {
+  if (!pid || !table.hidesMarks || process.platform === "win32") return;
+  sightings.set(mark, new Set(sightings.get(mark)).add(pid));
+  if (!isWatching) setInterval(() => sightings.size > 0 && updateSightings().catch(() => {}), WATCH_MS).unref();
+  isWatching = true;
+}
+
 /** The tree's live processes. Those in `known` count even if they have dropped the mark and lost their parent since. */
 async function membersOf(tree: ProcessTree, known: ReadonlySet<number>, anyParent = false): Promise<Set<number>> {
   const processes = await table.list();
@@ -120,11 +158,7 @@ async function membersOf(tree: ProcessTree, known: ReadonlySet<number>, anyParen
   for (const { pid, parent } of young) {
     if (known.has(pid) || ((anyParent || adopters.has(parent)) && (await hasMark(pid, tree)))) members.add(pid);
   }
-  // A set's iterator also visits what is added on the way.
-  for (const member of members) {
-    for (const { pid, parent, group } of young) if (parent === member || group === member) members.add(pid);
-  }
-  return members;
+  return withDescendants(members, young);
 }
 
 /** Whether an exited child's process group has members still. */
@@ -169,7 +203,9 @@ export async function endProcessTree(
     return;
   }
   const killAt = performance.now() + graceMs;
-  const known = new Set([...(livePid ? [livePid] : []), ...(await survivorsIn(groups))]);
+  if (sightings.has(tree.mark)) await updateSightings();
+  const sighted = sightings.get(tree.mark) ?? [];
+  const known = new Set([...(livePid ? [livePid] : []), ...sighted, ...(await survivorsIn(groups))]);
   // A tree that another process launched may still hang from that one.
   let members = await membersOf(tree, known, !livePid);
   signalAll(members, "SIGTERM");

@@ -14,6 +14,7 @@ export async function obstacleTo(
     const kind = await resolveKind(settings, cli);
     if (!kind.tools !== (run.bridged === true)) return "Only one of the two kinds has the team's tools";
     if (planFirst && kind.vendor?.actsUnasked) return "It cannot be kept read-only until a plan is approved";
+    if (run.role?.isReadOnly && kind.vendor?.actsUnasked) return "It cannot be kept read-only";
     await requireBudgetHolds(settings, cli);
     if (!run.ssh) await checkAgent({ settings, cli, endpoint, cwd: run.project });
     return undefined;

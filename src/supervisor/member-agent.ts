@@ -27,7 +27,8 @@ function briefOf({ state, words }: View, team: string, member: Launched, worktre
   const isScheduled = state.settings.dispatch_mode === "scheduled";
   const check = run.bridged ? "" : state.settings.check_command;
   const workplace = [worktree ? words.worktreeBrief(worktree) : [], check ? words.checkBrief(check) : []].flat();
-  return words.brief({ name, team, description, roster, planFirst, isScheduled, workplace, isBridged: !!run.bridged });
+  const facts = { name, team, description, roster, planFirst, isScheduled, workplace, isBridged: !!run.bridged };
+  return [words.brief(facts), run.role?.instructions].filter(Boolean).join("\n\n");
 }
 
 /** The member's own `crewline mcp`. Some CLIs hand a server none of their environment, so it is given what it needs. */

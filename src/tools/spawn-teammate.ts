@@ -2,16 +2,18 @@ import { hostname } from "node:os";
 import { resolve } from "node:path";
 import * as z from "zod";
 import type { Caller } from "../agents/fork.ts";
+import type { Kind } from "../agents/kinds.ts";
 import { remoteOf } from "../agents/ssh/remote.ts";
 import { supervisedUntil } from "../supervisor/on-demand.ts";
 import { LIMITS } from "../team/limits.ts";
-import { text } from "../team/parse.ts";
+import { parse, text } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
 import { requestRun, type Spawn } from "../team/runs/orders.ts";
-import { isLaunched, type Launched } from "../team/runs/state.ts";
+import { isLaunched, type Launch, type Launched } from "../team/runs/state.ts";
 import { type RunView, runView } from "../team/runs/status.ts";
 import type { Settings } from "../team/settings.ts";
 import type { TeamState } from "../team/state.ts";
+import { excerpt } from "../team/text.ts";
 import type { Session } from "./session.ts";
 import { defineTool } from "./tool.ts";
 
@@ -27,6 +29,7 @@ const spawnInput = z.strictObject({
   cli: text(LIMITS.name),
   prompt: z.string().optional(),
   description: text(LIMITS.description).optional(),
+  role: text(LIMITS.name).optional(),
   model: modelName.optional(),
   effort: effortName.optional(),
   isolation: z.enum(["worktree"]).optional(),
@@ -34,20 +37,40 @@ const spawnInput = z.strictObject({
   plan_first: z.boolean().optional(),
 });
 
-/** Works out what the arguments mean on this machine, for `requestRun`. */
-export async function planSpawn(
-  settings: Settings,
+type SpawnInput = z.output<typeof spawnInput>;
+
+/** Fills in from the role's file what the caller has left open. */
+async function withRole(
+  { role: named, ...asked }: SpawnInput,
   cwd: string,
-  { name, cli, prompt, description, plan_first, context, ...choices }: z.output<typeof spawnInput>,
-  caller?: Caller,
-): Promise<Spawn> {
+  { vendor }: Kind,
+): Promise<Omit<SpawnInput, "role"> & Pick<Launch, "role">> {
+  if (!named) return asked;
+  const { findRole } = await import("../agents/roles.ts");
+  const { description, model, effort, ...role } = await findRole(named, cwd, vendor);
+  const choice = { model: asked.model ?? (model || undefined), effort: asked.effort ?? (effort || undefined) };
+  parse(spawnInput.pick({ model: true, effort: true }), choice, {
+    code: "INVALID_CONFIG",
+    noun: "field",
+    source: `the role ${role.name}`,
+  });
+  return { ...asked, ...choice, description: asked.description ?? excerpt(description || role.name), role };
+}
+
+/** Works out what the arguments mean on this machine, for `requestRun`. */
+export async function planSpawn(settings: Settings, cwd: string, asked: SpawnInput, caller?: Caller): Promise<Spawn> {
   const { resolveKind, requireBudgetHolds, requireModelFits } = await import("../agents/kinds.ts");
-  const kind = await resolveKind(settings, cli);
+  const kind = await resolveKind(settings, asked.cli);
+  const { name, cli, prompt, description, plan_first, context, ...choices } = await withRole(asked, cwd, kind);
   await requireBudgetHolds(settings, cli);
   await requireModelFits(settings, cli, choices.model);
   if (plan_first && kind.vendor?.actsUnasked) {
     const cause = `${kind.vendor.title} cannot be kept read-only until its plan is approved.`;
     throw new Refusal("INVALID_ARGUMENT", cause, "Leave plan_first out, or use another CLI.");
+  }
+  if (choices.role?.isReadOnly && (kind.vendor?.actsUnasked || kind.driver === "command")) {
+    const cause = `The role ${choices.role.name} is read-only, and ${cli} cannot be kept so.`;
+    throw new Refusal("INVALID_ARGUMENT", cause, "Use another CLI.");
   }
   const ssh = remoteOf(cli, kind, { context, ...choices });
   const fork =

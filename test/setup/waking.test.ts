@@ -5,10 +5,11 @@ import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { connect } from "../support/mcp.ts";
 import { createProject, eventually, type Project } from "../support/project.ts";
+import { put } from "./home.ts";
 
 /** Stands in for the inbox socket of a Claude Code whose process id is `owner`. */
-async function inboxOf(project: Project, owner: number) {
-  const path = join(project.root, `${owner}.sock`);
+async function inboxOf(project: Project, owner: number, name = `${owner}.sock`) {
+  const path = join(project.root, name);
   const rings: unknown[][] = [];
   const server = createServer(async (socket) =>
     rings.push(
@@ -45,6 +46,18 @@ test("rings its parent's socket with a fixed line, and leaves the mail unread", 
   expect(JSON.stringify(rings)).not.toContain("Peer text");
   expect(await project.ok(["send", "lead", "More"])).toContain("(woken)");
   expect(await lead.call("wait_for_change", { timeout_s: 0 })).toMatch(/Peer text.*More/s);
+});
+
+test("an inbox with a random name, as on Windows, is rung if its parent has noted it", async () => {
+  const project = createProject();
+  const { rings, env } = await inboxOf(project, process.pid, "cc-msg-0123456789abcdef0123456789abcdef");
+  const note = { pid: process.pid, messagingSocketPath: env.CLAUDE_CODE_MESSAGING_SOCKET };
+  put(project.home, `.claude/sessions/${process.pid}.json`, JSON.stringify(note));
+  await seatedLead(project, env);
+
+  await project.ok(["send", "lead", "Wake up"]);
+
+  await eventually(() => expect(rings).toHaveLength(1));
 });
 
 test("leaves alone a socket that was only inherited", async () => {

@@ -1,5 +1,5 @@
 import type { Child, Program } from "../../process/launcher.ts";
-import { messageOf } from "../../team/refusal.ts";
+import { messageOf, Refusal } from "../../team/refusal.ts";
 import { VERSION } from "../../version.ts";
 import { describeLogin, providerConfig, sandboxProfile, serverConfig } from "../vendors/codex-thread.ts";
 import { CodexOutput, shellCommand } from "./codex-output.ts";
@@ -84,6 +84,13 @@ async function openThread(
   return { id: await open("thread/start", { developerInstructions: brief }), isBriefed: true };
 }
 
+/** Until it is set up, Codex makes every sandbox read-only without saying so, and each edit would wait for approval. */
+async function requireWindowsSandbox(peer: Peer): Promise<void> {
+  if ((await peer.request("windowsSandbox/readiness")).status === "ready") return;
+  const nextStep = "Run codex in a terminal, and let it set up or update the sandbox.";
+  throw new Refusal("SPAWN_FAILED", "Codex's Windows sandbox is not ready, so it could change no file.", nextStep);
+}
+
 /** Starts an app server. `own` is the person's configuration, as Codex reads it in this folder. */
 async function connect(
   options: DriverOptions,
@@ -96,8 +103,9 @@ async function connect(
     requests: approvals(output, options),
   });
   const clientInfo = { name: "crewline", version: VERSION };
-  await peer.request("initialize", { clientInfo, capabilities: { experimentalApi: true } });
+  const { platformFamily } = await peer.request("initialize", { clientInfo, capabilities: { experimentalApi: true } });
   peer.notify("initialized");
+  if (platformFamily === "windows") await requireWindowsSandbox(peer);
   const own = fields((await peer.request("config/read", { cwd: program.cwd })).config);
   return { child, output, peer, own };
 }

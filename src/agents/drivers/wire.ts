@@ -28,7 +28,7 @@ export function readLines(child: Pick<Child, "stdout">, onMessage: (message: Fie
 
 export interface Peer {
   /** Rejects with the exit's cause if the program ends first. */
-  request(method: string, params: object): Promise<Fields>;
+  request(method: string, params?: object): Promise<Fields>;
   notify(method: string, params?: object): void;
   isGone(): boolean;
 }

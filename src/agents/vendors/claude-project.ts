@@ -1,7 +1,6 @@
-import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Fields, fields } from "../drivers/fields.ts";
-import { foldersUpFrom, homeOf, readJson, readText } from "./files.ts";
+import { foldersInRepository, foldersUpFrom, homeOf, readJson, readText } from "./files.ts";
 
 // What the person has told Claude Code about a folder. Without a terminal it asks nothing and allows everything, so
 // Crewline reads these answers and passes them on.
@@ -25,9 +24,8 @@ function mainCheckout(root: string): string[] {
 
 /** The folders whose answers count for `project`. An answer for a parent folder stops at a repository's root. */
 function governingFolders(project: string): string[] {
-  const folders = foldersUpFrom(existsSync(project) ? realpathSync(project) : project);
-  const root = folders.find((folder) => existsSync(join(folder, ".git")));
-  return root ? [...folders.slice(0, folders.indexOf(root) + 1), ...mainCheckout(root)] : folders;
+  const folders = foldersInRepository(project);
+  return [...folders, ...folders.slice(-1).flatMap(mainCheckout)];
 }
 
 export function answersAbout(project: string, state: Fields): Fields[] {

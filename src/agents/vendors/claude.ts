@@ -31,10 +31,10 @@ function isKeyUnwanted(env: NodeJS.ProcessEnv, state: Fields): boolean {
   return isIn(rejected) || Boolean(state.oauthAccount || env.CLAUDE_CODE_OAUTH_TOKEN);
 }
 
-function prepare({ cwd, project, env: inherited, endpoint, server }: Launch): Prepared {
+function prepare({ cwd, project, env: inherited, endpoint, server, ...launch }: Launch): Prepared {
   const state = readState(inherited);
   const answers = answersAbout(project, state);
-  const isTrusted = answers.some(({ hasTrustDialogAccepted }) => hasTrustDialogAccepted === true);
+  const isTrusted = launch.isTrusted || answers.some(({ hasTrustDialogAccepted }) => hasTrustDialogAccepted === true);
   const files = readSettings(inherited, isTrusted ? project : undefined);
   const env: NodeJS.ProcessEnv = Object.assign({}, inherited, ...files.map((file) => fields(file.env)));
   const url = endpoint?.url ?? env.ANTHROPIC_BASE_URL;
@@ -67,17 +67,24 @@ export function editRules(path: string): string[] {
   return [`Edit(${pattern})`, `Edit(${pattern}/**)`];
 }
 
-/** The variable goes stale when the person clears the conversation. Claude Code's note of its own process does not. */
+/** What the Claude Code that started this server has noted about its own process. */
+const parentsNote = (): Fields => readJson(join(configFolder(process.env), "sessions", `${process.ppid}.json`));
+
+/** The variable goes stale when the person clears the conversation. The note does not. */
 function conversation(): unknown {
-  const note = readJson(join(configFolder(process.env), "sessions", `${process.ppid}.json`));
-  return note.sessionId ?? process.env.CLAUDE_CODE_SESSION_ID;
+  return parentsNote().sessionId ?? process.env.CLAUDE_CODE_SESSION_ID;
+}
+
+/** A socket is named for its owner's pid. On Windows the inbox is a pipe with a random name, which the note gives. */
+function isParentsInbox(path: string): boolean {
+  return basename(path) === `${process.ppid}.sock` || parentsNote().messagingSocketPath === path;
 }
 
 /** Claude Code's inbox socket. A message there joins the running turn at its next step, or starts a turn. */
 async function terminal(): Promise<Terminal | undefined> {
   const { CLAUDE_CODE_MESSAGING_SOCKET: path, CLAUDE_CODE_MESSAGING_TOKEN: token } = process.env;
-  // Everything below a session inherits these, other sessions' servers too. The socket is named for its owner's pid.
-  if (!path || !token || basename(path) !== `${process.ppid}.sock`) return undefined;
+  // Everything below a session inherits these, other sessions' servers too.
+  if (!path || !token || !isParentsInbox(path)) return undefined;
   const [{ createConnection }, { finished }] = await Promise.all([import("node:net"), import("node:stream/promises")]);
   return {
     isReady: async () => true,
@@ -141,6 +148,11 @@ export const vendor: Vendor = {
     ],
   },
   models: /^(claude-|(sonnet|opus|opusplan|haiku)\b)/,
+  roles: {
+    folder: ".claude/agents",
+    extension: ".md",
+    parse: async (text) => (await import("./claude-role.ts")).parseRole(text),
+  },
   prepare,
   conversation,
   terminal,

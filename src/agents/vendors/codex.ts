@@ -3,9 +3,34 @@ import { unique } from "../../team/text.ts";
 import { fields, string } from "../drivers/fields.ts";
 import { KEY_VARIABLE } from "./codex-thread.ts";
 import { homeOf } from "./files.ts";
-import { type Registration, type RegistrationContext, SERVER_NAME, type Vendor } from "./vendor.ts";
+import {
+  type Launch,
+  type Prepared,
+  type Registration,
+  type RegistrationContext,
+  type Role,
+  SERVER_NAME,
+  type Vendor,
+} from "./vendor.ts";
 
 const configFolder = (env: NodeJS.ProcessEnv): string => resolve(env.CODEX_HOME || join(homeOf(env), ".codex"));
+
+function prepare({ cwd, project, isTrusted }: Launch): Prepared {
+  const entries = unique([cwd, project]).map((folder) => `${JSON.stringify(folder)}={trust_level="trusted"}`);
+  return { args: isTrusted ? ["--config", `projects={${entries.join(",")}}`] : [] };
+}
+
+async function parseRole(text: string): Promise<Role> {
+  const file = (await import("@decimalturn/toml-patch")).parse(text);
+  return {
+    name: string(file.name),
+    description: string(file.description),
+    instructions: string(file.developer_instructions).trim(),
+    model: string(file.model),
+    effort: string(file.model_reasoning_effort),
+    isReadOnly: file.sandbox_mode === "read-only",
+  };
+}
 
 function registration({ env, project, approved, forwarded, timeoutSeconds, read }: RegistrationContext): Registration {
   const folder = project ? join(project, ".codex") : configFolder(env);
@@ -41,6 +66,8 @@ export const vendor: Vendor = {
   userVariables: ["CODEX_HOME", "CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL"],
   api: { key: KEY_VARIABLE },
   models: /^(gpt-|codex-|o\d)/,
+  roles: { folder: ".codex/agents", extension: ".toml", parse: parseRole },
+  prepare,
   conversation: (meta) => meta.threadId,
   terminal: async (meta) => (await import("./codex-terminal.ts")).codexTerminal(meta, configFolder(process.env)),
   registration,

@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { type Fields, fields } from "../drivers/fields.ts";
 
 export function homeOf(env: NodeJS.ProcessEnv): string {
@@ -28,4 +28,11 @@ export function readJson(path: string): Fields {
 /** The folder, then each folder above it. */
 export function foldersUpFrom(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
+}
+
+/** The folder's real path, then each folder above it as far as its repository's root, if it has one. */
+export function foldersInRepository(folder: string): string[] {
+  const folders = foldersUpFrom(existsSync(folder) ? realpathSync(folder) : folder);
+  const root = folders.findIndex((each) => existsSync(join(each, ".git")));
+  return root < 0 ? folders : folders.slice(0, root + 1);
 }

@@ -13,7 +13,7 @@ import {
 
 const geminiHome = (env: NodeJS.ProcessEnv): string => resolve(env.GEMINI_CLI_HOME || homeOf(env));
 
-function isTrusted(folder: string, env: NodeJS.ProcessEnv): boolean {
+function trusts(folder: string, env: NodeJS.ProcessEnv): boolean {
   const file = env.GEMINI_CLI_TRUSTED_FOLDERS_PATH ?? join(geminiHome(env), ".gemini", "trustedFolders.json");
   const rules = Object.entries(readJson(file))
     .map(([path, rule]) => ({ path: rule === "TRUST_PARENT" ? dirname(resolve(path)) : resolve(path), rule }))
@@ -34,10 +34,10 @@ function requireKeyLogin(env: NodeJS.ProcessEnv): void {
   );
 }
 
-function prepare({ project, env, endpoint }: Launch): Prepared {
+function prepare({ project, env, endpoint, isTrusted }: Launch): Prepared {
   if (endpoint) requireKeyLogin(env);
   // A worktree of a trusted project is a new folder to Gemini CLI, where it would ignore the team's server.
-  return { args: isTrusted(project, env) ? ["--skip-trust"] : [] };
+  return { args: isTrusted || trusts(project, env) ? ["--skip-trust"] : [] };
 }
 
 function registration({ env, project, approved, timeoutSeconds }: RegistrationContext): Registration {

@@ -20,6 +20,8 @@ export interface Vendor {
   actsUnasked?: boolean;
   /** How it counts tokens over ACP, where that differs from the protocol. */
   counting?: Counting;
+  /** Where a project defines agents for it, which a spawn's `role` names. */
+  roles?: RoleFormat;
   /** What to add to the preset for one launch. */
   prepare?(launch: Launch): Prepared;
   /** The id of the conversation that made a tool call, for `context: fork`. `meta` is the call's `_meta`. */
@@ -30,6 +32,18 @@ export interface Vendor {
   registration?(context: RegistrationContext): Registration;
   /** The shell command that registers a server by URL, with its bearer token in a variable. */
   registerUrl?(url: string, tokenVariable: string): string;
+}
+
+export interface RoleFormat {
+  folder: string;
+  extension: string;
+  /** Throws if the text holds no role. */
+  parse(text: string): Promise<Role>;
+}
+
+/** What the file does not say is empty. */
+export interface Role extends Record<"name" | "description" | "instructions" | "model" | "effort", string> {
+  isReadOnly: boolean;
 }
 
 export interface ApiVariables {
@@ -46,6 +60,8 @@ export interface Launch extends Pick<DriverOptions, "server" | "readOnly"> {
   cwd: string;
   /** The folder whose trust counts. For a worktree, that is the project that it was made from. */
   project: string;
+  /** True if the person has told Crewline that they trust `project`, whatever they have told the CLI. */
+  isTrusted: boolean;
   /** The environment that the CLI would get. */
   env: NodeJS.ProcessEnv;
   /** Present if Crewline's settings chose the API or its key, which are then in `env`. */

@@ -3,7 +3,7 @@ import { configure } from "../../team/configure.ts";
 import type { Draft } from "../../team/draft.ts";
 import { concerning, Refusal } from "../../team/refusal.ts";
 import { join } from "../../team/roster/rules.ts";
-import type { Member } from "../../team/roster/state.ts";
+import { type Member, USER } from "../../team/roster/state.ts";
 import { requestRun, resumeTeam, type Spawn } from "../../team/runs/orders.ts";
 import { isLaunched, type Launch, type Launched } from "../../team/runs/state.ts";
 import { type Forecast, forecast } from "../../team/schedule/forecast.ts";
@@ -16,7 +16,7 @@ import { unique } from "../../team/text.ts";
 import type { WorkerPlan } from "../../tools/workers.ts";
 import type { DeclaredTask, TeamFile } from "./schema.ts";
 
-type Declaration = Omit<TeamFile, "members"> & { members: Spawn[]; workers: WorkerPlan };
+type Declaration = Omit<TeamFile, "members"> & { members: Spawn[]; workers: WorkerPlan; folder: string };
 
 /** Something that exists already, and is not as the file has it. */
 export interface Difference {
@@ -40,9 +40,10 @@ function differenceOf(name: string, isSame: Record<string, boolean>): Difference
   return fields.length > 0 ? [{ name, fields }] : [];
 }
 
-function compareMember({ name, run }: Launched, { cli, isolation, model, effort }: Launch): Difference[] {
+function compareMember({ name, run }: Launched, { cli, role, isolation, model, effort }: Launch): Difference[] {
   return differenceOf(name, {
     cli: cli === run.cli,
+    role: isDeepStrictEqual(role, run.role),
     isolation: isolation === run.isolation,
     model: (model ?? run.model) === run.model,
     effort: (effort ?? run.effort) === run.effort,
@@ -94,6 +95,8 @@ export function declareTeam(draft: Draft, me: Member, file: Declaration): Change
   const before: Record<string, unknown> = state.settings;
   const after = Object.entries(configure(draft, file.settings));
   const settings = Object.fromEntries(after.filter(([name, value]) => !isDeepStrictEqual(value, before[name])));
+  // To run `up` in a folder is to say what each CLI would otherwise ask there, where nobody may be to answer.
+  if (me.name === USER) configure(draft, { trusted_folders: unique([...state.settings.trusted_folders, file.folder]) });
   configureWorkers(draft, file.workers.project, file.workers.launches);
   const resumed = state.runtime.isStopped;
   resumeTeam(draft);

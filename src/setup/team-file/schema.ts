@@ -13,6 +13,7 @@ const member = z.strictObject({
   name: text(LIMITS.name).describe("Lower-case letters, digits and hyphens"),
   cli: text(LIMITS.name).describe("claude, codex, gemini, another preset, or a kind under clis"),
   description: text(LIMITS.description).optional().describe("What it is for, shown in the roster"),
+  role: text(LIMITS.name).optional().describe("An agent that .claude/agents or .codex/agents defines"),
   prompt: z.string().trim().optional().describe("Its first message. Without one it waits for a task or mail"),
   model: modelName.optional(),
   effort: effortName.optional(),

@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { checkAgent } from "../../agents/agent.ts";
 import { kindAmong } from "../../agents/kinds.ts";
@@ -82,7 +83,7 @@ export async function up(session: Session, file: TeamFile, isDryRun: boolean): P
     spawns.push(await about(["members", index, "cli"], planSpawn(settings, session.cwd, member)));
   }
   const workers = await about(["settings", "workers"], planWorkers(session, file.settings));
-  const declaration = { ...file, members: spawns, workers };
+  const declaration = { ...file, members: spawns, workers, folder: realpathSync(session.cwd) };
   const rule = (draft: Draft, me: Member): Changes => declareTeam(draft, me, declaration);
 
   const planned = await rehearse(session, rule);
@@ -92,7 +93,7 @@ export async function up(session: Session, file: TeamFile, isDryRun: boolean): P
   }
   const defaults: Record<string, unknown> = DEFAULT_SETTINGS;
   const other_settings = Object.entries(settings).flatMap(([name, value]) =>
-    name in file.settings || isDeepStrictEqual(value, defaults[name]) ? [] : name,
+    name in file.settings || name === "trusted_folders" || isDeepStrictEqual(value, defaults[name]) ? [] : name,
   );
   if (isDryRun) return { ...planned, spawned: planned.spawned.map(startOf), other_settings, dry_run: true };
 

@@ -28,6 +28,8 @@ export const launch = z.strictObject({
   isolation: z.literal("worktree").optional(),
   /** The conversation that it starts from a copy of. */
   fork: z.string().optional(),
+  /** What its role's file said when it was spawned. */
+  role: z.strictObject({ name: z.string(), instructions: z.string(), isReadOnly: z.boolean() }).optional(),
   /** It has no tools, so what it writes is mailed back for it. */
   bridged: z.boolean().optional(),
 });

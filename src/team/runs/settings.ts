@@ -53,5 +53,8 @@ export const runSettings = {
   team_budget_usd: budget.describe("Cost at which all teammates are paused; 0 for no limit"),
   team_budget_tokens: budget.describe("Tokens at which all teammates are paused; 0 for no limit"),
   clis: z.record(kindName, cliKind).describe("Further kinds of CLI, and changes to the presets"),
+  trusted_folders: z
+    .array(word)
+    .describe("Real paths of folders whose settings and hooks teammates load; up adds its own"),
   model_pool: modelPool.describe("Models and endpoints that are shared out among teammates"),
 };

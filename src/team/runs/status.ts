@@ -100,6 +100,7 @@ export function needsSupervisor(state: TeamState, member: Launched): boolean {
 
 /** A member that must plan first may write only while it holds a task whose plan has been approved. */
 export function isReadOnly(state: TeamState, member: Member): boolean {
+  if (member.run?.role?.isReadOnly) return true;
   return member.planFirst && state.board.activeOf(member.name).every(({ status }) => status === "planning");
 }
 

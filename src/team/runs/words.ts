@@ -68,5 +68,5 @@ export const runWords = {
     `Nobody answered in time, so ${member} was denied permission for:\n${what}`,
   permissionTimedOut: "Nobody answered in time. Do without it, or tell the lead why you need it.",
   tooLongToAsk: "That is too long for anyone to approve. Do it in smaller steps.",
-  readOnlyRefusal: "You are read-only until your plan is approved.",
+  readOnlyRefusal: "You are read-only: by your role, or until your plan is approved.",
 };

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Action, Failure, Tokens, Vendor } from "./steps.ts";
+import type { Action, ChatCli, Failure, Tokens, Vendor } from "./steps.ts";
 
 type Json = Record<string, unknown>;
 
@@ -15,7 +15,7 @@ export interface HttpAnswer {
 
 /** One vendor's HTTP API, as much of it as its CLI needs. */
 export interface ModelApi {
-  vendor: Vendor;
+  vendor: Vendor | ChatCli;
   path: RegExp;
   /** False for a CLI's side requests, such as titles, which take no step of a script. */
   isAgentLoop(path: string, body: Json): boolean;

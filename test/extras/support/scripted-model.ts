@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { CHAT_APIS } from "./chat-api.ts";
 import { type HttpAnswer, MODEL_APIS, type ModelApi } from "./model-apis.ts";
 import { type ModelRequest, type Reply, type Step, say, type Vendor } from "./steps.ts";
 
@@ -128,7 +129,7 @@ export class ScriptedModel {
 
   async #serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = new URL(incoming.url ?? "", this.url).pathname;
-    const api = MODEL_APIS.find((candidate) => candidate.path.test(path));
+    const api = [...MODEL_APIS, ...CHAT_APIS].find((candidate) => candidate.path.test(path));
     if (!api || incoming.method !== "POST") return send(response, { status: 404, body: {} });
 
     const body = (await json(incoming)) as Record<string, unknown>;

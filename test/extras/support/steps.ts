@@ -19,9 +19,12 @@ export type Reply = Action | Failure;
 
 export type Vendor = "claude" | "codex" | "gemini";
 
+/** The CLIs that are tested through the chat-completions API. */
+export type ChatCli = "opencode" | "kilo" | "qwen" | "copilot" | "cline" | "openclaw";
+
 /** One request of a CLI's agent loop. */
 export interface ModelRequest {
-  vendor: Vendor;
+  vendor: Vendor | ChatCli;
   model: string;
   /** The launched teammate whose brief the request holds. */
   member?: string;

@@ -33,6 +33,23 @@ test("trust in a parent folder stops at a repository's root, and a repository's 
   expect(readdirSync(join(sandbox.root, "hooked"))).toEqual([".keep", "linked"]);
 });
 
+test("up trusts a fresh clone for every CLI without changing their settings, and a role brings its model", async () => {
+  const { sandbox, model, ok, read } = await createTeam({ trusted: false });
+  const clis = ["claude", "codex", "gemini"];
+  for (const file of ["CLAUDE.md", "GEMINI.md"]) sandbox.write(`project/${file}`, "Indent with three spaces.\n");
+  sandbox.write("project/.codex/config.toml", 'instructions = "Indent with three spaces."\n');
+  sandbox.write("project/.claude/agents/tester.md", "---\nname: tester\nmodel: haiku\n---\nWrite the test first.\n");
+  const members = clis.map((cli) => ({ name: cli, cli, role: "tester", prompt: "Begin" }));
+  const scripts = clis.map((member) => model.script({ member }, say("Hello")));
+
+  await ok(["up", sandbox.write("team.json", { members })]);
+
+  const requests = await Promise.all(scripts.map((script) => script.request("Write the test first.")));
+  expect(requests.map(({ text }) => text.includes("Indent with three spaces."))).toEqual([true, true, true]);
+  expect(requests.map(({ model }) => model.includes("haiku"))).toEqual([true, false, false]);
+  expect(read("home/.codex/config.toml") + read("home/.gemini/trustedFolders.json")).not.toContain(sandbox.project);
+});
+
 test("Claude Code keeps the person's MCP servers, and only those of the project that they approved", async () => {
   const { sandbox, merge, model, ok } = await createTeam();
   const server = (name: string) => ({

@@ -69,5 +69,5 @@ export const runWords: typeof enRuns = {
   permissionExpired: (member, what) => `没有人及时答复，因此 ${member} 的以下请求已被拒绝：\n${what}`,
   permissionTimedOut: "没有人及时答复。请换一种做法，或告诉 lead 你为什么需要它。",
   tooLongToAsk: "内容太长，无法审批。请拆成更小的步骤。",
-  readOnlyRefusal: "计划获批之前你是只读的。",
+  readOnlyRefusal: "你是只读的：角色如此，或计划尚未获批。",
 };

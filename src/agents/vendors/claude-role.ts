@@ -1,0 +1,33 @@
+import { parseDocument } from "yaml";
+import type { Role } from "./vendor.ts";
+
+const EDITING_TOOL = /\*|\b(Edit|Write|MultiEdit)\b/;
+
+/** One field's value as text. Claude Code also takes a bare value that YAML would refuse or cut, at ": " or " #". */
+function textOf(source: string): string {
+  const document = parseDocument(`value:${source}`);
+  const isBare = !/^\s*["'|>[-]/.test(source);
+  return (isBare || document.errors.length > 0 ? source : String(document.toJS().value)).trim();
+}
+
+/** A subagent's file: fields between two lines of dashes, and then its instructions. */
+export function parseRole(text: string): Role {
+  const [, head, body = ""] = /^\s*---[ \t]*\n([\s\S]*?)^---[ \t]*$([\s\S]*)/m.exec(text) ?? [];
+  if (head === undefined || !/^\s*---/.test(text)) throw new Error("it does not begin with fields between --- lines");
+  const entries = [...head.matchAll(/^([\w-]+):(.*(?:\n(?![\w-]+:|#).*)*)/gm)];
+  const field = (name: string): string => textOf(entries.find(([, key]) => key === name)?.[2] ?? "");
+  const words = (name: string): string =>
+    field(name)
+      .replace(/(^|\s)#.*/g, "")
+      .trim();
+  const [model, tools, denied] = [words("model"), words("tools"), words("disallowedTools")];
+  const mayEdit = (!tools || EDITING_TOOL.test(tools)) && !(/\bEdit\b/.test(denied) && /\bWrite\b/.test(denied));
+  return {
+    name: words("name"),
+    description: field("description"),
+    instructions: body.trim(),
+    model: model === "inherit" ? "" : model,
+    effort: words("effort"),
+    isReadOnly: !mayEdit || words("permissionMode") === "plan",
+  };
+}
