@@ -8,23 +8,14 @@ import {
   isSeq,
   Lexer,
   LineCounter,
-  type Node,
   parseDocument,
-  visit,
 } from "yaml";
 import { messageOf, Refusal } from "../team/refusal.ts";
-import { quote } from "../team/text.ts";
 import { nameOf, readText } from "./input.ts";
-
-interface Problem {
-  offset: number | undefined;
-  cause: string;
-  nextStep: string;
-}
+import { lossIn, type Problem, QUOTE_IT } from "./yaml-losses.ts";
 
 /** Each use is checked as a copy, so this bounds how far a small file can grow. */
 const MAX_ALIAS_USES = 100;
-const QUOTE_IT = "Put the value in quotes.";
 
 /** What people have usually done when the parser says this. */
 const FIXES: Partial<Record<ErrorCode, string>> = {
@@ -52,33 +43,6 @@ function syntaxProblem({ errors, warnings }: Document, source: string): Problem 
   if (stray) return { offset, cause: stray[1], nextStep: stray[2] };
   const cause = error.code === "MULTIPLE_DOCS" ? "A second document starts here" : error.message;
   return { offset, cause, nextStep: FIXES[error.code] ?? "Correct the YAML or JSON there." };
-}
-
-/** Text that would be lost, or refused without its line. The parser's own search for repeated keys takes quadratic time. */
-function lossIn(document: Document, source: string): Problem | undefined {
-  const problems: Problem[] = [];
-  const anchors = new Set<string>();
-  const report = ({ range }: Node, cause: string, nextStep: string): void => {
-    problems.push({ offset: range?.[0], cause, nextStep });
-  };
-  visit(document, (_key, node) => {
-    if (isNode(node) && node.anchor) anchors.add(node.anchor);
-    if (isAlias(node) && !anchors.has(node.source)) report(node, "YAML takes a leading * for an alias", QUOTE_IT);
-    if (
-      isScalar(node) &&
-      node.type === "PLAIN" &&
-      node.range &&
-      /^ #\d/.test(source.slice(node.range[1], node.range[1] + 3))
-    ) {
-      report(node, 'YAML takes the text from " #" on for a comment', QUOTE_IT);
-    }
-    const seen = new Set<unknown>();
-    for (const key of isMap(node) ? node.items.map((item) => item.key).filter(isScalar) : []) {
-      if (seen.has(key.value)) report(key, `${quote(String(key.value))} appears twice`, "Keep one.");
-      seen.add(key.value);
-    }
-  });
-  return problems[0];
 }
 
 /** The parser keeps hundreds of bytes for each token. This is room for 10,000 tasks. */

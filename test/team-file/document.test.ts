@@ -1,4 +1,7 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { withDocument } from "../../src/cli/document.ts";
 import { createProject } from "../support/project.ts";
 
 const PLAN =
@@ -18,6 +21,7 @@ test.each([
 
 test.each([
   ["First", "Fix #12", 'line 3: YAML takes the text from " #" on for a comment. Put the value in quotes.'],
+  ["First", "Fix the #include order", 'line 3: YAML takes the text from " #" on for a comment.'],
   ["First", "*Urgent*", "line 3: YAML takes a leading * for an alias."],
   ["First", "Bug: it crashes", 'line 3: Nested mappings are not allowed in compact mappings. If a value holds ": "'],
   ["First", "First\n  title: Again", 'line 4: "title" appears twice.'],
@@ -32,6 +36,49 @@ test.each([
 ])("%j changed to %j is refused with its line", async (before, after, message) => {
   const { stderr } = await createProject().run(["task", "import", "-"], { input: PLAN.replace(before, after) });
   expect(stderr).toContain(`standard input, ${message}`);
+});
+
+test("text is kept as it was typed, or refused with its line", async () => {
+  const file = join(createProject().dir, "team.yaml");
+  const read = (line: string) => {
+    writeFileSync(file, `first: 1\n${line}\n`);
+    return withDocument(file, (data) => Object.values(data)[1]).catch(({ message }) => message);
+  };
+  for (const line of [
+    "check_command: ! grep -rq TODO src",
+    "check_command: npm run lint\n  npm test",
+    'check_command: grep -c "a # b" notes',
+    'check_command: "grep \\bTODO src"',
+    'command: "C:\\tools\\node"',
+    "title: Fix the #include order",
+    "title: Fix the  #include order",
+    "title: Count the # of rows",
+    "title: #12 is back",
+    "title: &nbsp; shows in the header",
+    "content: # Steps",
+    "content: See\n  #12 for more",
+    "content: Do this\n  - then that",
+    "args: [! test, -f, x]",
+  ]) {
+    expect(await read(line), line).toMatch(/^TEAM_INVALID_ARGUMENT: .*team.yaml, line 2: .*YAML/);
+  }
+  for (const [line, text] of [
+    ["check_command: '! grep -rq TODO src'", "! grep -rq TODO src"],
+    ["title: Port C# to F#  # later", "Port C# to F#"],
+    ["title: One\n  sentence\n#title: Another", "One sentence"],
+    ["cli: claude # or codex", "claude"],
+    ["content: | # notes\n  # Steps\n  ! one", "# Steps\n! one\n"],
+    ['content: "a\\nb \\\\b"', "a\nb \\b"],
+  ]) {
+    expect(await read(line)).toBe(text);
+  }
+});
+
+test("up refuses a check whose ! would be dropped", async () => {
+  const input = "settings:\n  check_command: ! grep -rq TODO src\n";
+  expect((await createProject().run(["up", "-"], { input })).stderr).toContain(
+    "line 2: YAML takes a leading ! for a tag",
+  );
 });
 
 test("aliases that would multiply a file are refused with the limit", async () => {
