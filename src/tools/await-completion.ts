@@ -4,6 +4,7 @@ import { heldLocks } from "../supervisor/timers.ts";
 import { Refusal } from "../team/refusal.ts";
 import { SYSTEM } from "../team/roster/state.ts";
 import { announceCompletion, isComplete, whyStuck } from "../team/stalls/ending.ts";
+import { requireSuccess } from "../team/tasks/success.ts";
 import type { Session } from "./session.ts";
 import { defineTool } from "./tool.ts";
 
@@ -51,7 +52,10 @@ export const awaitCompletion = defineTool({
     const over = AbortSignal.any([signal ?? [], timeout ?? []].flat());
     const isDone = await session.team.until(watchProgress(session), over);
     const { size, finished } = await session.peek(({ state }) => state.board);
-    if (isDone) return finished;
+    if (isDone) {
+      await session.read(requireSuccess);
+      return finished;
+    }
     const [code, cause] = timeout?.aborted
       ? (["WAIT_TIMEOUT", `The team did not complete within ${timeout_s} s.`] as const)
       : (["WAIT_ABORTED", "The wait was ended early."] as const);

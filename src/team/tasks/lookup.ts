@@ -33,6 +33,11 @@ export function undeletedTask(view: View, id: string, coming?: Iterable<string>)
   throw new Refusal("TASK_DELETED", `${id} was deleted.`, "Create a new task instead.");
 }
 
+/** Everyone who has ever had this task, or had it reserved. */
+export function holdersOf(view: View, id: string): string[] {
+  return view.history(subject.task(id)).flatMap((event) => ("assignee" in event && event.assignee) || []);
+}
+
 export function wrongState(task: Task, wanted: string, nextStep: string): Refusal {
   return new Refusal("TASK_INVALID_TRANSITION", `${task.id} is ${task.status}, so it cannot be ${wanted}.`, nextStep);
 }

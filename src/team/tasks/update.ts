@@ -3,13 +3,12 @@ import { notify } from "../mail/rules.ts";
 import { Refusal } from "../refusal.ts";
 import { requireOperator } from "../roster/lookup.ts";
 import type { Member } from "../roster/state.ts";
-import type { TeamState } from "../state.ts";
 import { subject } from "../subjects.ts";
 import { listOf, unique } from "../text.ts";
 import { cancel, type Outcome } from "./finish.ts";
 import { prerequisitesFirst } from "./graph.ts";
 import { eligibleAuthor, refuseOwnReview, requireFree, requireMayChange, requireRoom } from "./guards.ts";
-import { changeTask, knownTask, recallTasks, undeletedTask, wrongState } from "./lookup.ts";
+import { changeTask, holdersOf, knownTask, recallTasks, undeletedTask, wrongState } from "./lookup.ts";
 import { callOffReview } from "./reviews.ts";
 import { normaliseScopes } from "./scopes.ts";
 import { expectedName, parseReviewers } from "./staffing.ts";
@@ -126,17 +125,15 @@ function remove(draft: Draft, task: Task): Task {
 }
 
 /** Closes the ways around a plan, a check or a review. */
-function checkGates(
-  state: TeamState,
-  me: Member,
-  task: Task,
-  { action, title, content, depends_on }: TaskUpdate,
-): void {
+function checkGates(draft: Draft, me: Member, task: Task, { action, title, content, depends_on }: TaskUpdate): void {
+  const { state } = draft;
   const isReviewed = task.reviewers.length > 0;
   const isHeldToGate = me.planFirst || task.status === "planning" || state.settings.check_command !== "";
-  const isGated = isReviewed || (isHeldToGate && task.assignee === me.name);
-  // Ending a task frees its dependents, just as completing it would.
-  if (isGated && (action === "cancel" || action === "delete")) requireOperator(me, `${action} a gated task`);
+  // Ending a task frees its dependents, just as completing it would. Releasing it first changes nothing about that.
+  if (me.scope !== "operator" && (action === "cancel" || action === "delete")) {
+    const isInUse = state.board.dependentsOf(task.id).length > 0 || holdersOf(draft, task.id).length > 0;
+    if (isReviewed || (isHeldToGate && isInUse)) requireOperator(me, `${action} a gated task`);
+  }
   if (action === "release" && task.status === "in_review") requireOperator(me, "take a task out of review");
   if (isReviewed && (title ?? content ?? depends_on) !== undefined)
     requireOperator(me, "change what a reviewed task asks for");
@@ -151,11 +148,13 @@ function checkUpdate(draft: Draft, me: Member, task: Task, update: TaskUpdate): 
   if (fields.assignee !== undefined) requireOperator(me, "assign a task");
   if (fields.reviewers !== undefined) requireOperator(me, "set reviewers");
   requireMayChange(draft.state, me, task);
+  // A cancelled task stays in sight, and a deleted one would let the job pass for done.
+  if (action === "delete" && task.created_by !== me.name) requireOperator(me, "delete a task that someone else made");
   const hasFields = Object.values(fields).some((value) => value !== undefined);
   const ends = action === "cancel" || action === "delete";
   if (!action && !hasFields) throw new Refusal("INVALID_ARGUMENT", "Nothing to change.", "Give a field or an action.");
   if (ends && hasFields) throw new Refusal("INVALID_ARGUMENT", `${action} takes no other change.`, "Send it alone.");
-  checkGates(draft.state, me, task, update);
+  checkGates(draft, me, task, update);
 }
 
 /** Applies the action, then the edits, then the new assignee: all of them or none. */
