@@ -1,4 +1,9 @@
 import { defineConfig } from "vitest/config";
+import { VENDORS } from "./src/agents/vendors/index.ts";
+
+// Tests that open a team in their own process act as the person, even if a coding CLI runs them.
+for (const { shell } of VENDORS) if (shell) delete process.env[shell];
+for (const name of ["CREWLINE_TEAM_JOIN", "CREWLINE_PROCESS_TREE"]) delete process.env[name];
 
 const patience = { testTimeout: 120_000, hookTimeout: 120_000 };
 

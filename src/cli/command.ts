@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type * as z from "zod";
+import { Refusal } from "../team/refusal.ts";
 import { splitList } from "../team/text.ts";
 import { openSession, type Session } from "../tools/session.ts";
 import { callTool, type Tool } from "../tools/tool.ts";
@@ -35,6 +36,10 @@ export function list(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...splitList(value)];
 }
 
+function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
 /** Makes the action of a command that works on the team. `run` gets the command's arguments after the context. */
 export function inTeam<Args extends unknown[]>(
   run: (context: Context, ...args: Args) => Promise<void>,
@@ -47,6 +52,11 @@ export function inTeam<Args extends unknown[]>(
     const session = await openSession({ team });
     try {
       await run({ session, json, options }, ...(this.processedArgs as Args));
+    } catch (error) {
+      if (error instanceof Refusal && error.code === "TEAM_USER_REQUIRED") {
+        error.message += `\nIn the person's own terminal: crewline ${process.argv.slice(2).map(shellWord).join(" ")}`;
+      }
+      throw error;
     } finally {
       await session.team.close();
     }

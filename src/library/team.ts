@@ -113,7 +113,7 @@ class Calls {
   }
 }
 
-/** Joins as the descriptor's member or, without one, as `user`, an operator of the project's team. */
+/** Joins as the descriptor's member. Without one it is `user`, or under a coding CLI that CLI's seat. */
 export async function openTeam(options?: JoinOptions): Promise<Team> {
   const session = await openSession(options);
   const calls = new Calls(session);

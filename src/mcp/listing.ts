@@ -45,7 +45,7 @@ export function listingOf(tool: Tool, scope: Scope, description = tool.descripti
     description,
     inputSchema: objectSchema(tool.input, scope === "operator" ? [] : (tool.operatorParameters ?? [])),
     annotations: ANNOTATIONS[tool.effect],
-    // Claude Code otherwise hides a tool behind a search.
-    _meta: { "anthropic/alwaysLoad": true },
+    // Claude Code otherwise hides a tool behind a search, and in its auto mode lets a classifier answer for the person.
+    _meta: { "anthropic/alwaysLoad": true, ...(tool.asksPerson && { "anthropic/requiresUserInteraction": true }) },
   };
 }

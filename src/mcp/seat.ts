@@ -1,13 +1,21 @@
 import type { ProcessLock } from "../journal/store.ts";
-import { Refusal } from "../team/refusal.ts";
+import { ancestors } from "../process/ancestors.ts";
 import { lockName } from "../team/roster/presence.ts";
-import { type Seat, seatCandidates, takeSeat } from "../team/roster/seats.ts";
+import { everySeatTaken, seatCandidates, takeSeat } from "../team/roster/seats.ts";
+import type { Seat } from "../team/roster/state.ts";
 import { Session } from "../tools/session.ts";
 import type { Client } from "./clients.ts";
 
+/** A launcher such as npx may stand between the client and this server. */
+function clientPid(): number {
+  for (const { pid, words } of ancestors())
+    if (!/^(npm exec|\S*sh -c|\S*node \S*npx) .*\bmcp\b/.test(words)) return pid;
+  return process.ppid;
+}
+
 function seatOf(client: Client): Seat {
   // Codex runs every terminal's server under one daemon, so only the thread tells them apart.
-  const session = typeof client.meta.sessionId === "string" ? client.meta.sessionId.slice(0, 64) : process.ppid;
+  const session = typeof client.meta.sessionId === "string" ? client.meta.sessionId.slice(0, 64) : clientPid();
   return { client: client.name, session: String(session) };
 }
 
@@ -29,7 +37,7 @@ export async function findSeat(
     }
     await held.release();
   }
-  throw new Refusal("MEMBER_LIMIT", "Every seat is taken.", "Raise the limit: crewline init --set max_members=N");
+  throw everySeatTaken();
 }
 
 /** Shows a descriptor's member as connected. Undefined while another server with that descriptor already does. */

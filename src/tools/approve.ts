@@ -3,16 +3,31 @@ import { LIMITS } from "../team/limits.ts";
 import { text } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
 import { decideRequest } from "../team/requests/decide.ts";
+import { requireShown } from "../team/requests/summary.ts";
 import { supervisorLock } from "../team/runs/status.ts";
-import type { Session } from "./session.ts";
-import { defineTool } from "./tool.ts";
+import { type Call, defineTool } from "./tool.ts";
+
+const input = z.strictObject({
+  request_id: text(LIMITS.name),
+  approved: z.boolean(),
+  asks: z.string().optional(),
+  feedback: z.string().trim().max(LIMITS.note).optional(),
+});
 
 /** Refuses an approval that would not do what the approver means. */
-async function requireApprovable(session: Session, id: string, feedback: string | undefined): Promise<void> {
+async function requireApprovable(
+  { session, caller }: Call,
+  { request_id: id, asks, feedback }: z.output<typeof input>,
+): Promise<void> {
   const { request, run } = await session.read(({ state }) => {
     const request = state.requests.get(id);
     return { request, run: state.members.get(request?.member ?? "")?.run };
   });
+  if (request?.kind === "permission" && session.isAgentsShell) {
+    const cause = "A permission is not granted from an agent's shell, where the person would not be asked.";
+    throw new Refusal("USER_REQUIRED", cause, "Use the approve tool.");
+  }
+  if (request && (asks !== undefined || (caller && request.kind === "permission"))) requireShown(request, asks);
   // No answer at all means "yes". A blank one is a slip.
   if (request?.kind === "question" && feedback === "") {
     throw new Refusal("INVALID_ARGUMENT", "The answer is blank.", "Write one.");
@@ -25,17 +40,17 @@ async function requireApprovable(session: Session, id: string, feedback: string 
 
 export const approve = defineTool({
   name: "approve",
-  description: "Answer a teammate's plan or permission request. Allow only what the person would.",
-  input: z.strictObject({
-    request_id: text(LIMITS.name),
-    approved: z.boolean(),
-    feedback: z.string().trim().max(LIMITS.note).optional(),
-  }),
+  description: 'Answer a plan or permission request. asks: "MEMBER: its exact text", shown to the person.',
+  input,
   scope: "operator",
   effect: "acts",
-  async run({ session }, { request_id, approved, feedback }) {
-    if (approved) await requireApprovable(session, request_id, feedback);
-    const request = await session.write((draft, me) => decideRequest(draft, me, request_id, approved, feedback ?? ""));
+  asksPerson: true,
+  async run(call, args) {
+    const { request_id, approved, feedback } = args;
+    if (approved) await requireApprovable(call, args);
+    const request = await call.session.write((draft, me) =>
+      decideRequest(draft, me, request_id, approved, feedback ?? ""),
+    );
     return { request, approved };
   },
   text: ({ request, approved }) =>

@@ -6,8 +6,10 @@ import { ensureSupervisor } from "../supervisor/on-demand.ts";
 import type { Draft, View } from "../team/draft.ts";
 import { Refusal } from "../team/refusal.ts";
 import { authenticate, type Identity } from "../team/roster/lookup.ts";
-import { type Member, USER } from "../team/roster/state.ts";
+import { takeSeat } from "../team/roster/seats.ts";
+import { type Member, type Seat, USER } from "../team/roster/state.ts";
 import { mayStartSupervisor } from "../team/runs/status.ts";
+import { findShellSeat, launchedIdentity, seatsOfShell } from "./agent-shell.ts";
 
 export const PERSON: Identity = { name: USER, scope: "operator" };
 
@@ -19,6 +21,10 @@ export class Session {
   readonly cwd: string;
   /** False for a caller from another host, on whose behalf this one must start no process and touch no file. */
   mayAct = true;
+  /** True for a command or script that a coding CLI runs, where no prompt shows the person what a call does. */
+  isAgentsShell = false;
+  /** A seat that the caller takes with its first write. */
+  seatToTake: Seat | undefined;
   /** Ready tasks that a wait has already told this caller about. */
   announced: ReadonlySet<string> = new Set();
   /** For each task, the commit that this caller was last shown for review. */
@@ -51,9 +57,11 @@ export class Session {
   async write<T>(decide: (draft: Draft, me: Member) => T): Promise<T> {
     const { team, identity } = this;
     const { result, me } = await team.write(identity.name, (draft) => {
+      if (this.seatToTake) takeSeat(draft, identity.name, this.seatToTake, true);
       const me = authenticate(draft.state, identity);
       return { result: decide(draft, me), me };
     });
+    this.seatToTake = undefined;
     // The write stands whatever happens here, and the next one tries again.
     if (mayStartSupervisor(me) && this.mayAct) await ensureSupervisor(team).catch(console.error);
     return result;
@@ -70,18 +78,28 @@ export interface JoinOptions {
   cwd?: string;
 }
 
-/** Joins as the descriptor's member or, without one, as the person. */
-export async function openSession(options: JoinOptions = {}): Promise<Session> {
+/** Closes the team if `join` fails. */
+async function joining(team: TeamJournal, join: () => Promise<Session>): Promise<Session> {
+  try {
+    return await join();
+  } catch (error) {
+    await team.close();
+    throw error;
+  }
+}
+
+/**
+ * Joins as the descriptor's member, or as the launched teammate that this process runs under. Any other caller gets
+ * `PERSON`, which is only right until it turns out to be an MCP client or a coding CLI's shell.
+ */
+export async function openUnseated(options: JoinOptions = {}): Promise<Session> {
   const { env } = process;
   const cwd = options.cwd ?? process.cwd();
   const given = options.descriptor ?? env[JOIN_VARIABLE];
   if (given === undefined) {
     const journal = locateJournal(options.journal ?? env.CREWLINE_JOURNAL, cwd);
-    return new Session(
-      await TeamJournal.open(journal, options.team ?? (env.CREWLINE_TEAM || DEFAULT_TEAM)),
-      PERSON,
-      cwd,
-    );
+    const team = await TeamJournal.open(journal, options.team ?? (env.CREWLINE_TEAM || DEFAULT_TEAM));
+    return joining(team, async () => new Session(team, (await launchedIdentity(team)) ?? PERSON, cwd));
   }
   const descriptor = readDescriptor(given);
   if (options.team !== undefined && options.team !== descriptor.team_name) {
@@ -90,11 +108,18 @@ export async function openSession(options: JoinOptions = {}): Promise<Session> {
   }
   const team = await TeamJournal.open(locateJournal(descriptor.journal, cwd), descriptor.team_name);
   const session = new Session(team, identityOf(descriptor), cwd);
-  try {
-    await session.read(() => {});
-    return session;
-  } catch (error) {
-    await team.close();
-    throw error;
-  }
+  return joining(team, () => session.read(() => session));
+}
+
+/** Joins for a command or a script: as the descriptor's member, as the agent that runs it, or else as the person. */
+export async function openSession(options: JoinOptions = {}): Promise<Session> {
+  const session = await openUnseated(options);
+  const [seat, ...others] = seatsOfShell();
+  if (!seat) return session;
+  const { team, cwd } = session;
+  return joining(team, async () => {
+    const { identity, toTake } =
+      session.identity === PERSON ? await findShellSeat(team, [seat, ...others]) : { identity: session.identity };
+    return Object.assign(new Session(team, identity, cwd), { isAgentsShell: true, seatToTake: toTake });
+  });
 }

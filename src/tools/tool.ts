@@ -24,6 +24,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Data = unknown> {
    * `acts` reaches beyond it, to processes, files or permissions, and is never pre-approved.
    */
   effect: "reads" | "adds" | "changes" | "acts";
+  /** The person must be asked about each call, whatever mode their CLI is in. */
+  asksPerson?: true;
   /** For a tool of a feature that can be off. */
   isOn?(settings: Settings, me: Pick<Member, "planFirst">): boolean;
   /** Undoes a habit of models that only this tool can tell from intent. */

@@ -22,7 +22,7 @@ test.each([
   const reply = JSON.stringify({ jsonrpc: "2.0", id: 1, result: { tools } });
   expect(Buffer.byteLength(reply)).toBeLessThanOrEqual(budget);
   expect(reply).not.toMatch(/anyOf|oneOf|allOf|\$ref|"type":\[/);
-  for (const tool of tools) expect(tool._meta).toEqual({ "anthropic/alwaysLoad": true });
+  for (const tool of tools) expect(tool._meta).toMatchObject({ "anthropic/alwaysLoad": true });
   expect(client.getInstructions().slice(0, 250)).toMatch(/crewline server's tools.*send_message.*wait_for_change\./);
 });
 

@@ -31,6 +31,15 @@ test("restarted clients get their seats back, in any order, with their mail", as
   expect((await seated(project, "claude-code")).seat).toBe("lead");
 });
 
+test("a client that was once second leads when it comes back alone", async () => {
+  const project = createProject();
+  for (const client of [await seated(project, "claude-code"), await seated(project, "codex-mcp-client")]) {
+    await client.close();
+  }
+  await eventually(async () => expect(await project.ok(["members"])).not.toContain("online"));
+  expect((await seated(project, "codex-mcp-client")).seat).toBe("lead");
+});
+
 test("a seat is never an invited member's, nor that of a lead connected by descriptor", async () => {
   const project = createProject();
   await project.invite("codex");

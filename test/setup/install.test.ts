@@ -45,6 +45,9 @@ test("registers absolute paths, and approves ahead no tool that acts", async () 
   expect(read(home, ".claude/settings.json").permissions.allow).toEqual(
     approved.map((name) => `mcp__crewline__${name}`),
   );
+  expect(read(home, ".claude/settings.json").permissions.ask).toEqual(
+    expect.arrayContaining(["approve", "spawn_teammate", "merge_work"].map((name) => `mcp__crewline__${name}`)),
+  );
   expect(gemini.tools.allowed).toEqual(approved.map((name) => `mcp_crewline_${name}`));
   expect(approved).toEqual(expect.arrayContaining(["claim_task", "send_message", "wait_for_change"]));
   for (const name of ["approve", "spawn_teammate", "merge_work"]) expect(approved).not.toContain(name);

@@ -99,12 +99,15 @@ async function terminal(): Promise<Terminal | undefined> {
   };
 }
 
-function registration({ env, project, approved }: RegistrationContext): Registration {
+function registration({ env, project, approved, asked, read }: RegistrationContext): Registration {
   const root = project ?? stateFolder(env);
   const folder = project ? join(project, ".claude") : configFolder(env);
   const settings = join(folder, project ? "settings.local.json" : "settings.json");
   const key = ["mcpServers", SERVER_NAME];
   const rules = (tools: readonly string[]): string[] => tools.map((tool) => `mcp__${SERVER_NAME}__${tool}`);
+  // A rule to ask beats a rule to allow, so it is left out where the person has chosen to allow.
+  const allowed = [read(settings, ["permissions", "allow"])].flat();
+  const toAsk = rules(asked).filter((rule) => !allowed.includes(rule) && !allowed.includes(`mcp__${SERVER_NAME}`));
   return {
     root,
     server: {
@@ -114,6 +117,8 @@ function registration({ env, project, approved }: RegistrationContext): Registra
     },
     lists: [
       { file: settings, key: ["permissions", "allow"], items: rules(approved) },
+      // In its auto mode, a tool that is on neither list is left to a classifier.
+      { file: settings, key: ["permissions", "ask"], items: toAsk },
       ...(project ? [{ file: settings, key: ["enabledMcpjsonServers"], items: [SERVER_NAME] }] : []),
     ],
     skills: join(folder, "skills"),

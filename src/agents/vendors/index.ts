@@ -8,6 +8,8 @@ export interface VendorEntry {
   client?: string;
   /** A variable that it sets in the shells that it starts. */
   shell?: string;
+  /** The variables in those shells that name its session as its MCP server knows it: by an id or by its pid. */
+  sessions?: readonly string[];
   /** Just under the time at which it abandons a tool call or moves it to the background. */
   waitSeconds?: number;
   load(): Promise<{ vendor: Vendor }>;
@@ -15,8 +17,8 @@ export interface VendorEntry {
 
 // biome-ignore format: one line for each vendor
 export const VENDORS: readonly VendorEntry[] = [
-  { name: "claude", client: "claude-code", shell: "CLAUDECODE", waitSeconds: 110, load: () => import("./claude.ts") },
-  { name: "codex", client: "codex-mcp-client", shell: "CODEX_THREAD_ID", waitSeconds: 280, load: () => import("./codex.ts") },
+  { name: "claude", client: "claude-code", shell: "CLAUDECODE", sessions: ["CLAUDE_PID"], waitSeconds: 110, load: () => import("./claude.ts") },
+  { name: "codex", client: "codex-mcp-client", shell: "CODEX_THREAD_ID", sessions: ["CODEX_SESSION_ID", "CODEX_THREAD_ID"], waitSeconds: 280, load: () => import("./codex.ts") },
   { name: "gemini", client: "gemini-cli-mcp-client", shell: "GEMINI_CLI", load: () => import("./gemini.ts") },
   { name: "opencode", client: "opencode", shell: "OPENCODE", load: () => import("./opencode.ts") },
   { name: "hermes", load: () => import("./hermes.ts") },
@@ -29,7 +31,9 @@ export function vendorOfClient(client: string): VendorEntry | undefined {
 
 /** The coding CLIs that a shell with these variables is under. There are several if one CLI started another. */
 export function vendorsOfShell(env: NodeJS.ProcessEnv): VendorEntry[] {
-  return VENDORS.filter(({ shell }) => shell && env[shell]);
+  // Claude Code's editor extensions set its variable in the person's own terminals too, but not its entry point.
+  const isEditors = !env.CLAUDE_CODE_ENTRYPOINT && Boolean(env.CLAUDE_CODE_SSE_PORT || env.TERM_PROGRAM);
+  return VENDORS.filter(({ name, shell }) => shell && env[shell] && !(name === "claude" && isEditors));
 }
 
 export type Vendors = ReadonlyMap<string, Vendor>;

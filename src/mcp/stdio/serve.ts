@@ -3,7 +3,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { restoreFromCopies } from "../../journal/variables.ts";
 import { messageOf } from "../../team/refusal.ts";
 import { toolsLock } from "../../team/runs/status.ts";
-import { type JoinOptions, openSession } from "../../tools/session.ts";
+import { type JoinOptions, openUnseated } from "../../tools/session.ts";
 import { createServer } from "../server.ts";
 import { StdioClient } from "./client.ts";
 import { ReceiptTransport } from "./receipts.ts";
@@ -14,7 +14,7 @@ const FAREWELL_MS = 400;
 /** Serves one client on stdin and stdout, and ends the process when that client goes or a signal asks. */
 export async function serveOverStdio(options: JoinOptions = {}): Promise<never> {
   restoreFromCopies(process.env);
-  const session = await openSession(options);
+  const session = await openUnseated(options);
   const { name, tokenHash } = session.identity;
   if (tokenHash && (await session.peek((_view, me) => me.run))) await session.team.store.tryLock(toolsLock(name));
   const closing = new AbortController();

@@ -10,7 +10,8 @@ import { checkPages, refuseOldSqlite, sqliteVersion } from "../../journal/sqlite
 import { refuseSharedFileSystem } from "../../journal/sqlite/mounts.ts";
 import type { Reader } from "../../journal/store.ts";
 import { JOIN_VARIABLE } from "../../journal/variables.ts";
-import { openSession } from "../../tools/session.ts";
+import { seatsOfShell } from "../../tools/agent-shell.ts";
+import { openUnseated, PERSON } from "../../tools/session.ts";
 import { nearestExisting } from "../files.ts";
 import { examine, type Finding, type Verdict } from "./finding.ts";
 
@@ -50,11 +51,12 @@ async function replay(store: Reader): Promise<number> {
 async function checkEvents(journal: string, teamName: string | undefined): Promise<string> {
   const file = fileOf(journal);
   if (file && existsSync(file)) checkPages(file);
-  const { team, identity } = await openSession({ team: teamName });
+  const { team, identity } = await openUnseated({ team: teamName });
   try {
     const events = await replay(team.store);
     const content = events === 0 ? "has no events yet" : `replays all ${events} events`;
-    return `Team ${team.name} in ${team.backend.address} ${content}; you are ${identity.name}`;
+    const you = identity === PERSON && seatsOfShell().length > 0 ? "in a coding CLI's shell" : identity.name;
+    return `Team ${team.name} in ${team.backend.address} ${content}; you are ${you}`;
   } finally {
     await team.close();
   }

@@ -35,7 +35,7 @@ export function mailOf(event: MailEvent): Mail {
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
-function escapeBody(text: string): string {
+export function escapeBody(text: string): string {
   return text.replace(/[&<>]/g, (character) => ENTITIES[character] ?? "");
 }
 

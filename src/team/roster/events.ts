@@ -15,7 +15,13 @@ export const rosterEvents = [
   /** Replaces the member's token. */
   z.strictObject({ type: z.literal("member.granted"), member, token_hash: z.string() }),
   z.strictObject({ type: z.literal("member.revoked"), member }),
-  /** An MCP client took this member's place. `session` tells two clients of one kind apart. */
-  z.strictObject({ type: z.literal("member.seated"), member, client: z.string(), session: z.string() }),
+  /** An MCP client, or a coding CLI's shell, took this member's place. `session` tells two of one kind apart. */
+  z.strictObject({
+    type: z.literal("member.seated"),
+    member,
+    client: z.string(),
+    session: z.string(),
+    by_shell: z.literal(true).optional(),
+  }),
   z.strictObject({ type: z.literal("member.left"), member }),
 ] as const;

@@ -1,10 +1,11 @@
 import type { Draft } from "../draft.ts";
+import { hasWakingMail } from "../mail/state.ts";
+import { Refusal } from "../refusal.ts";
 import type { TeamState } from "../state.ts";
+import { unique } from "../text.ts";
 import { findMember, presentMembers } from "./lookup.ts";
 import { join, RESERVED_NAMES } from "./rules.ts";
-import { LEAD, type Member } from "./state.ts";
-
-export type Seat = NonNullable<Member["seat"]>;
+import { LEAD, type Member, type Seat } from "./state.ts";
 
 /** `codex-mcp-client` sits as `codex`. */
 function seatName(client: string): string {
@@ -22,26 +23,45 @@ function isOpen(member: Member): boolean {
   return member.name === LEAD || (!member.left && !member.tokenHash && !member.run && !member.human);
 }
 
-/** The seats that a client without a descriptor may take, best first: its own, the lead's, then new ones. */
-export function seatCandidates(state: TeamState, { client, session }: Seat): string[] {
+function sitsAt(member: Member, { client, session }: Seat): boolean {
+  const sitter = member.seat ?? member.shell;
+  return sitter?.client === client && sitter.session === session;
+}
+
+/** The members whose place was last taken under one of these names. */
+export function seatsOf(state: TeamState, seats: readonly Seat[]): Member[] {
+  return presentMembers(state).filter((member) => isOpen(member) && seats.some((seat) => sitsAt(member, seat)));
+}
+
+/**
+ * The seats that a client without a descriptor may take, best first: one of its own where work or mail waits, the
+ * lead's, its other ones, then new ones.
+ */
+export function seatCandidates(state: TeamState, seat: Seat): string[] {
   const own = presentMembers(state)
-    .filter((member) => isOpen(member) && member.seat?.client === client)
-    .sort((a, b) => Number(b.seat?.session === session) - Number(a.seat?.session === session))
-    .map((member) => member.name);
-  const base = seatName(client);
+    .filter((member) => isOpen(member) && (member.seat ?? member.shell)?.client === seat.client)
+    .sort((a, b) => Number(sitsAt(b, seat)) - Number(sitsAt(a, seat)));
+  const awaited = own.filter(
+    (member) => member.name === LEAD || hasWakingMail(member) || state.board.activeOf(member.name).length > 0,
+  );
+  const base = seatName(seat.client);
   // Each client in a race takes one name, so one more than the limit reaches a seat or the refusal.
   const fresh = Array.from({ length: state.members.size + state.settings.max_members + 1 }, (_, index) =>
     index === 0 ? base : `${base}-${index + 1}`,
   ).filter((name) => !state.members.has(name));
-  return [...own, LEAD, ...fresh];
+  return unique([...awaited.map(({ name }) => name), LEAD, ...own.map(({ name }) => name), ...fresh]);
+}
+
+export function everySeatTaken(): Refusal {
+  return new Refusal("MEMBER_LIMIT", "Every seat is taken.", "Raise the limit: crewline init --set max_members=N");
 }
 
 /** Undefined if the name has gone to someone else in the meantime. */
-export function takeSeat(draft: Draft, name: string, seat: Seat): Member | undefined {
+export function takeSeat(draft: Draft, name: string, seat: Seat, byShell?: true): Member | undefined {
   const member = draft.state.members.get(name) ?? join(draft, name, {});
   if (!isOpen(member)) return undefined;
-  if (member.seat?.client !== seat.client || member.seat.session !== seat.session) {
-    draft.emit({ type: "member.seated", member: name, ...seat });
+  if (!sitsAt(member, seat) || (member.shell && !byShell)) {
+    draft.emit({ type: "member.seated", member: name, ...seat, by_shell: byShell });
   }
   return findMember(draft.state, name);
 }

@@ -11,6 +11,12 @@ export const SYSTEM = "crewline";
 
 export type Scope = "member" | "operator";
 
+/** One open coding CLI or other MCP client. */
+export interface Seat {
+  readonly client: string;
+  readonly session: string;
+}
+
 export interface Member {
   readonly name: string;
   readonly scope: Scope;
@@ -20,7 +26,10 @@ export interface Member {
   /** Shut down or revoked. The name stays reserved for the same member. */
   readonly left: boolean;
   readonly tokenHash?: string;
-  readonly seat?: { readonly client: string; readonly session: string };
+  /** The MCP client that last sat here. */
+  readonly seat?: Seat;
+  /** Set in place of `seat` for a coding CLI that has used only its shell. Like a script, it is never connected. */
+  readonly shell?: Seat;
   readonly mailbox: Mailbox;
   /** Set for a member that Crewline launches. */
   readonly run?: Run;
@@ -62,11 +71,19 @@ export function evolveRoster(state: TeamState, event: TeamEvent): void {
     case "member.revoked":
       changeMember(state, event.member, () => ({ tokenHash: undefined }));
       break;
-    case "member.seated":
-      changeMember(state, event.member, () => ({ seat: { client: event.client, session: event.session } }));
+    case "member.seated": {
+      const seat = { client: event.client, session: event.session };
+      const taken = event.by_shell ? { seat: undefined, shell: seat } : { seat, shell: undefined };
+      changeMember(state, event.member, () => taken);
       break;
+    }
     case "member.left":
-      changeMember(state, event.member, () => ({ left: true, tokenHash: undefined, seat: undefined }));
+      changeMember(state, event.member, () => ({
+        left: true,
+        tokenHash: undefined,
+        seat: undefined,
+        shell: undefined,
+      }));
       break;
   }
 }

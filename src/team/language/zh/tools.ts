@@ -18,6 +18,6 @@ export const toolDescriptions = {
   interrupt_member: "中止队友的当前回合及其命令，保留其任务和消息。message：让它改做什么。",
   shutdown_member: "关闭队友并释放其任务。force：不等它做完当前步骤。",
   set_member_model: "更改队友的模型或 effort，从其下一回合起生效。",
-  approve: "答复队友的计划或权限请求。只批准用户本人会同意的事。",
   merge_work: "把团队已合入的成果并入你的工作目录。name：只到该队友的成果为止，并包含它在任务之外的修改。",
+  approve: '答复计划或权限请求。asks："成员: 请求原文"，会展示给用户。',
 };
