@@ -51,7 +51,7 @@ async function actOn(text) {
   }
   // A real history has files that Crewline questions, such as build output.
   const insisted = /^TEAM_(?!CHECK|MERGE)/.test(text) ? { paths } : {};
-  return claimTask({ status: "completed", task_id, note: "Done, as asked.", claim_next: true, ...insisted });
+  return claimTask({ status: "completed", task_id, note: "Done, as asked.", ...insisted });
 }
 
 const METHODS = {

@@ -8,6 +8,7 @@ import { type Launched, launchedMembers } from "../team/runs/state.ts";
 import { isBarred, needsSupervisor } from "../team/runs/status.ts";
 import { awaitsNudge } from "../team/stalls/timers.ts";
 import type { TeamState } from "../team/state.ts";
+import { watchEdits } from "./edit-watch.ts";
 import { queuesHere, runQueues } from "./landing.ts";
 import { takeSupervisorLock } from "./lock.ts";
 import { MemberController } from "./member-controller.ts";
@@ -62,6 +63,7 @@ class Supervisor {
     const timers = runTimers(this.#team, signal).catch((error) => console.error(messageOf(error)));
     const notifier = runNotifier(this.#team, signal);
     const queues = runQueues(this.#team, signal);
+    const edits = watchEdits(this.#team, this.#host, signal);
     while (!signal.aborted) {
       try {
         if (!(await this.#team.read((view) => this.#reconcile(view)))) break;
@@ -76,7 +78,13 @@ class Supervisor {
     this.close();
     stopWatching();
     for (const { controller } of this.#controllers.values()) controller.notice(true);
-    await Promise.allSettled([timers, notifier, queues, ...[...this.#controllers.values()].map(({ done }) => done)]);
+    await Promise.allSettled([
+      timers,
+      notifier,
+      queues,
+      edits,
+      ...[...this.#controllers.values()].map(({ done }) => done),
+    ]);
   }
 
   /** Gives each member that needs it a controller, and wakes them all. Returns whether anything is left to do. */

@@ -5,6 +5,7 @@ import { LIMITS } from "../team/limits.ts";
 import { text } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
 import type { Member } from "../team/roster/state.ts";
+import { isWorker } from "../team/schedule/state.ts";
 import type { TeamState } from "../team/state.ts";
 import { completable, completeTask } from "../team/tasks/complete.ts";
 import type { Outcome } from "../team/tasks/finish.ts";
@@ -27,14 +28,19 @@ export interface Claim {
   folder?: string;
 }
 
-function nothingReady({ board }: TeamState): [cause: string, nextStep: string] {
-  if (board.size === 0) return ["No task is open.", "Wait for mail with wait_for_change."];
-  return [`None of the ${board.size} open tasks is ready for you.`, "Call wait_for_change."];
+/** A launched member is woken by its supervisor, so for it a wait is only a wasted request. */
+function howToWait({ words }: View, me: Member | undefined): string {
+  return me?.run ? words.endYourTurn : "Call wait_for_change.";
+}
+
+function nothingReady(view: View, me: Member | undefined): [cause: string, nextStep: string] {
+  const { size } = view.state.board;
+  return [size === 0 ? "No task is open." : `None of the ${size} open tasks is for you now.`, howToWait(view, me)];
 }
 
 function nextOrHeld(draft: Draft, me: Member): Task {
   const task = claimNext(draft, me) ?? draft.state.board.activeOf(me.name)[0];
-  if (!task) throw new Refusal("TASK_NOT_FOUND", ...nothingReady(draft.state));
+  if (!task) throw new Refusal("TASK_NOT_FOUND", ...nothingReady(draft, me));
   return task;
 }
 
@@ -77,11 +83,13 @@ async function complete(call: Call, args: Completing): Promise<{ completed: Outc
 }
 
 /** What to do now, for a caller that has completed a task and holds no new one. */
-function nextStep({ state, words }: View, { id, status }: Task, wantsNext: boolean | undefined): string | undefined {
-  if (status === "in_review") return "Wait for the verdict: wait_for_change.";
+function nextStep(view: View, { id, status, assignee }: Task, wantsNext: boolean | undefined): string | undefined {
+  const { state, words } = view;
+  const me = state.members.get(assignee ?? "");
+  if (status === "in_review") return `It is with its reviewers. ${howToWait(view, me)}`;
   if (status === "landing") return words.stillLanding;
   if (status === "in_progress") return words.cameBack(id);
-  return wantsNext ? nothingReady(state).join(" ") : undefined;
+  return wantsNext ? nothingReady(view, me).join(" ") : undefined;
 }
 
 export const claimTask = defineTool({
@@ -99,8 +107,10 @@ export const claimTask = defineTool({
   }),
   scope: "member",
   effect: "adds",
-  async run(call, { status, ...args }): Promise<Claim> {
+  async run(call, { status, ...given }): Promise<Claim> {
     const { session, resultBytes } = call;
+    const claim_next = given.claim_next ?? (await session.peek(({ state }, me) => isWorker(state, me.name)));
+    const args = { ...given, claim_next };
     const done = status === "completed" ? await complete(call, args) : undefined;
     const task = done
       ? done.next

@@ -9,7 +9,7 @@ import { ofRun } from "../../src/team/runs/orders.ts";
 import { dueHandOver } from "../../src/team/runs/status.ts";
 import { offeredTo } from "../../src/team/schedule/offers.ts";
 import { idleSeconds } from "../../src/team/schedule/workers.ts";
-import { requestReview } from "../../src/team/tasks/reviews.ts";
+import { requestReview, verifyTask } from "../../src/team/tasks/reviews.ts";
 import { updateTask } from "../../src/team/tasks/update.ts";
 import { ScheduledTeam } from "./team.ts";
 
@@ -178,4 +178,33 @@ test("a member is not told to take a task that it has taken, nor woken by the en
   team.write("lead", (draft, me) => updateTask(draft, me, { task_id: "a", title: "Better" }));
   team.write("lead", (draft, me) => updateTask(draft, me, { task_id: "b", action: "cancel" }));
   expect(team.wakes("ann")).toMatchObject([{ kind: "task-assigned", task_id: "a" }]);
+});
+
+test("a worker that stops on its second task is reported, and one with nothing to do is not", () => {
+  const team = withWorkers(["claude"], 1);
+  team.seat("lead");
+  team.post({ a: {}, b: {} });
+  team.beginTurn("claude-1");
+  team.complete("a");
+  team.claim("claude-1");
+  team.endTurn("claude-1", "The test needs a database");
+  team.complete("b");
+  for (const text of ["Done", "Nothing to do"]) {
+    team.beginTurn("claude-1");
+    team.endTurn("claude-1", text);
+  }
+  expect(team.events.filter(({ type }) => type === "message.sent")).toMatchObject([
+    { to: ["lead"], content: expect.stringContaining("needs a database") },
+  ]);
+});
+
+test("an idle author is not woken to hear that its review passed", () => {
+  const team = new ScheduledTeam(["bob"]);
+  team.spawn("ann");
+  team.post({ a: { reviewers: ["bob"] } });
+  team.beginTurn("ann");
+  submit(team, team.claim("ann"));
+  team.endTurn("ann");
+  team.write("bob", (draft, me) => verifyTask(draft, me, "a", "pass", ""));
+  expect(team.wakes("ann").map(({ kind }) => kind)).toEqual(["task-ready"]);
 });

@@ -3,6 +3,7 @@ import { notify } from "../mail/rules.ts";
 import { Refusal } from "../refusal.ts";
 import { findMember } from "../roster/lookup.ts";
 import { LEAD, USER } from "../roster/state.ts";
+import { reportLanded } from "../schedule/edits.ts";
 import { createTasks } from "../tasks/create.ts";
 import { cancel, finish, type Outcome } from "../tasks/finish.ts";
 import { changeTask, knownTask } from "../tasks/lookup.ts";
@@ -43,6 +44,7 @@ export function advanceBranch(draft: Draft, { change, commit, flaky }: Replayed)
 export function land(draft: Draft, replayed: Replayed): void {
   advanceBranch(draft, replayed);
   const task = knownTask(draft, replayed.change.task_id);
+  if (replayed.commit) reportLanded(draft, task, replayed.commit);
   finish(draft, task, task.note);
 }
 

@@ -25,6 +25,8 @@ const CALLS_TO_ACT = [
   "task-stalled",
   "member-offline",
   "nudge",
+  "edits-clash",
+  "clash-landed",
 ];
 const ROUTINE = ["task-completed", "task-verified", "task-released", "member-idle", "team-changed"];
 

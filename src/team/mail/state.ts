@@ -60,6 +60,7 @@ export function evolveMail(state: TeamState, event: TeamEvent): void {
     case "message.sent":
     case "task.completed":
     case "task.submitted":
+    case "task.accepted":
     case "task.planned":
     case "task.voted":
       if (state.members.has(event.actor)) changeMailbox(state, event.actor, { lastSent: seq });

@@ -1,8 +1,10 @@
 import type { Draft } from "../draft.ts";
 import type { EventOf } from "../events.ts";
 import { markUnread, notify } from "../mail/rules.ts";
+import { hasWakingMail } from "../mail/state.ts";
 import { withdrawPermissions } from "../requests/permissions.ts";
 import { LEAD, USER } from "../roster/state.ts";
+import { isWorker } from "../schedule/state.ts";
 import { isHandedIn } from "../tasks/task.ts";
 import { headOf, listOf, unique } from "../text.ts";
 import { noteTrouble, overseersOf } from "./lifecycle.ts";
@@ -45,11 +47,14 @@ function report(draft: Draft, member: Launched, { text = "", senders = [] }: Tur
     if (hasText) mailAs(draft, member, askers.length > 0 ? askers : [LEAD], text);
     return;
   }
-  if (member.mailbox.lastSent > member.run.epoch) return;
+  // A report on one task says nothing of the next, if the member has had the chance to begin that.
+  const taken = hasWakingMail(member) ? undefined : state.schedule.latest.find((claim) => claim.member === member.name);
+  if (member.mailbox.lastSent > Math.max(member.run.epoch, taken?.seq ?? 0)) return;
   const held = state.board.activeOf(member.name).filter((task) => !isHandedIn(task));
   if (hasText) {
     // Nobody is waiting to hear from a member that was asked nothing and holds nothing.
     const quiet = senders.length === 0 && held.length === 0 ? true : undefined;
+    if (quiet && isWorker(state, member.name)) return;
     mailAs(
       draft,
       member,

@@ -5,6 +5,7 @@ import { LEAD, SYSTEM, USER } from "../roster/state.ts";
 import { launchedMembers } from "../runs/state.ts";
 import type { TeamState } from "../state.ts";
 import type { Task } from "../tasks/task.ts";
+import { lines } from "../tasks/words.ts";
 import { leftToLead } from "./offers.ts";
 
 /** Those who hear how a task ends. The person reads the board, so is not mailed about each task. */
@@ -21,10 +22,13 @@ function needsLead(state: TeamState, ended: Task): boolean {
 /** The lead reads of most completions with its next news. A teammate that made the task may be waiting for it. */
 export function reportCompletion(draft: Draft, task: Task): void {
   const { state, words } = draft;
+  const isToMerge = state.board.size === 0 && state.landing.branches.some(({ undelivered }) => undelivered.length > 0);
   for (const name of new Set(followersOf(task))) {
     if (name === task.assignee) continue;
     const quiet = name === LEAD && !needsLead(state, task);
-    const content = quiet ? words.completedInBrief(task) : words.taskCompleted(task, state.board.size);
+    const content = quiet
+      ? words.completedInBrief(task)
+      : lines(words.taskCompleted(task, state.board.size), name === LEAD && isToMerge ? words.readyToMerge : "");
     notify(draft, [name], { kind: "task-completed", task_id: task.id, content, quiet });
   }
 }

@@ -53,6 +53,11 @@ export function offerWork(draft: Draft): Set<string | undefined> {
   const able = launchedMembers(state).filter(({ name, run }) => !run.bridged && !isWorker(state, name));
   const busy = able.filter((member) => ["busy", "asking"].includes(activityOf(state, member)));
   const spokenFor = new Set(busy.map(({ run }) => run.offers.tasks[0]));
+  // An author that has waited in its call for this landing takes its next task in a moment.
+  const authors = draft.events.flatMap((event) => (event.type === "change.landed" ? event.member : []));
+  for (const member of busy.filter(({ name, run }) => run.turn && authors.includes(name))) {
+    spokenFor.add(nextTask(state, takerOf(state, member), ({ id }) => !spokenFor.has(id))?.id);
+  }
   const idle = able.filter((member) => member.run.hasStarted && isOpenToOffers(state, member));
   // A running process answers sooner than one that must be resumed.
   for (const member of idle.toSorted((a, b) => Number(!a.run.tree) - Number(!b.run.tree))) {

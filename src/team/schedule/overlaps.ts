@@ -2,6 +2,7 @@ import { activityOf } from "../roster/activity.ts";
 import type { TeamState } from "../state.ts";
 import { namesFile, overlaps } from "../tasks/scopes.ts";
 import { silentReviewers, type Task } from "../tasks/task.ts";
+import { editsOf } from "./edits.ts";
 
 /** A file or folder that a task under way is writing. */
 export interface Overlap {
@@ -31,7 +32,7 @@ function isMoving(state: TeamState, task: Task): boolean {
   return !task.escalated && silentReviewers(task).some(({ name }) => willAct(state, name, task));
 }
 
-/** What the tasks under way are writing. */
+/** What the tasks under way have declared, or been seen, to write. */
 export class Writes {
   readonly #all: Overlap[];
 
@@ -39,10 +40,14 @@ export class Writes {
   constructor(state: TeamState, member?: string) {
     const counts = (task: Task): boolean =>
       (task.assignee !== member || task.status !== "in_progress") && isMoving(state, task);
+    const writesOf = (task: Task): Overlap[] => [
+      ...task.write_scopes.map((path) => ({ task, path, isSameFile: namesFile(path) })),
+      ...(editsOf(state, task.id)?.paths ?? []).map((path) => ({ task, path, isSameFile: true })),
+    ];
     this.#all = state.board
       .active()
-      .flatMap((task) => task.write_scopes.map((path) => ({ task, path, isSameFile: namesFile(path) })))
-      .filter(({ task }) => counts(task));
+      .map(writesOf)
+      .flatMap((writes) => (writes[0] && counts(writes[0].task) ? writes : []));
   }
 
   /** The worst overlap with these scopes, if there is one. */

@@ -4,7 +4,7 @@ import { offerWork } from "./offers.ts";
 import { briefNewcomers, staffReviews } from "./reviewers.ts";
 import { dropFailedWorkers, employWorkers } from "./workers.ts";
 
-const MAY_FREE_WORK = /^(task|run|team|limit|workers|stall|member)\.|^turn\.ended$/;
+const MAY_FREE_WORK = /^(task|run|team|limit|workers|stall|member|edits)\.|^turn\.ended$/;
 
 /** Gets each ready task to someone: its assignee, an idle teammate, a free worker or a new one, in that order. */
 export function settleSchedule(draft: Draft): void {

@@ -15,7 +15,15 @@ interface Claim {
   readonly paths: readonly string[];
 }
 
+/** What an active task has been seen to change. */
+export interface Edits {
+  readonly task_id: string;
+  readonly paths: readonly string[];
+  readonly clashes: readonly { readonly other: string; readonly paths: readonly string[] }[];
+}
+
 export interface Schedule {
+  readonly edits: readonly Edits[];
   /** The `created_seq` of the tasks that were claimed last, newest first. */
   readonly claims: readonly number[];
   /** The task that each member claimed last. */
@@ -32,7 +40,7 @@ export interface Schedule {
 }
 
 export function initialSchedule(): Schedule {
-  return { claims: [], latest: [], opened: 0, launches: [], brokenKinds: [], workers: [] };
+  return { edits: [], claims: [], latest: [], opened: 0, launches: [], brokenKinds: [], workers: [] };
 }
 
 export function isWorker({ schedule }: TeamState, member: string): boolean {
@@ -60,6 +68,27 @@ function afterClaim({ schedule, board }: TeamState, event: EventOf<"task.claimed
   };
 }
 
+function afterLook({ edits, latest }: Schedule, { task_id, paths }: EventOf<"edits.seen">): Partial<Schedule> {
+  const clashes = edits.find((each) => each.task_id === task_id)?.clashes ?? [];
+  return {
+    edits: [...edits.filter((each) => each.task_id !== task_id), { task_id, paths, clashes }],
+    latest: latest.map((claim) => (claim.task_id === task_id && paths.length > 0 ? { ...claim, paths } : claim)),
+  };
+}
+
+function afterClash({ edits }: Schedule, { task_id, other, paths }: EventOf<"edits.clashed">): Edits[] {
+  return edits.map((each) => {
+    const partner = each.task_id === task_id ? other : each.task_id === other ? task_id : undefined;
+    return partner ? { ...each, clashes: [...each.clashes, { other: partner, paths }] } : each;
+  });
+}
+
+function withoutEdits({ edits }: Schedule, id: string): Edits[] {
+  return edits
+    .filter(({ task_id }) => task_id !== id)
+    .map((each) => ({ ...each, clashes: each.clashes.filter(({ other }) => other !== id) }));
+}
+
 function changesOf(state: TeamState, event: TeamEvent): Partial<Schedule> | undefined {
   const { workers, brokenKinds, latest } = state.schedule;
   switch (event.type) {
@@ -73,7 +102,12 @@ function changesOf(state: TeamState, event: TeamEvent): Partial<Schedule> | unde
     case "task.reopened":
     case "task.completed":
     case "task.cancelled":
-      return { opened: event.seq };
+    case "task.deleted":
+      return { opened: event.seq, edits: withoutEdits(state.schedule, event.task_id) };
+    case "edits.seen":
+      return afterLook(state.schedule, event);
+    case "edits.clashed":
+      return { edits: afterClash(state.schedule, event) };
     case "task.edited": {
       const { depends_on, write_scopes, reviewers, cli } = event.changes;
       return (depends_on ?? write_scopes ?? reviewers ?? cli) ? { opened: event.seq } : undefined;

@@ -51,8 +51,9 @@ export function escalate(draft: Draft, stuck: Task, reason: string): Task {
 function pass(draft: Draft, reviewed: Task): Outcome {
   const outcome = accept(draft, reviewed, reviewed.note);
   const content = draft.words.reviewPassed(reviewed);
-  // A worktree's author has nothing to do about it. If the change cannot land, that wakes it.
-  const quiet = outcome.task.status === "landing" || undefined;
+  // Only an author that waits in a call needs to hear it now. A launched one is woken by its next task, or by a return.
+  const quiet =
+    outcome.task.status === "landing" || draft.state.members.get(reviewed.assignee ?? "")?.run !== undefined;
   notify(draft, [reviewed.assignee], { kind: "task-verified", task_id: reviewed.id, content, quiet });
   return outcome;
 }
