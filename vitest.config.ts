@@ -1,4 +1,6 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 import { VENDORS } from "./src/agents/vendors/index.ts";
 
 // Tests that open a team in their own process act as the person, even if a coding CLI runs them.
@@ -7,10 +9,32 @@ for (const name of ["CREWLINE_TEAM_JOIN", "CREWLINE_PROCESS_TREE"]) delete proce
 
 const patience = { testTimeout: 120_000, hookTimeout: 120_000 };
 
+/** These wait for real timeouts. Started last, one of them would keep the run going with the other workers idle. */
+class SlowFilesFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const isSlow = ({ moduleId }: TestSpecification): boolean => /\/test\/.*(faults|ssh)/.test(moduleId);
+    return (await super.sort(files)).sort((a, b) => Number(isSlow(b)) - Number(isSlow(a)));
+  }
+}
+
 export default defineConfig({
   test: {
+    // A test spends much of its time waiting for the processes that it starts.
+    maxWorkers: availableParallelism() + 2,
+    sequence: { sequencer: SlowFilesFirst },
     projects: [
-      { test: { name: "core", include: ["test/**/*.test.ts"], exclude: ["test/extras/**"], ...patience } },
+      {
+        test: {
+          name: "core",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/extras/**"],
+          // A worker loads the source and the MCP clients once, and not again for each file.
+          isolate: false,
+          unstubEnvs: true,
+          restoreMocks: true,
+          ...patience,
+        },
+      },
       {
         test: {
           name: "extras",

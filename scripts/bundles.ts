@@ -21,7 +21,11 @@ function loadWhenNeeded(): Plugin {
     name: "load-when-needed",
     resolveId: {
       filter: { id: new RegExp(`^(${PACKAGES.join("|")})(/|$)|^(node:)?(${builtins})$`) },
-      handler: (id, _importer, { kind }) => (kind === "require-call" ? { id, external: true } : `${prefix}${id}.cjs`),
+      handler(id, importer, { kind }) {
+        // A `require` in a bundled package can stay as it is. Commander's would load child_process at every start.
+        const isInPlace = importer?.startsWith(prefix) || (kind === "require-call" && id !== "node:child_process");
+        return isInPlace ? { id, external: true } : `${prefix}${id}.cjs`;
+      },
     },
     load: {
       filter: { id: new RegExp(`^${prefix}`) },

@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { expect, inject, onTestFinished, vi } from "vitest";
+import { expect, inject, onTestFinished } from "vitest";
 import { TeamJournal } from "../../src/journal/team-journal.ts";
 import { lockName } from "../../src/team/roster/presence.ts";
 import { removeFolder } from "./folders.ts";
@@ -19,9 +20,18 @@ interface RunOptions {
   input?: string | Buffer;
 }
 
-/** Waits until `check` stops throwing, however slow the machine is. */
-export function eventually<T>(check: () => T | Promise<T>, timeout = 60_000): Promise<T> {
-  return vi.waitFor(check, { timeout, interval: 50 });
+/** Waits until `check` stops throwing, however slow the machine is. A check may start a process, so the pauses grow. */
+export async function eventually<T>(check: () => T | Promise<T>, timeout = 60_000): Promise<T> {
+  const start = performance.now();
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      const waited = performance.now() - start;
+      if (waited > timeout) throw error;
+      await sleep(Math.min(20 + waited / 4, 500));
+    }
+  }
 }
 
 /** Set by the test project that runs the shared suites on PostgreSQL: makes a fresh, empty journal. */
