@@ -66,7 +66,7 @@ const SCRIPT = {
 export function program(name: "cli" | "mcp", folder = "dist", plugins: Plugin[] = []): BuildOptions {
   return {
     ...FOR_NODE,
-    input: `src/${name}/main.ts`,
+    input: name === "mcp" ? "src/cli/mcp-main.ts" : `src/${name}/main.ts`,
     plugins: [loadWhenNeeded(), ...plugins],
     output: { ...SCRIPT, file: `${folder}/${name}.cjs` },
   };

@@ -3,5 +3,7 @@
 export { configure, invite, revoke } from "../tools/admin.ts";
 export { awaitCompletion } from "../tools/await-completion.ts";
 export { stopTeammates, stopWorkflow } from "../tools/control-members.ts";
+export { inbox } from "../tools/inbox.ts";
 export * from "../tools/offered.ts";
 export { report } from "../tools/report.ts";
+export { status } from "../tools/status.ts";

@@ -1,11 +1,9 @@
 import { setMaxListeners } from "node:events";
-import * as z from "zod";
-import { publicEvent } from "../team/describe.ts";
+import type * as z from "zod";
 import type { TeamEvent } from "../team/events.ts";
-import { parse } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
-import { requireOperator } from "../team/roster/lookup.ts";
 import type { Scope } from "../team/roster/state.ts";
+import { readLog } from "../tools/log.ts";
 import { type JoinOptions, openSession, type Session } from "../tools/session.ts";
 import { callTool, type Tool } from "../tools/tool.ts";
 import * as operations from "./operations.ts";
@@ -41,8 +39,6 @@ export interface Team extends Methods {
   close(): Promise<void>;
 }
 
-const eventOptions = z.strictObject({ after: z.int().min(0).default(0), follow: z.boolean().default(true) });
-
 /** The calls under way on one session, so that closing can end them first. */
 class Calls {
   readonly #session: Session;
@@ -74,16 +70,17 @@ class Calls {
   async *events({ signal: given, ...options }: EventOptions = {}): AsyncGenerator<TeamEvent, void> {
     const session = this.#session;
     this.#closing.signal.throwIfAborted();
-    requireOperator(session.identity, "read the log, which holds everyone's mail");
-    const { after, follow } = parse(eventOptions, options);
     const { signal, release } = this.#ending(given);
     try {
-      for await (const batch of session.team.events(after, { follow, signal })) {
-        // A descriptor can be revoked while its holder follows.
-        if (!signal.aborted) await session.read(() => {});
+      for await (const batch of await callTool(
+        session,
+        readLog,
+        { ...options, follow: options.follow ?? true },
+        { signal },
+      )) {
         for (const event of batch) {
           if (signal.aborted) return;
-          yield publicEvent(event);
+          yield event;
         }
       }
     } finally {

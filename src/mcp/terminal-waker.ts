@@ -2,10 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { vendorOfClient } from "../agents/vendors/index.ts";
 import type { Terminal } from "../agents/vendors/vendor.ts";
 import type { ProcessLock } from "../journal/store.ts";
-import type { TeamJournal } from "../journal/team-journal.ts";
 import { messageId } from "../team/mail/envelope.ts";
 import { hasWakingMail } from "../team/mail/state.ts";
 import { lockName } from "../team/roster/presence.ts";
+import type { Session } from "../tools/session.ts";
 
 /** Time for a wait in flight to take the mail itself, and for a burst of mail to become one notice. */
 const SETTLE_MS = 250;
@@ -20,21 +20,19 @@ interface Waiting {
 
 /** Tells the terminal that a person has open that mail is waiting. The mail itself only ever travels in tool results. */
 class TerminalWaker {
-  readonly #team: TeamJournal;
-  readonly #member: string;
+  readonly #session: Session;
   readonly #terminal: Terminal;
   #listening: ProcessLock | undefined;
   #last = { newest: 0, at: -Infinity };
 
-  constructor(team: TeamJournal, member: string, terminal: Terminal) {
-    this.#team = team;
-    this.#member = member;
+  constructor(session: Session, terminal: Terminal) {
+    this.#session = session;
     this.#terminal = terminal;
   }
 
   async run(closing: AbortSignal): Promise<void> {
     try {
-      await this.#team.until(() => this.#step(closing), closing);
+      await this.#session.team.until(() => this.#step(closing), closing);
     } finally {
       // From here on, senders are told that this member is not woken.
       await this.#listening?.release();
@@ -44,12 +42,12 @@ class TerminalWaker {
   async #step(closing: AbortSignal): Promise<undefined> {
     // A running wait has this lock, so it may take several tries.
     if (!this.#listening || this.#listening.lost?.aborted) {
-      this.#listening = await this.#team.store.tryLock(lockName.listening(this.#member));
+      this.#listening = await this.#session.hold(lockName.listening);
     }
     if (!(await this.#waiting())) return;
     await sleep(SETTLE_MS, undefined, { signal: closing });
     if (!(await this.#terminal.isReady())) return;
-    const isInFlight = (await this.#team.store.held([lockName.mail(this.#member)])).size > 0;
+    const isInFlight = await this.#session.isHeld(lockName.mail);
     const waiting = isInFlight ? undefined : await this.#waiting();
     if (!waiting) return;
     await this.#terminal.notify(waiting.notice);
@@ -57,8 +55,8 @@ class TerminalWaker {
   }
 
   #waiting(): Promise<Waiting | undefined> {
-    return this.#team.read(({ state, words }) => {
-      const member = state.members.get(this.#member);
+    return this.#session.team.read(({ state, words }) => {
+      const member = state.members.get(this.#session.identity.name);
       if (!member || member.left || !hasWakingMail(member)) return undefined;
       const { lastWaking: newest, delivered } = member.mailbox;
       const isAnswered = delivered.after >= this.#last.newest;
@@ -71,13 +69,12 @@ class TerminalWaker {
 
 /** Tells `client` of its member's mail until `closing` fires, if there is a way to. */
 export async function wakeTerminalOnMail(
-  team: TeamJournal,
-  member: string,
+  session: Session,
   client: { name: string; meta: Record<string, unknown> },
   closing: AbortSignal,
 ): Promise<void> {
   // The supervisor brings a launched teammate its mail.
-  if (await team.read(({ state }) => state.members.get(member)?.run)) return;
+  if (await session.read((_view, me) => me.run)) return;
   const terminal = await (await vendorOfClient(client.name)?.load())?.vendor.terminal?.(client.meta);
-  if (terminal) await new TerminalWaker(team, member, terminal).run(closing);
+  if (terminal) await new TerminalWaker(session, terminal).run(closing);
 }

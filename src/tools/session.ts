@@ -1,5 +1,6 @@
 import { type Descriptor, identityOf, readDescriptor } from "../journal/descriptor.ts";
 import { DEFAULT_TEAM, locateJournal } from "../journal/location.ts";
+import type { ProcessLock } from "../journal/store.ts";
 import { TeamJournal } from "../journal/team-journal.ts";
 import { JOIN_VARIABLE } from "../journal/variables.ts";
 import { ensureSupervisor } from "../supervisor/on-demand.ts";
@@ -44,6 +45,15 @@ export class Session {
       `This server will not ${action} on its host for a remote member.`,
       'Ask "user" to do it there, or to start `crewline serve` with --act-here.',
     );
+  }
+
+  /** Takes one of this member's locks, or resolves to undefined if another process has it. */
+  hold(lockOf: (member: string) => string): Promise<ProcessLock | undefined> {
+    return this.team.store.tryLock(lockOf(this.identity.name));
+  }
+
+  async isHeld(lockOf: (member: string) => string): Promise<boolean> {
+    return (await this.team.store.held([lockOf(this.identity.name)])).size > 0;
   }
 
   read<T>(look: (view: View, me: Member) => T): Promise<T> {

@@ -39,6 +39,10 @@ export function defineTool<Input extends z.ZodObject, Data>(tool: Tool<Input, Da
   return tool;
 }
 
+export function requireScope({ identity }: Session, { scope, name }: Pick<Tool, "scope" | "name">): void {
+  if (scope === "operator") requireOperator(identity, `use ${name}`);
+}
+
 export interface CallOptions {
   signal?: AbortSignal;
   /** Room for the result, where the caller has little. */
@@ -87,7 +91,7 @@ export class Call {
 
   async run<Input extends z.ZodObject, Data>(tool: Tool<Input, Data>, args: unknown): Promise<Data> {
     const { session } = this;
-    if (tool.scope === "operator") requireOperator(session.identity, `use ${tool.name}`);
+    requireScope(session, tool);
     if (tool.isOn && !(await session.read(({ state }, me) => tool.isOn?.(state.settings, me)))) {
       throw new Refusal("FEATURE_OFF", `${tool.name} is not switched on for you.`, "Carry on without it.");
     }

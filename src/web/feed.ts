@@ -4,8 +4,9 @@ import { decode } from "../journal/store.ts";
 import { eventPhrases, publicEvent } from "../team/describe.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { isMail } from "../team/mail/state.ts";
-import { requireOperator } from "../team/roster/lookup.ts";
+import { readLog } from "../tools/log.ts";
 import type { Session } from "../tools/session.ts";
+import { requireScope } from "../tools/tool.ts";
 
 const PAGE_SIZE = 100;
 const EVENTS_PER_READ = 2_000;
@@ -58,7 +59,7 @@ function matcher({ types, member, search }: FeedQuery): (json: string) => TeamEv
 export async function searchFeed(session: Session, query: FeedQuery): Promise<FeedPage> {
   const { identity, team } = session;
   const isOnlyMail = query.types.length > 0 && query.types.every((type) => type === "message" || type === "notice");
-  if (!isOnlyMail) requireOperator(identity, "read the log");
+  if (!isOnlyMail) requireScope(session, readLog);
   const match = matcher(query);
   const last = await session.read(({ state }) => Math.min(state.seq, query.through ?? Infinity));
   const events: TeamEvent[] = [];

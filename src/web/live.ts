@@ -6,10 +6,10 @@ import { knownTask, recallTasks } from "../team/tasks/lookup.ts";
 import { isTaskEvent, type Task } from "../team/tasks/task.ts";
 import { workflowLock, workflowStatus } from "../team/workflows/state.ts";
 import { listMembers } from "../tools/list-members.ts";
+import { recentTasks } from "../tools/list-tasks.ts";
 import type { Session } from "../tools/session.ts";
 import { callTool } from "../tools/tool.ts";
 import { cardOf, type Frame, type Overview, overviewOf } from "./frame.ts";
-import { recentTasks } from "./task-list.ts";
 
 /** Changes that come faster than this share a frame. */
 const FRAME_MS = 25;

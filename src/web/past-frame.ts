@@ -9,9 +9,9 @@ import { supervisorLock } from "../team/runs/status.ts";
 import { subject } from "../team/subjects.ts";
 import { type WorkflowRun, workflowLock } from "../team/workflows/state.ts";
 import { memberView } from "../tools/list-members.ts";
+import { recentTasks } from "../tools/list-tasks.ts";
 import type { Session } from "../tools/session.ts";
 import { cardOf, type Frame, overviewOf } from "./frame.ts";
-import { recentTasks } from "./task-list.ts";
 
 /** A killed run records no end of its own. It counts as dead from just after the last thing that it did record. */
 async function runAsOf(team: TeamJournal, run: WorkflowRun, seq: number): Promise<WorkflowRun> {

@@ -1,45 +1,18 @@
 import * as z from "zod";
-import type { TeamJournal } from "../journal/team-journal.ts";
 import type { View } from "../team/draft.ts";
 import { subject } from "../team/subjects.ts";
-import { knownTask, recallTasks } from "../team/tasks/lookup.ts";
-import { isOpen, isTaskEvent, type Task } from "../team/tasks/task.ts";
-import { excerpt, unique } from "../team/text.ts";
+import type { Task } from "../team/tasks/task.ts";
+import { excerpt } from "../team/text.ts";
+import { RECENT } from "../tools/list-tasks.ts";
 import { everyTask } from "../tools/view-task.ts";
 import { type Card, cardOf } from "./frame.ts";
-
-const FINISHED_IN_FRAME = 100;
-
-/** Returns a function that lists the open tasks and those that finished last, as of event `through`. */
-export async function recentTasks(team: TeamJournal, through: number): Promise<(view: View) => Task[]> {
-  const later = await team.store.count(subject.finishedTasks, through);
-  const countAfter = async (seq: number): Promise<number> =>
-    (await team.store.count(subject.finishedTasks, seq)) - later;
-  // The journal is read forwards only, so step back until enough endings lie ahead.
-  let after = through;
-  for (let step = 1_000; after > 0 && (await countAfter(after)) < FINISHED_IN_FRAME; step *= 2) {
-    after = Math.max(through - step, 0);
-  }
-  const endings = await team.history(subject.finishedTasks, after, await countAfter(after));
-  const ids = unique(
-    endings
-      .filter(isTaskEvent)
-      .slice(-FINISHED_IN_FRAME)
-      .map(({ task_id }) => task_id),
-  );
-  return (view) => {
-    recallTasks(view, ids);
-    const finished = ids.map((id) => knownTask(view, id)).filter((task) => !isOpen(task) && task.status !== "deleted");
-    return [...finished, ...view.state.board.all()];
-  };
-}
 
 export const taskQuery = z.object({
   /** Every word must occur, in any case. */
   search: z.string().max(200).default(""),
   member: z.string().optional(),
   /** How many finished tasks to give, newest first. */
-  finished: z.int().min(0).default(FINISHED_IN_FRAME),
+  finished: z.int().min(0).default(RECENT),
   at: z.int().min(0).optional(),
 });
 

@@ -19,6 +19,14 @@ const chain = [
   { task_id: "b", title: "B", depends_on: ["a"] },
 ];
 
+test("the list gives only the latest finished tasks when asked, and counts the rest", async () => {
+  const project = createProject();
+  await project.ok(["task", "import", "-"], { input: "[{title: One}, {title: Two}, {title: Three}]" });
+  for (const id of ["task-2", "task-1"]) await project.ok(["task", "update", id, "--cancel"]);
+  expect(await project.ok(["task", "list", "--finished", "1"])).toMatch(/One\n.*Three\nNot shown: 1 that finished/);
+  expect((await project.json(["task", "list"])).tasks).toHaveLength(3);
+});
+
 test("a batch with a cycle names the path and stores nothing", async () => {
   const { project } = await board(chain);
   const before = await project.log();

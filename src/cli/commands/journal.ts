@@ -1,76 +1,44 @@
-import { resolve } from "node:path";
 import type { Command } from "commander";
-import * as z from "zod";
-import { describeEvent, isBookkeeping, publicEvent } from "../../team/describe.ts";
+import { describeEvent, isBookkeeping } from "../../team/describe.ts";
 import type { TeamEvent } from "../../team/events.ts";
-import { parse } from "../../team/parse.ts";
-import { requireOperator, requirePerson } from "../../team/roster/lookup.ts";
-import { addCommand, type Context, inTeam, interruption } from "../command.ts";
+import { readLog } from "../../tools/log.ts";
+import { callTool } from "../../tools/tool.ts";
+import { addCommand, type Context, inTeam, interruption, showTool } from "../command.ts";
 import { readLines } from "../input.ts";
-import { jsonLine, print, show, write } from "../output.ts";
+import { jsonLine, print, write } from "../output.ts";
 
 const MAX_IMPORT_BYTES = 512 * 1024 * 1024;
+
+const operations = (): Promise<typeof import("../../tools/journal.ts")> => import("../../tools/journal.ts");
 
 function eventLine(event: TeamEvent): string {
   const { seq, time, actor, type } = event;
   return `${String(seq).padStart(5)}  ${time.slice(0, 19)}Z  ${actor.padEnd(10)} ${type.padEnd(16)} ${describeEvent(event)}`;
 }
 
-async function showLog({ session, json, options }: Context): Promise<void> {
-  requireOperator(session.identity, "read the log, which holds everyone's mail");
-  const input = z.object({
-    after: z.int().min(0).default(0),
-    follow: z.boolean().optional(),
-    all: z.boolean().optional(),
-  });
-  const { after, follow, all } = parse(input, options);
-  for await (const batch of session.team.events(after, { follow, signal: follow ? interruption() : undefined })) {
-    // A descriptor can be revoked while its holder follows.
-    if (follow) await session.read(() => {});
-    const shown = batch.filter((event) => all || json || !isBookkeeping(event)).map(publicEvent);
+async function showLog({ session, json, options: { all, ...args } }: Context): Promise<void> {
+  for await (const batch of await callTool(session, readLog, args, {
+    signal: args.follow ? interruption() : undefined,
+  })) {
+    const shown = batch.filter((event) => all || json || !isBookkeeping(event));
     await (json ? write(shown.map(jsonLine).join("")) : print(shown.map(eventLine).join("\n")));
   }
 }
 
-async function exportEvents({ session }: Context): Promise<void> {
-  requireOperator(session.identity, "export the team");
-  const { exportTeam } = await import("../../journal/transfer.ts");
-  for await (const chunk of exportTeam(session.team)) await write(chunk);
+async function printExport({ session }: Context, salvage?: boolean): Promise<void> {
+  for await (const chunk of await callTool(session, (await operations()).exportTeam, { salvage })) await write(chunk);
 }
 
-async function importEvents({ session, json }: Context, file: string): Promise<void> {
-  requirePerson(session.identity, "import a team");
-  const { importTeam } = await import("../../journal/transfer.ts");
-  const events = await importTeam(session.team, readLines(file, MAX_IMPORT_BYTES));
-  await show(
-    json,
-    { team: session.team.name, events },
-    () => `Imported ${events} events into team ${session.team.name}.`,
-  );
+async function importEvents(context: Context, file: string): Promise<void> {
+  await showTool(context, (await operations()).importTeam, { lines: () => readLines(file, MAX_IMPORT_BYTES) });
 }
 
-async function backUpJournal({ session, json }: Context, file: string): Promise<void> {
-  requirePerson(session.identity, "back up the journal, which holds every team");
-  const path = resolve(file);
-  await session.team.backend.backUp(path);
-  await show(json, { path }, () => `Copied the journal to ${path}`);
+async function backUpJournal(context: Context, file: string): Promise<void> {
+  await showTool(context, (await operations()).backUp, { file });
 }
 
-async function repair({ session, json, options }: Context): Promise<void> {
-  requirePerson(session.identity, "repair the team");
-  const { name, store } = session.team;
-  const { repairTeam, Salvage } = await import("../../journal/repair.ts");
-  if (options.print) {
-    const { exportOf } = await import("../../journal/transfer.ts");
-    for (const line of exportOf(name, (await new Salvage().read(store)).events)) await write(line);
-    return;
-  }
-  const lost = await repairTeam(store, session.identity.name);
-  await show(json, { team: name, lost }, () => {
-    if (lost.length === 0) return `Team ${name} is whole. Nothing was changed.`;
-    const lines = lost.map(({ seq, cause }) => `Event ${seq} is lost: ${cause}.`);
-    return [...lines, `Repaired team ${name}. \`crewline log --json\` has what was left of each.`].join("\n");
-  });
+async function repair(context: Context): Promise<void> {
+  await (context.options.print ? printExport(context, true) : showTool(context, (await operations()).repair, {}));
 }
 
 export function addCommands(program: Command): void {
@@ -81,7 +49,7 @@ export function addCommands(program: Command): void {
     .action(inTeam(showLog));
 
   addCommand(program, "export", "Print the whole team as JSON Lines", ["crewline export > team.jsonl"]).action(
-    inTeam(exportEvents),
+    inTeam((context) => printExport(context)),
   );
 
   addCommand(program, "import <file>", "Restore an exported team into an empty one; - reads stdin", [

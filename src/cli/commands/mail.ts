@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { Mail } from "../../team/mail/envelope.ts";
-import { hasUnread } from "../../team/mail/state.ts";
 import { lockName } from "../../team/roster/presence.ts";
+import { inbox } from "../../tools/inbox.ts";
 import { sendMessage } from "../../tools/send-message.ts";
 import { Call, callTool } from "../../tools/tool.ts";
 import { waitForChange } from "../../tools/wait-for-change.ts";
@@ -28,21 +28,20 @@ async function deliver(call: Call, output: () => Promise<void>): Promise<void> {
 
 async function showInbox({ session, json }: Context): Promise<void> {
   const call = new Call(session);
-  const messages = (await session.read((_view, me) => hasUnread(me))) ? await call.takeMail(0) : [];
-  await deliver(call, () => show(json, { messages }, () => messages.map(mailText).join("\n") || "No unread mail."));
+  const data = await call.run(inbox, {});
+  await deliver(call, () => show(json, data, () => data.messages.map(mailText).join("\n") || inbox.text(data)));
 }
 
 async function watchInbox({ session, json }: Context): Promise<void> {
-  const { team, identity } = session;
-  await team.store.tryLock(lockName.listening(identity.name));
-  await team.until(async () => {
-    if (!(await session.read((_view, me) => hasUnread(me)))) return;
-    const call = new Call(session);
-    const messages = await call.takeMail(0);
+  const signal = interruption();
+  await session.hold(lockName.listening);
+  while (!signal.aborted) {
+    const call = new Call(session, { signal });
+    const { messages } = await call.run(inbox, { wait: true });
     await deliver(call, () =>
       json ? write(messages.map(jsonLine).join("")) : print(messages.map(mailText).join("\n")),
     );
-  }, interruption());
+  }
 }
 
 async function wait({ session, json, options }: Context): Promise<void> {

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { requireOperator } from "../../team/roster/lookup.ts";
-import { callTool } from "../../tools/tool.ts";
+import { readLog } from "../../tools/log.ts";
+import { callTool, requireScope } from "../../tools/tool.ts";
 import { addCommand, type Context, inTeam, interruption } from "../command.ts";
 import { show } from "../output.ts";
 
 async function trace({ session, json, options }: Context): Promise<void> {
-  requireOperator(session.identity, "export a trace");
+  requireScope(session, readLog);
   const { exportTrace } = await import("../trace/otlp.ts");
   const spans = await exportTrace(session.team, options.follow ? interruption() : undefined);
   await show(json, { spans }, () => `Sent ${spans} spans.`);

@@ -9,11 +9,12 @@ import { revertTask, showChange, waiveCheck } from "../../tools/changes.ts";
 import { claimTask } from "../../tools/claim-task.ts";
 import { createTask } from "../../tools/create-task.ts";
 import { outcomeOnceLanded } from "../../tools/landing.ts";
+import { listTasks, RECENT } from "../../tools/list-tasks.ts";
 import { submitPlan } from "../../tools/submit-plan.ts";
 import { Call, callTool, type Tool } from "../../tools/tool.ts";
 import { updateTask } from "../../tools/update-task.ts";
 import { verifyTask } from "../../tools/verify-task.ts";
-import { everyTask, viewTask } from "../../tools/view-task.ts";
+import { viewTask } from "../../tools/view-task.ts";
 import { addCommand, type Context, inTeam, list, patiently, showTool } from "../command.ts";
 import { textOrStdin } from "../input.ts";
 import { show } from "../output.ts";
@@ -24,9 +25,12 @@ function showTasks(json: boolean, tasks: Task[]): Promise<void> {
   return show(json, { tasks }, async () => (await import("../tables.ts")).taskTable(tasks));
 }
 
-async function listTasks({ session, json, options }: Context): Promise<void> {
-  const tasks = (await session.read(everyTask)).filter(({ status }) => status === (options.status ?? status));
-  await showTasks(json, tasks);
+async function showList({ session, json, options }: Context): Promise<void> {
+  // A script that asks for no page must not take one for the whole list.
+  const page = await callTool(session, listTasks, { finished: json ? undefined : RECENT, ...options });
+  await show(json, page, async () =>
+    [(await import("../tables.ts")).taskTable(page.tasks), listTasks.text(page)].filter(Boolean).join("\n"),
+  );
 }
 
 async function listClaimable({ session, json }: Context): Promise<void> {
@@ -126,9 +130,10 @@ export function addCommands(program: Command): void {
     "crewline task import plan.yaml",
   ]).action(inTeam(importTasks));
 
-  addCommand(task, "list", "List every task, finished ones too", ["crewline task list --status in_progress"])
+  addCommand(task, "list", "List the open tasks and the finished ones", ["crewline task list --status in_progress"])
     .addOption(new Option("--status <status>", "only these").choices(LISTED_STATUSES))
-    .action(inTeam(listTasks));
+    .option("--finished <number>", `how many of the latest finished tasks (default: ${RECENT}, or all with --json)`)
+    .action(inTeam(showList));
 
   addCommand(task, "claimable", "List the tasks that you could claim", ["crewline task claimable"]).action(
     inTeam(listClaimable),

@@ -1,6 +1,4 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { endKilledWorkflows } from "../../journal/killed-workflows.ts";
-import type { TeamState } from "../../team/state.ts";
 import { configure, invite, revoke } from "../../tools/admin.ts";
 import { approve } from "../../tools/approve.ts";
 import { listMembers } from "../../tools/list-members.ts";
@@ -35,36 +33,18 @@ async function showMembers({ session, json }: Context): Promise<void> {
   await show(json, { members }, async () => (await import("../tables.ts")).memberTable(members));
 }
 
-function countTasks({ board }: TeamState): Record<string, number> {
-  const counts: Record<string, number> = { pending: 0, blocked: 0, planning: 0, in_progress: 0, in_review: 0 };
-  for (const { status } of board.all()) counts[status] = (counts[status] ?? 0) + 1;
-  return { ...counts, ...board.finished };
-}
-
 async function showStatus({ session, json }: Context): Promise<void> {
-  await endKilledWorkflows(session.team);
-  const { team, you, members } = await callTool(session, listMembers, {});
-  const journal = session.team.backend.address;
-  const { events, tasks, active, requests } = await session.peek(({ state }, me) => ({
-    events: state.seq,
-    tasks: countTasks(state),
-    active: state.board.active(),
-    requests: [...state.requests.values()].filter(({ member }) => me.scope === "operator" || member === me.name),
-  }));
-  const summary = await (await import("../../tools/report.ts")).summarise(session);
-  await show(json, { team, journal, you, events, members, tasks, requests, ...summary }, async () => {
-    const { summaryText } = await import("../../tools/report-text.ts");
+  const { status } = await import("../../tools/status.ts");
+  const data = await callTool(session, status, {});
+  await show(json, data, async () => {
     const { memberTable, taskTable } = await import("../tables.ts");
-    const counts = Object.entries(tasks).flatMap(([status, count]) => (count > 0 ? `${count} ${status}` : []));
+    const counts = Object.entries(data.tasks).flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []));
     return [
-      `Team ${team} in ${journal}${events === 0 ? " (nothing has happened yet)" : ""}`,
-      summaryText(summary),
-      memberTable(members),
+      status.text(data),
+      memberTable(data.members),
       `Tasks: ${counts.join(", ") || "none"}`,
-      active.length > 0 && taskTable(active),
-    ]
-      .filter(Boolean)
-      .join("\n\n");
+      ...(data.active.length > 0 ? [taskTable(data.active)] : []),
+    ].join("\n\n");
   });
 }
 

@@ -54,7 +54,7 @@ export async function keepLive(session: Session, screen: Screen, signal: AbortSi
     return isTaskEvent(event) || (isMail(event) && event.actor === identity.name);
   };
   let seq = 0;
-  await team.store.tryLock(lockName.listening(identity.name));
+  await session.hold(lockName.listening);
   await team.until(async () => {
     const { latest, hasMail } = await session.read(({ state }, me) => ({ latest: state.seq, hasMail: hasUnread(me) }));
     for await (const events of team.events(Math.max(seq, latest - BACKLOG))) {

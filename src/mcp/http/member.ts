@@ -11,7 +11,7 @@ import { isRecord } from "../../team/parse.ts";
 import type { Session } from "../../tools/session.ts";
 import { type Client, clientOf } from "../clients.ts";
 import { createServer } from "../server.ts";
-import { Calls } from "./calls.ts";
+import { HttpCalls } from "./calls.ts";
 import { Presence } from "./presence.ts";
 
 const KEEP_ALIVE_MS = 15_000;
@@ -36,7 +36,7 @@ function callerOf({ headers }: Request, client: Client): Client {
 /** A member that is using this server. All of it can be lost at any time: the next request makes it anew. */
 export class HttpMember {
   readonly session: Session;
-  readonly calls: Calls;
+  readonly calls: HttpCalls;
   readonly presence: Presence;
   readonly #news = new InMemoryServerEventBus();
   /** How to end each open stream. */
@@ -45,7 +45,7 @@ export class HttpMember {
 
   constructor(session: Session, onGone: () => void) {
     this.session = session;
-    this.calls = new Calls(session);
+    this.calls = new HttpCalls(session);
     this.presence = new Presence(session, onGone);
   }
 
@@ -61,7 +61,7 @@ export class HttpMember {
     const handler = this.#handler(request, written);
     const cancelled = method === "notifications/cancelled" && isRecord(params) ? params.requestId : undefined;
     if (typeof cancelled === "string" || typeof cancelled === "number")
-      await this.calls.cancel(callKey(request, cancelled));
+      await this.calls.cancelAnywhere(callKey(request, cancelled));
     if (method === "subscriptions/listen") this.#keepStream(written, () => void handler.close());
     const response = await handler.fetch(request, { parsedBody: message });
     if (method === "initialize") response.headers.set(SESSION_HEADER, randomUUID());
@@ -92,7 +92,7 @@ export class HttpMember {
 
   async close(): Promise<void> {
     this.dismiss();
-    this.calls.stopWaits();
+    this.calls.stopWaitsBefore(Infinity);
     await Promise.all(this.#responses);
     await this.calls.settled;
     await this.presence.end();
@@ -109,7 +109,7 @@ export class HttpMember {
       createServer({
         audience: () => this.session.peek(({ state }, me) => ({ settings: state.settings, me })),
         call: (params, context, server) =>
-          this.calls.answer(params, {
+          this.calls.answer(this.session, params, {
             key: callKey(request, context.mcpReq.id),
             written,
             caller: callerOf(request, clientOf(server, context)),

@@ -1,6 +1,6 @@
 import type { ProcessLock } from "../../journal/store.ts";
+import { occupySeat } from "../../tools/seats.ts";
 import type { Session } from "../../tools/session.ts";
-import { occupySeat } from "../seat.ts";
 
 /** A client that keeps no stream open gives no sign of life while its model works. */
 const SILENCE_MS = 60_000;
@@ -69,7 +69,7 @@ export class Presence {
     this.#seat = this.#seat.then((seat) => {
       if (this.#isOver || (seat && !seat.lost?.aborted)) return seat;
       // Trouble with the journal is reported by the member's next call.
-      return occupySeat(this.#session, { name: "http", meta: {} }).catch(() => undefined);
+      return occupySeat(this.#session, { client: "http", session: String(process.pid) }).catch(() => undefined);
     });
     await this.#seat;
   }

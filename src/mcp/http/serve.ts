@@ -7,6 +7,7 @@ import { claimOf, hashToken } from "../../journal/descriptor.ts";
 import { DEFAULT_TEAM } from "../../journal/location.ts";
 import { TeamJournal } from "../../journal/team-journal.ts";
 import { messageOf, Refusal } from "../../team/refusal.ts";
+import { subject } from "../../team/subjects.ts";
 import { listen } from "../../web/listen.ts";
 import { checkNames, checkVersion, hostnameOf, readMessage, tooMany, turnAway } from "./guards.ts";
 import type { HttpMember } from "./member.ts";
@@ -140,7 +141,7 @@ function responseTo(error: Error): Response {
 export async function serveOverHttp(options: ServeOptions): Promise<HttpServer> {
   const { journal, host = "127.0.0.1", allowedHosts = [] } = options;
   const anyTeam = await TeamJournal.open(journal, DEFAULT_TEAM);
-  const probe = (): Promise<unknown> => anyTeam.store.after(0, 1);
+  const probe = (): Promise<unknown> => anyTeam.history(subject.finishedTasks, 0, 1);
   const isHealthy = healthCheck(probe);
   const router = new Router(options);
   const app = new Hono<{ Bindings: HttpBindings }>()

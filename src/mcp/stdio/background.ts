@@ -14,8 +14,8 @@ const BACKGROUND_JOBS: readonly BackgroundJob[] = [
   async ({ team, identity }, _client, closing) => {
     if (identity.scope === "operator") await (await import("../../supervisor/notifier.ts")).runNotifier(team, closing);
   },
-  async ({ team, identity }, client, closing) =>
-    (await import("../terminal-waker.ts")).wakeTerminalOnMail(team, identity.name, client, closing),
+  async (session, client, closing) =>
+    (await import("../terminal-waker.ts")).wakeTerminalOnMail(session, client, closing),
 ];
 
 export function startBackgroundJobs(session: Session, client: Client, closing: AbortSignal): void {

@@ -3,14 +3,14 @@ import type { ProcessLock } from "../../journal/store.ts";
 import { LEAD } from "../../team/roster/state.ts";
 import { DEFAULT_SETTINGS } from "../../team/settings.ts";
 import { toolsFor } from "../../tools/index.ts";
+import { findSeat, occupySeat } from "../../tools/seats.ts";
 import type { Session } from "../../tools/session.ts";
-import { waitForChange } from "../../tools/wait-for-change.ts";
-import { answer, refusalResult } from "../answer.ts";
-import { type Client, clientOf, defaultWaitSeconds } from "../clients.ts";
-import { findSeat, occupySeat } from "../seat.ts";
+import { refusalResult } from "../answer.ts";
+import { Calls } from "../calls.ts";
+import { type Client, clientOf, seatOf } from "../clients.ts";
 import type { Audience, Handlers } from "../server.ts";
 import { startBackgroundJobs } from "./background.ts";
-import type { ReceiptTransport } from "./receipts.ts";
+import type { ReceiptTransport } from "./transport.ts";
 
 const UNSEATED: Audience["me"] = { scope: "operator", planFirst: false };
 
@@ -22,6 +22,7 @@ function offerOf({ settings, me }: Audience): string {
 export class StdioClient implements Handlers {
   readonly #transport: ReceiptTransport;
   readonly #closing: AbortSignal;
+  readonly #calls = new Calls();
   #session: Session;
   /** False until a client without a descriptor has a seat. Until then `#session` only serves to reach the team. */
   #isBound: boolean;
@@ -29,13 +30,13 @@ export class StdioClient implements Handlers {
   #seating: Promise<string> | undefined;
   #hasBackgroundJobs = false;
   #offered: { audience: Audience; offer: string } | undefined;
-  #wait: AbortController | undefined;
 
   constructor(session: Session, transport: ReceiptTransport, closing: AbortSignal) {
     this.#session = session;
     this.#isBound = session.identity.tokenHash !== undefined;
     this.#transport = transport;
     this.#closing = closing;
+    transport.onCancelled = (id) => this.#calls.cancel(String(id));
   }
 
   async audience(): Promise<Audience> {
@@ -53,29 +54,26 @@ export class StdioClient implements Handlers {
   async call(request: CallToolRequest["params"], context: ServerContext, server: Server): Promise<CallToolResult> {
     const { id, signal: cancelled } = context.mcpReq;
     const client = clientOf(server, context);
-    const signal = request.name === waitForChange.name ? this.#beginWait(cancelled) : cancelled;
+    const written = this.#transport.written(id, cancelled);
     let preface = "";
     try {
-      await this.#transport.settled;
       if (!this.#seat || this.#seat.lost?.aborted) preface = await this.#sitDown(client);
     } catch (error) {
       return refusalResult(error);
     }
-    const options = { signal, preface, caller: client, defaultWaitSeconds: defaultWaitSeconds(client) };
-    const { result, delivery } = await answer(this.#session, request, options);
-    if (delivery) this.#transport.carry(id, delivery, cancelled);
+    const result = await this.#calls.answer(this.#session, request, {
+      key: String(id),
+      written,
+      caller: client,
+      preface,
+    });
     await this.#announceNewTools(server);
     return result;
   }
 
-  /** A new wait ends the last: some clients abandon a call without saying so, and that one would swallow mail. */
-  #beginWait(cancelled: AbortSignal): AbortSignal {
-    this.#wait?.abort(null);
-    const wait = new AbortController();
-    this.#wait = wait;
-    if (cancelled.aborted) wait.abort(null);
-    cancelled.addEventListener("abort", () => wait.abort(null));
-    return wait.signal;
+  async close(): Promise<void> {
+    await this.#calls.settled;
+    await this.#session.team.close();
   }
 
   /** Resolves to what the client must be told about its seat. Calls that arrive together share one attempt. */
@@ -88,8 +86,8 @@ export class StdioClient implements Handlers {
 
   async #takeSeat(client: Client): Promise<string> {
     const wasBound = this.#isBound;
-    if (wasBound) this.#seat = await occupySeat(this.#session, client);
-    else ({ session: this.#session, held: this.#seat } = await findSeat(this.#session, client));
+    if (wasBound) this.#seat = await occupySeat(this.#session, seatOf(client));
+    else ({ session: this.#session, held: this.#seat } = await findSeat(this.#session, seatOf(client)));
     this.#isBound = true;
     if (this.#seat && !this.#hasBackgroundJobs) {
       this.#hasBackgroundJobs = true;

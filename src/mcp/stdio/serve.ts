@@ -6,7 +6,7 @@ import { toolsLock } from "../../team/runs/status.ts";
 import { type JoinOptions, openUnseated } from "../../tools/session.ts";
 import { createServer } from "../server.ts";
 import { StdioClient } from "./client.ts";
-import { ReceiptTransport } from "./receipts.ts";
+import { ReceiptTransport } from "./transport.ts";
 
 /** Claude Code kills a server about half a second after asking it to go. */
 const FAREWELL_MS = 400;
@@ -15,8 +15,7 @@ const FAREWELL_MS = 400;
 export async function serveOverStdio(options: JoinOptions = {}): Promise<never> {
   restoreFromCopies(process.env);
   const session = await openUnseated(options);
-  const { name, tokenHash } = session.identity;
-  if (tokenHash && (await session.peek((_view, me) => me.run))) await session.team.store.tryLock(toolsLock(name));
+  if (session.identity.tokenHash && (await session.peek((_view, me) => me.run))) await session.hold(toolsLock);
   const closing = new AbortController();
   const transport = new ReceiptTransport(process.stdin, process.stdout);
   const client = new StdioClient(session, transport, closing.signal);
@@ -25,14 +24,11 @@ export async function serveOverStdio(options: JoinOptions = {}): Promise<never> 
     onerror: (error) => console.error(messageOf(error)),
   });
   await new Promise<void>((resolve) => {
-    transport.whenClosed(resolve);
+    transport.onClosed = resolve;
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => resolve());
   });
   closing.abort();
-  const farewell = server.close().then(async () => {
-    await transport.settled;
-    await session.team.close();
-  });
+  const farewell = server.close().then(() => client.close());
   await Promise.race([farewell, sleep(FAREWELL_MS)]).catch(() => {});
   process.exit(0);
 }

@@ -93,3 +93,8 @@ export function markUnread(draft: Draft, member: string, cursor: Cursor): void {
   const { delivered } = findMember(draft.state, member).mailbox;
   if (isBefore(cursor, delivered)) draft.emit({ type: "mail.returned", member, ...cursor });
 }
+
+/** Tells a member's other servers to end one of its calls or, with none named, its waits. Returns the event's number. */
+export function cancelCall(draft: Draft, call?: string): number {
+  return draft.emit({ type: "call.cancelled", call }).seq;
+}

@@ -1,5 +1,6 @@
 // Every agent pays for the server's start, so plain `crewline mcp` has an entry without the command-line parser.
-import { exitWith } from "../cli/output.ts";
-import { serveOverStdio } from "./stdio/serve.ts";
+
+import { serveOverStdio } from "../mcp/stdio/serve.ts";
+import { exitWith } from "./output.ts";
 
 serveOverStdio().catch(exitWith);
