@@ -1,6 +1,7 @@
 // A small ACP agent with no model, for tests that need only Node. It starts the MCP server that it is given, and
 // follows the lines of its prompt: `!call TOOL JSON`, `!ask COMMAND`, `!say TEXT`, `!hang`, `!crash`, `!fail CODE`,
 // `!orphan`, `!stop REASON`. Whatever it is sent goes to NAME.jsonl in $TRANSCRIPTS.
+// With $PLAYBOOK, each turn runs that module.
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, readdirSync } from "node:fs";
@@ -19,13 +20,14 @@ function peer(input, output) {
   return rpc;
 }
 
-const { TRANSCRIPTS, CREWLINE_TEAM_JOIN } = process.env;
+const { TRANSCRIPTS, PLAYBOOK, CREWLINE_TEAM_JOIN } = process.env;
 const name = JSON.parse(CREWLINE_TEAM_JOIN).member_name;
 const record = (entry) => appendFileSync(join(TRANSCRIPTS, `${name}.jsonl`), `${JSON.stringify(entry)}\n`);
 /** A test switches a fault on by making a file. */
 const isOn = (fault) => existsSync(join(TRANSCRIPTS, fault));
 const acp = peer(process.stdin, process.stdout);
 let mcp;
+let tools;
 let model;
 let cancel;
 let session;
@@ -34,13 +36,29 @@ async function open({ sessionId = randomUUID(), mcpServers: [server] }) {
   if (isOn("logged-out")) throw new JSONRPCErrorException("Authentication required", -32000);
   session = sessionId;
   record({ opened: sessionId, env: process.env, pid: process.pid, cwd: process.cwd() });
-  if (!server) return { sessionId };
-  const env = { ...process.env, ...Object.fromEntries(server.env.map(({ name, value }) => [name, value])) };
-  const child = spawn(server.command, server.args, { env, stdio: ["pipe", "pipe", "inherit"] });
-  mcp = peer(child.stdout, child.stdin);
+  tools = server;
+  if (server) await startServer();
+  return { sessionId };
+}
+
+async function startServer() {
+  const env = { ...process.env, ...Object.fromEntries(tools.env.map(({ name, value }) => [name, value])) };
+  const child = spawn(tools.command, tools.args, { env, stdio: ["pipe", "pipe", "inherit"] });
+  const started = peer(child.stdout, child.stdin);
+  child.stdin.on("error", () => {});
+  child.on("close", () => {
+    started.rejectAllPendingRequests("The server has ended");
+    if (PLAYBOOK) mcp = undefined;
+  });
+  mcp = started;
   const clientInfo = { name: "acp-agent", version: "1" };
   await mcp.request("initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo });
-  return { sessionId };
+}
+
+/** For a playbook, which outlives its server. */
+async function callTool(tool, input) {
+  if (!mcp) await startServer();
+  return (await mcp.request("tools/call", { name: tool, arguments: input })).content[0].text;
 }
 
 const update = (update) => acp.notify("session/update", { sessionId: session, update });
@@ -79,6 +97,7 @@ const ORDERS = {
 };
 
 async function obey(text) {
+  if (PLAYBOOK) await (await import(PLAYBOOK)).play(callTool);
   for (const [, order, rest] of text.matchAll(/^!(\w+) ?(.*)$/gm)) {
     if (order === "stop") return rest;
     await ORDERS[order](rest);

@@ -69,13 +69,18 @@ export async function checkCommit(site: Site, delta: Delta): Promise<Failure | u
   return undefined;
 }
 
+/** For where no author can simply try again. A flaky check must not make a commit count as red. */
+export async function checkTwice(site: Site, delta: Delta): Promise<Failure | undefined> {
+  return (await checkCommit(site, delta)) && checkCommit(site, delta);
+}
+
 export async function passes(site: Site, commit: string): Promise<boolean> {
-  return (await checkCommit(site, { base: commit, commit })) === undefined;
+  return (await checkTwice(site, { base: commit, commit })) === undefined;
 }
 
 /** After a change has failed: whether the tip fails without it too. The lead and the person are told once. */
-export async function tipFails(site: Site, tip: string, known?: Failure): Promise<boolean> {
-  const failed = known ?? (await checkCommit(site, { base: tip, commit: tip }));
+export async function tipFails(site: Site, tip: string): Promise<boolean> {
+  const failed = await checkTwice(site, { base: tip, commit: tip });
   if (failed) await site.team.write(SYSTEM, (draft) => reportFailingTip(draft, site.repository, tip, failed.output));
   return failed !== undefined;
 }

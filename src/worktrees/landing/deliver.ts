@@ -12,7 +12,7 @@ import { pin, tipRef } from "../refs.ts";
 import { ownerAt } from "../worktree.ts";
 import { advance, requireNoEditsIn } from "./advance.ts";
 import { followLocked, moveBranch, openBranch, showTip } from "./branch.ts";
-import { checkCommit, passes } from "./check.ts";
+import { checkTwice, passes } from "./check.ts";
 import { lineAfter, rebaseLine } from "./line.ts";
 import type { LooseWork } from "./loose.ts";
 import { judgeMessage } from "./message.ts";
@@ -120,7 +120,7 @@ async function resultOn(
   const delta = { base: head.commit, commit: result.commit };
   // Said before a slow check, and not only after it.
   await requireNoEditsIn(project, await changedFiles(project.root, delta));
-  const failed = no_check ? undefined : await checkCommit(site, delta);
+  const failed = no_check ? undefined : await checkTwice(site, delta);
   if (failed && (await passes(site, head.commit))) {
     const problem = lines(`The check ${failed.failure} on the result, and passes without it.`, failed.output);
     if (loose || due.length < branch.undelivered.length) {

@@ -114,8 +114,8 @@ async function checkFailed(place: Place, task: Task, change: Change, start: stri
     words,
     command: state.settings.check_command,
   }));
-  const { base: tip, commit } = change;
-  const isTipRed = await tipFails(place, tip, commit === tip ? failed : undefined);
+  const tip = change.base;
+  const isTipRed = await tipFails(place, tip);
   const moved = start === tip ? [] : await syncWorktree(place, task.id);
   return new Refusal(
     "CHECK_FAILED",
