@@ -7,8 +7,10 @@ import { JOIN_VARIABLE } from "../journal/variables.ts";
 import { connectTo } from "../setup/mcp-client.ts";
 
 export interface Stage {
-  /** The scratch folder that servers run in. */
+  /** The scratch project. */
   readonly folder: string;
+  /** Keeps worktrees in the scratch folder, and the person's git settings out. */
+  readonly env: Record<string, string>;
   /** How long a piece of pretended work takes. */
   readonly beatMs: number;
   readonly signal: AbortSignal;
@@ -20,6 +22,8 @@ export interface Stage {
 export class Actor {
   readonly #descriptor: Descriptor;
   readonly #stage: Stage;
+  /** Where it edits. */
+  folder: string;
   #client: Promise<Client> | undefined;
   /** Every result so far, since mail can ride on any of them. */
   #heard = "";
@@ -27,6 +31,7 @@ export class Actor {
   constructor(descriptor: Descriptor, stage: Stage) {
     this.#descriptor = descriptor;
     this.#stage = stage;
+    this.folder = stage.folder;
   }
 
   async call(tool: string, args: Record<string, unknown> = {}): Promise<string> {
@@ -69,7 +74,7 @@ export class Actor {
   }
 
   #connection(): Promise<Client> {
-    const env = { [JOIN_VARIABLE]: JSON.stringify(this.#descriptor) };
+    const env = { ...this.#stage.env, [JOIN_VARIABLE]: JSON.stringify(this.#descriptor) };
     this.#client ??= connectTo({ ...crewlineCommand("mcp"), cwd: this.#stage.folder, env }, "crewline-demo");
     return this.#client;
   }

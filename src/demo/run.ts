@@ -1,16 +1,22 @@
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { devNull, tmpdir } from "node:os";
 import { join } from "node:path";
-import { packageRoot } from "../installation.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { crewlineCommand, packageRoot } from "../installation.ts";
+import { readDescriptor } from "../journal/descriptor.ts";
 import { TeamJournal } from "../journal/team-journal.ts";
 import type { TeamEvent } from "../team/events.ts";
-import { invite } from "../tools/admin.ts";
+import { configure, invite } from "../tools/admin.ts";
+import { stopTeammates } from "../tools/control-members.ts";
 import { PERSON, Session } from "../tools/session.ts";
+import { spawnTeammate } from "../tools/spawn-teammate.ts";
 import { callTool } from "../tools/tool.ts";
 import type { BoardOptions, RunningBoard } from "../web/board.ts";
+import { git } from "../worktrees/git.ts";
 import { Actor, type Stage } from "./actor.ts";
-import { type Cast, perform } from "./script.ts";
+import { CHECK, createProject } from "./project.ts";
+import { perform } from "./script.ts";
 
 export interface DemoOptions {
   print(text: string): Promise<void>;
@@ -24,8 +30,8 @@ const BEAT_MS = 450;
 /** Slower, to leave a browser time to start. */
 const BOARD_BEAT_MS = 1_500;
 
-const OPENING = `A lead and two teammates add CSV export to a project. Their moves are scripted and no model is called,
-but each is a real MCP client with its own server process, and all three share one SQLite journal.
+const OPENING = `A lead and two teammates add CSV export to a scratch project. Their moves are scripted and no model is called,
+but each is a real MCP client, and the worktrees, the check and the commits are real too.
 `;
 
 function closing(): string {
@@ -48,13 +54,15 @@ function narrate(event: TeamEvent): string | undefined {
     case "task.claimed":
       return `claims ${event.task_id}`;
     case "task.submitted":
-      return `hands in ${event.task_id} for review: ${event.note}`;
+      return `hands in ${event.task_id} for review`;
     case "task.voted":
       return event.vote.decision === "pass"
         ? `passes ${event.task_id}`
         : `fails ${event.task_id}: ${event.vote.feedback}`;
-    case "task.completed":
-      return `completes ${event.task_id}: ${event.note}`;
+    case "change.landed":
+      return `lands ${event.task_id} as ${event.commit.slice(0, 7)}, which passed the check`;
+    case "work.merged":
+      return `merges ${event.tasks?.join(", ")} into ${event.into}`;
     case "message.sent":
       return `to ${event.to.join(", ")}: ${event.content}`;
     default:
@@ -67,7 +75,7 @@ class Narrator {
   readonly #team: TeamJournal;
   readonly #print: DemoOptions["print"];
   #told: Promise<void> = Promise.resolve();
-  seq = 0;
+  #seq = 0;
 
   constructor(team: TeamJournal, print: DemoOptions["print"]) {
     this.#team = team;
@@ -77,9 +85,9 @@ class Narrator {
   /** Tells the events not yet told, then the aside if there is one. */
   tell(aside?: [member: string, text: string]): Promise<void> {
     this.#told = this.#told.then(async () => {
-      for await (const batch of this.#team.events(this.seq)) {
+      for await (const batch of this.#team.events(this.#seq)) {
         for (const event of batch) await this.#line(event.actor, narrate(event));
-        this.seq += batch.length;
+        this.#seq += batch.length;
       }
       if (aside) await this.#line(...aside);
     });
@@ -87,49 +95,74 @@ class Narrator {
   }
 
   async #line(member: string, text: string | undefined): Promise<void> {
-    if (text) await this.#print(`  ${member.padEnd(7)}${text}`);
+    if (text) await this.#print(`  ${member.padEnd(9)}${text}`);
   }
 }
 
-async function play(person: Session, { print, signal, isWatched, board }: DemoOptions): Promise<void> {
+/** Launches a teammate into a worktree. Its stand-in leaves a descriptor, and it is up once that has been used. */
+async function launch(person: Session, name: string, stage: Stage, actors: Actor[]): Promise<Actor> {
+  const file = join(stage.folder, "..", `${name}.json`);
+  const args = { name, cli: "stand-in", isolation: "worktree", prompt: "Work on the tasks." };
+  const spawning = callTool(person, spawnTeammate, args);
+  while (!existsSync(file)) await Promise.race([spawning, sleep(10, undefined, { signal: stage.signal })]);
+  const actor = new Actor(readDescriptor(file), stage);
+  actors.push(actor);
+  [{ cwd: actor.folder }] = await Promise.all([spawning, actor.call("list_members")]);
+  return actor;
+}
+
+async function play(
+  person: Session,
+  env: Stage["env"],
+  { print, signal, isWatched, board }: DemoOptions,
+): Promise<void> {
   const { team, cwd } = person;
   const narrator = new Narrator(team, print);
   const stage: Stage = {
     folder: cwd,
+    env,
     beatMs: isWatched ? (board ? BOARD_BEAT_MS : BEAT_MS) : 0,
     signal,
     aside: (...aside) => narrator.tell(aside),
   };
-  const hire = async (name: string): Promise<Actor> => new Actor(await callTool(person, invite, { name }), stage);
-  const cast: Cast = { lead: await hire("lead"), alice: await hire("alice"), bob: await hire("bob") };
+  const standIn = { driver: "acp", ...crewlineCommand("demo", "--stand-in", join(cwd, "..")) };
+  await callTool(person, configure, { settings: { check_command: CHECK, clis: { "stand-in": standIn } } });
+  const lead = new Actor(await callTool(person, invite, { name: "lead" }), stage);
+  const actors = [lead];
   const stopWatching = team.store.watch(() => void narrator.tell());
   try {
-    await perform(cast, stage);
+    const [alice, bob] = await Promise.all([
+      launch(person, "alice", stage, actors),
+      launch(person, "bob", stage, actors),
+    ]);
+    await perform({ lead, alice, bob }, stage);
   } finally {
     stopWatching();
-    await Promise.all(Object.values(cast).map((actor) => actor.leave()));
+    await Promise.all(actors.map((actor) => actor.leave()));
+    await callTool(person, stopTeammates, {});
     await narrator.tell();
   }
-  const { completed } = await team.read(({ state }) => state.board.finished);
-  await print(
-    `\n${completed} tasks completed, in ${narrator.seq} events that were each on disk before their call returned.\n`,
-  );
-  await print(closing());
+  const log = await git(cwd, ["log", "--format=  %h %s"]);
+  await print(`\nThe project's main branch now has one commit for each task:\n\n${log}\n\n${closing()}`);
 }
 
 /** Plays the demo on a scratch journal, whatever team the environment names, and leaves nothing behind. */
 export async function runDemo(options: DemoOptions): Promise<void> {
-  const folder = mkdtempSync(join(tmpdir(), "crewline-demo-"));
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "crewline-demo-")));
   // On exit, because a closed pipe ends the process from outside this function.
   process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+  const env = { XDG_DATA_HOME: folder, GIT_CONFIG_GLOBAL: devNull };
+  Object.assign(process.env, env);
+  const project = join(folder, "project");
+  await createProject(project);
   const team = await TeamJournal.open(join(folder, "journal.db"), "demo");
-  const person = new Session(team, PERSON, folder);
+  const person = new Session(team, PERSON, project);
   let board: RunningBoard | undefined;
   try {
     await options.print(OPENING);
     board = options.board && (await (await import("../web/board.ts")).startBoard(person, options.board));
     if (board) await options.print(`The board is at ${board.url}\n`);
-    await play(person, options);
+    await play(person, env, options);
     if (board) await options.print("\nThe board stays open until Ctrl-C.");
     if (board && !options.signal.aborted) await once(options.signal, "abort");
   } catch (error) {

@@ -1,5 +1,7 @@
 // Operations on a task's change, for people and programs.
+
 import * as z from "zod";
+import { ensureSettled } from "../supervisor/on-demand.ts";
 import { queueChange } from "../team/landing/rules.ts";
 import { LIMITS } from "../team/limits.ts";
 import { text } from "../team/parse.ts";
@@ -37,6 +39,7 @@ export const waiveCheck = defineTool({
   scope: "operator",
   effect: "acts",
   async run(call, { task_id, ...given }): Promise<Outcome> {
+    await ensureSettled(call.session.team);
     const { author, task } = await call.session.read((view, me) => {
       requirePerson(me, "skip the team's check");
       const holder = findMember(view.state, (task_id && undeletedTask(view, task_id).assignee) ?? me.name);

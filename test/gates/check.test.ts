@@ -5,13 +5,16 @@ import { connect, join } from "../support/mcp.ts";
 import { BIN, createProject, eventually } from "../support/project.ts";
 import { isAlive } from "../teammates/crew.ts";
 
-/** Alice holds `api` in a folder of her own, where the team's check runs `script`. */
+/** Alice holds `api` in a folder of her own, where the team's check runs `script`. A sandbox would hide its pids. */
 async function checkedTeam(script: string, ...settings: string[]) {
   const project = createProject();
   const cwd = pathOf(project.dir, "alice");
   mkdirSync(cwd);
   writeFileSync(pathOf(cwd, "check.cjs"), `const fs = require("node:fs");\n${script}`);
-  await project.ok(["init", ...["check_command=node check.cjs", ...settings].flatMap((each) => ["--set", each])]);
+  await project.ok([
+    "init",
+    ...["check_command=node check.cjs", "check_sandbox=false", ...settings].flatMap((each) => ["--set", each]),
+  ]);
   const member = { ...(await project.invite("alice")), cwd };
   const alice = await connect(project, member);
   await project.ok(["task", "create", "Build the API", "--id", "api"]);

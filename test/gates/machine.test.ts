@@ -87,7 +87,7 @@ function interpret(state, step) {
     create: ["lead", (draft, me) => createTasks(draft, me, step.specs)],
     claim: [holder, (draft, me) => claimTask(draft, me, task_id)],
     next: [holder, claimNext],
-    complete: [holder, (draft, me) => completeTask(draft, me, task_id, "Done", evidence(draft, me))],
+    complete: [holder, (draft, me) => completeTask(draft, me, task_id, { note: "Done", passed: evidence(draft, me) })],
     plan: [holder, (draft, me) => submitPlan(draft, me, task_id, "Plan")],
     decide: [
       "lead",

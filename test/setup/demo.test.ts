@@ -17,10 +17,12 @@ test("finishes its graph, says how to register, and touches no real team", async
 
   const output = await project.ok(["demo"], { env: { ...env, ...project.scratch } });
 
-  expect(output).toMatch(/ALREADY_CLAIMED.*SIGKILL.*reads the answer.*fails tests.*passes tests.*4 tasks completed/s);
+  expect(output).toMatch(
+    /SIGKILL.*lands writer.*reads the answer.*gets it back.*<{7} .*lands reader.*fails tests.*passes tests.*merges.* Test the round trip\n.* Write the importer\n.* Write the exporter\n/s,
+  );
   expect(output).toContain("crewline install claude");
   expect(await project.log()).toEqual(before);
-  expect(contentsOf(project.scratch.TMPDIR)).toEqual({});
+  expect([contentsOf(project.scratch.TMPDIR), contentsOf(project.home)]).toEqual([{}, {}]);
 });
 
 test("--board serves the page until Ctrl-C", async () => {

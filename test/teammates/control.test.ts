@@ -99,7 +99,7 @@ test("a shutdown removes an empty worktree and keeps one with work in it", async
 
   await crew.run(["spawn", "carol", "--cli=agent", "--isolation=worktree"]);
   await crew.ok(["shutdown", "alice"]);
-  expect(await crew.ok(["shutdown", "bob", "--force"])).toContain("untracked files: draft.txt");
+  expect(await crew.ok(["shutdown", "bob", "--force"])).toContain("unlanded work: draft.txt");
 
   expect([alice.cwd, bob.cwd, join(bob.cwd, "../carol")].map(existsSync)).toEqual([false, true, false]);
 });

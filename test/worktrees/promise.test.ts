@@ -19,7 +19,12 @@ const TEAMMATES_GIT = [
   "add --all; commit -m Work; merge --no-edit main",
   "stash --include-untracked; stash pop",
 ];
-const PERSONS_GIT = ["commit -m Mine", "commit --amend --no-edit", "commit -m Mine; rebase --force-rebase HEAD~", "commit -m Mine; gc --prune=now"];
+const PERSONS_GIT = [
+  "commit -m Mine",
+  "commit --amend --no-edit",
+  "commit -m Mine; rebase --force-rebase HEAD~",
+  "commit -m Mine; gc --prune=now",
+];
 
 const step = fc.record({
   action: weighted({ work: 8, complete: 6, git: 3, vote: 3, cancel: 1, release: 1, reassign: 1, person: 2, merge: 1 }),
@@ -28,11 +33,16 @@ const step = fc.record({
 });
 
 // Each edit is a new file, so that its fate can be followed.
-test("whatever anyone does, exactly the accepted work lands, and every other edit can be got back", { timeout: 600_000 }, async () => {
+test("whatever anyone does, exactly the accepted work lands, and every other edit can be got back", {
+  timeout: 600_000,
+}, async () => {
   const project = await createBusyPair({ max_review_rounds: 20 });
   const { dir, alice, bob, git, ok, json, events } = project;
   const lead = await connect(project);
-  const members = [{ ...alice, name: "alice" }, { ...bob, name: "bob" }];
+  const members = [
+    { ...alice, name: "alice" },
+    { ...bob, name: "bob" },
+  ];
   const isEdit = (name: string) => name.startsWith("edit-");
   const written = new Set<string>();
   /** The tasks that an edit was made for, and the edits that were in the worktree at each task's last hand-in. */
@@ -53,7 +63,8 @@ test("whatever anyone does, exactly the accepted work lands, and every other edi
     const [, task_id, status] = held ?? [];
     const attempt = async (args: object) => (await member.mcp()).attempt("claim_task", args);
     if (action === "work") {
-      if (!held) await lead.call("create_task", { tasks: [{ title: "Work", reviewers: choice % 3 === 0 ? ["lead"] : [] }] });
+      if (!held)
+        await lead.call("create_task", { tasks: [{ title: "Work", reviewers: choice % 3 === 0 ? ["lead"] : [] }] });
       // Now and then it edits with no task, or after its hand-in.
       const claimed = choice % 7 === 0 ? undefined : /^(\S+) \[in_progress/m.exec((await attempt({})).text)?.[1];
       const name = `edit-${count++}`;
@@ -72,7 +83,8 @@ test("whatever anyone does, exactly the accepted work lands, and every other edi
     else if (action === "vote" && status === "in_review") {
       await lead.call("verify_task", { task_id, decision: choice % 3 === 0 ? "fail" : "pass", feedback: "No" });
     } else if (held && action === "reassign") await lead.attempt("update_task", { task_id, assignee: other.name });
-    else if (held && (action === "cancel" || action === "release")) await lead.attempt("update_task", { task_id, action });
+    else if (held && (action === "cancel" || action === "release"))
+      await lead.attempt("update_task", { task_id, action });
   }
 
   async function checkPromise() {
@@ -84,7 +96,11 @@ test("whatever anyone does, exactly the accepted work lands, and every other edi
 
     const { saved } = await json(["worktrees"]);
     const sides = git(dir, "branch", "--format=%(refname)").split("\n");
-    const kept = [...saved.map(({ commit }) => commit), ...sides, ...(await events("change.handed_in")).map(({ commit }) => commit)];
+    const kept = [
+      ...saved.map(({ commit }) => commit),
+      ...sides,
+      ...(await events("change.handed_in")).map(({ commit }) => commit),
+    ];
     const found = new Set(kept.flatMap((commit) => git(dir, "ls-tree", "--name-only", commit).split("\n")));
     const isInWorktree = (name: string) => members.some(({ cwd }) => existsSync(join(cwd, name)));
     expect([...written].filter((name) => !found.has(name) && !isInWorktree(name))).toEqual([]);

@@ -10,18 +10,24 @@ export function writeFiles(folder: string, files: Record<string, string>) {
   }
 }
 
-/** Git as a person runs it in a scratch project, which gets a first commit of `files`. */
+/** Git as a person runs it. */
+export function gitIn(env: Project["env"]) {
+  return (cwd: string, ...args: string[]) =>
+    execFileSync("git", ["-c", "user.name=Pat", "-c", "user.email=pat@example.com", ...args], {
+      cwd,
+      env,
+      encoding: "utf8",
+      stdio: "pipe",
+      maxBuffer: Infinity,
+    }).trimEnd();
+}
+
+/** Gives a scratch project a first commit of `files`. */
 export function withFirstCommit(
   project: Pick<Project, "dir" | "env">,
   files: Record<string, string> = { "a.txt": "a\n" },
 ) {
-  const git = (cwd: string, ...args: string[]) =>
-    execFileSync("git", ["-c", "user.name=Pat", "-c", "user.email=pat@example.com", ...args], {
-      cwd,
-      env: project.env,
-      encoding: "utf8",
-      stdio: "pipe",
-    }).trimEnd();
+  const git = gitIn(project.env);
   const commit = (cwd: string, changes: Record<string, string>) => {
     writeFiles(cwd, changes);
     git(cwd, "add", "--", ...Object.keys(changes));

@@ -179,7 +179,10 @@ test("a moved project takes its worktrees along, and a copy leaves the original'
   await (await alice.mcp()).close();
   await ok(["stop"]);
   const [copy, moved] = [{ cwd: join(root, "copy") }, { cwd: join(root, "moved") }];
-  for (const place of [copy, moved]) onCleanup(() => run(["stop"], place));
+  onCleanup(async () => {
+    for (const place of [copy, moved].filter(({ cwd }) => existsSync(cwd))) await run(["stop"], place);
+    if (existsSync(moved.cwd)) renameSync(moved.cwd, dir);
+  });
 
   cpSync(dir, copy.cwd, { recursive: true });
   await ok(["shutdown", "alice"], copy);
@@ -191,5 +194,4 @@ test("a moved project takes its worktrees along, and a copy leaves the original'
   expect((await json(["worktrees"], moved)).worktrees[0].kept).toContain("unlanded work on b: from-b.txt");
   await ok(["task", "complete", "b", "--no-check"], moved);
   expect(await ok(["merge"], moved)).toContain("from-a.txt, from-b.txt");
-  renameSync(moved.cwd, dir);
 });

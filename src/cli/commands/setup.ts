@@ -1,4 +1,4 @@
-import { Argument, type Command } from "commander";
+import { Argument, type Command, Option } from "commander";
 import { VENDORS } from "../../agents/vendors/index.ts";
 import { addCommand, type GlobalOptions, interruption } from "../command.ts";
 import { print, show } from "../output.ts";
@@ -32,7 +32,8 @@ async function doctor({ json, team }: GlobalOptions): Promise<void> {
   if (!ok) process.exitCode = 1;
 }
 
-async function demo({ board, open }: { board?: boolean; open: boolean }): Promise<void> {
+async function demo({ board, open, standIn }: { board?: boolean; open: boolean; standIn?: string }): Promise<void> {
+  if (standIn) return (await import("../../demo/stand-in.ts")).standIn(standIn);
   const { runDemo } = await import("../../demo/run.ts");
   await runDemo({
     print,
@@ -54,8 +55,9 @@ export function addCommands(program: Command): void {
     () => doctor(program.opts<GlobalOptions>()),
   );
 
-  addCommand(program, "demo", "Watch a scripted team finish a task graph; needs no model", ["crewline demo --board"])
+  addCommand(program, "demo", "Watch a scripted team land a job; needs no model", ["crewline demo --board"])
     .option("--board", "also show it on the board, until Ctrl-C")
     .option("--no-open", "print the board's URL and open no browser")
+    .addOption(new Option("--stand-in <folder>").hideHelp())
     .action(demo);
 }

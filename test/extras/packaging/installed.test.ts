@@ -69,7 +69,7 @@ beforeAll(async () => {
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 test("npm start on a fresh clone installs, builds and plays the demo", async () => {
-  expect(firstStart).toMatch(/4 tasks completed.*npm start -- install claude/s);
+  expect(firstStart).toMatch(/one commit for each task.*npm start -- install claude/s);
   expect(await run("npm", ["start", "--silent", "--", "--version"], repository)).toMatch(/^\d+\.\d+\.\d+\n$/);
 });
 
@@ -93,7 +93,7 @@ test.for([
   const env = { HOME: home, PATH: `${prefix}/bin:${prefix}/node_modules/.bin:${dirname(node)}:/usr/bin:/bin` };
   const crewline = async (...args: string[]) => (await promisify(execFile)("crewline", args, { cwd: dir, env })).stdout;
 
-  expect(await crewline("demo")).toContain("4 tasks completed");
+  expect(await crewline("demo")).toContain("one commit for each task");
   await crewline("install", "claude", "codex", "gemini");
   await crewline("task", "create", "Ship it");
   const { checks } = JSON.parse(await crewline("doctor", "--json"));
