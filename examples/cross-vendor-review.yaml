@@ -3,7 +3,7 @@
 # One vendor writes, and two others review. The task is complete only when both reviews pass.
 #
 #   crewline up examples/cross-vendor-review.yaml
-#   crewline wait --until completed && crewline merge author
+#   crewline wait --until completed && crewline merge
 
 settings:
   dispatch_mode: scheduled

@@ -4,7 +4,7 @@
 # The job provides the key in CI_ANTHROPIC_KEY. Only that name is stored.
 #
 #   crewline up examples/headless-ci.yaml
-#   crewline wait --until completed --timeout 1800 && crewline merge fixer
+#   crewline wait --until completed --timeout 1800 && crewline merge
 #   crewline stop
 
 settings:

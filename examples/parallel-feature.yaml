@@ -4,7 +4,7 @@
 # The last task starts from a base that holds both halves.
 #
 #   crewline up examples/parallel-feature.yaml
-#   crewline wait --until completed && crewline merge alice bob
+#   crewline wait --until completed && crewline merge
 
 settings:
   dispatch_mode: scheduled

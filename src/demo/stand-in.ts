@@ -18,13 +18,14 @@ export function standIn(folder: string): void {
     .agent({ name: "crewline-demo" })
     .onRequest(initialize, () => ({ protocolVersion: acp.PROTOCOL_VERSION }))
     .onRequest(session.new, () => ({ sessionId: descriptor.member_name }))
-    .onRequest(
-      session.prompt,
-      () =>
-        new Promise((resolve) => {
-          endTurn = () => resolve({ stopReason: "cancelled" });
-        }),
-    )
+    .onRequest(session.prompt, async ({ client, params: { sessionId } }) => {
+      // A first word shows that the prompt has arrived.
+      const update = { sessionUpdate: "agent_thought_chunk", content: { type: "text", text: "Scripted" } } as const;
+      await client.notify("session/update", { sessionId, update });
+      return new Promise<acp.PromptResponse>((resolve) => {
+        endTurn = () => resolve({ stopReason: "cancelled" });
+      });
+    })
     .onNotification(session.cancel, () => endTurn())
     .connect(acp.ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin) as ReadableStream));
 }

@@ -50,7 +50,9 @@ export async function outcomeOnceLanded(call: Call, outcome: Outcome): Promise<O
 /** The change under review, as text. A reviewer also gets a copy to run, and its vote is then for this very commit. */
 export async function changeUnderReview(session: Session, task: Task): Promise<string | undefined> {
   const { team, identity } = session;
-  const change = await team.peek(({ state }) => changeOf(state, task.id));
+  const change = await team.peek(
+    ({ state }) => changeOf(state, task.id) ?? state.landing.oldHandIns.find(({ task_id }) => task_id === task.id),
+  );
   if (task.status !== "in_review" || !change) return undefined;
   session.reviewing.set(task.id, change.commit);
   const { reviewText } = await import("../worktrees/landing/review.ts");

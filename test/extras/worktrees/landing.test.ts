@@ -97,7 +97,7 @@ test("two vendors meet a conflict and a red result, and land it all while the pe
   sandbox.git("commit", "-qm", "docs: my own");
   renamed.release();
   await aliceHasLanded.reached;
-  sandbox.git("rebase", "--force-rebase", "--update-refs", "HEAD~2");
+  sandbox.git("rebase", "--quiet", "--force-rebase", "--update-refs", "HEAD~2");
   called.release();
   await bobHasLanded.reached;
   const handedIn = gate(say("In review"));
