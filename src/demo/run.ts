@@ -126,7 +126,10 @@ async function play(
     aside: (...aside) => narrator.tell(aside),
   };
   const standIn = { driver: "acp", ...crewlineCommand("demo", "--stand-in", join(cwd, "..")) };
-  await callTool(person, configure, { settings: { check_command: CHECK, clis: { "stand-in": standIn } } });
+  // The check is the demo's own, and a sandbox would make folders for package caches in the home directory.
+  await callTool(person, configure, {
+    settings: { check_command: CHECK, check_sandbox: false, clis: { "stand-in": standIn } },
+  });
   const lead = new Actor(await callTool(person, invite, { name: "lead" }), stage);
   const actors = [lead];
   const stopWatching = team.store.watch(() => void narrator.tell());

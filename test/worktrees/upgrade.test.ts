@@ -30,7 +30,7 @@ test("a team that 0.1.0 left with completed, half-done and unmerged work carries
   expect(await ok(["task", "get", "reviewed"])).toContain("+++ b/reviewed.txt");
   expect(await ok(["task", "verify", "reviewed", "pass"])).toContain("reviewed [completed");
   await ok(["send", "alice", '!call claim_task {"status":"completed"}\n']);
-  await ok(["wait", "--until", "completed"]);
+  await ok(["wait", "--until", "completed", "--timeout=100"]);
   await ok(["merge"]);
   await ok(["merge", "carol"]);
 

@@ -56,8 +56,8 @@ async function recordWorktrees(site: Site, handIns: readonly OldHandIn[]): Promi
     const task_id = isDone ? undefined : served;
     const others = handIns.filter((each) => each.task_id !== task_id).map(({ commit }) => commit);
     const start = await sharedWith(root, head, [upstream || base, ...others]);
-    await pin(project, team.name, head);
     if (!(await contains(root, head, start))) {
+      await pin(project, team.name, head);
       await setRef(project, `refs/heads/${branchOf(owner)}`, await makeCommit(root, head, start, "Work so far"));
     }
     if (upstream) await git(root, ["branch", "--unset-upstream", branchOf(owner)]);
@@ -111,7 +111,9 @@ export async function migrate(site: Site): Promise<void> {
   for (const { task_id, member, base, commit } of dropped) {
     await pin(project, team.name, commit);
     await team.write(SYSTEM, (draft) => {
-      draft.emit({ type: "work.saved", task_id, member, repository, base, commit, resumable: false });
+      const { status } = knownTask(draft, task_id);
+      const resumable = ["pending", "blocked", "cancelled"].includes(status);
+      draft.emit({ type: "work.saved", task_id, member, repository, base, commit, resumable });
       draft.emit({ type: "work.migrated", commits: [commit] });
     });
   }
