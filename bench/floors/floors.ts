@@ -37,8 +37,8 @@ export class Floors {
     return command;
   }
 
-  async echoCall(): Promise<Probe> {
-    const server = await this.#sandbox.connect(this.echoServer());
+  async echoCall(command = this.echoServer()): Promise<Probe> {
+    const server = await this.#sandbox.connect(command);
     return timed(() => server.call("echo0", { text: MESSAGE }));
   }
 
@@ -84,11 +84,26 @@ export class Floors {
   }
 
   /** Calls a second, from several SDK servers that each answer `count` and do nothing but commit. */
-  async contendedDurableCalls(processes: number, count: number): Promise<Probe> {
+  contendedDurableCalls(processes: number, count: number): Promise<Probe> {
     const command = this.#node(script("durable-server.mjs"));
+    return this.#crowd(command, processes, count, (server) => server.call("commit", { count: 1 }));
+  }
+
+  /** The same from bundled echo servers, which store nothing. */
+  async contendedEchoCalls(processes: number, count: number): Promise<Probe> {
+    const command = await this.tunedEchoServer();
+    return this.#crowd(command, processes, count, (server) => server.call("echo0", { text: MESSAGE }));
+  }
+
+  async #crowd(
+    command: Command,
+    processes: number,
+    count: number,
+    call: (server: Server) => Promise<string>,
+  ): Promise<Probe> {
     const servers: Server[] = [];
     while (servers.length < processes) servers.push(await this.#sandbox.connect(command));
-    const writers = servers.map((server) => () => server.call("commit", { count: 1 }));
+    const writers = servers.map((server) => () => call(server));
     return () => writesPerSecond(writers, count);
   }
 

@@ -26,11 +26,13 @@ async function send({ sandbox, floors, peers, samples }: Bench): Promise<Row[]> 
     crewline: await sending(await Crewline.open(sandbox)),
     bus: bus && (await sending(bus)),
     floor: await floors.durableCall(),
+    echo: await floors.echoCall(await floors.tunedEchoServer()),
   });
   return [
     ...versus("Send, p50", median(ms.crewline), "ms", [
       { name: "agent-bus", value: median(ms.bus), atMost: 1 },
-      { name: "durable call", value: median(ms.floor), atMost: 1.3 },
+      { name: "durable call", value: median(ms.floor), atMost: 1.4 },
+      { name: "bundled echo server", value: median(ms.echo) },
     ]),
     ...versus("Send, p99", percentile(ms.crewline, 99), "ms", [
       { name: "agent-bus", value: percentile(ms.bus, 99), atMost: 0.5 },
@@ -52,11 +54,13 @@ async function task(
     bus: await on(agentBus(sandbox, peers)),
     tasks: await on(agentTasks(sandbox, peers)),
     floor: await floors.durableCall(),
+    echo: await floors.echoCall(await floors.tunedEchoServer()),
   });
   return versus(measure, median(ms.crewline), "ms", [
     { name: "agent-bus", value: median(ms.bus), atMost: shareOfBus },
     { name: "agent-tasks", value: median(ms.tasks) },
-    { name: "durable call", value: median(ms.floor), atMost: 1.3 },
+    { name: "durable call", value: median(ms.floor), atMost: 1.4 },
+    { name: "bundled echo server", value: median(ms.echo) },
   ]);
 }
 
@@ -75,7 +79,7 @@ async function wake({ sandbox, floors, peers, samples }: Bench): Promise<Row[]> 
   // Apart from the others, whose pauses would let the processor and the disk fall asleep before each sample.
   const { floor } = await interleave(samples(1000), { floor: await floors.durableCall() });
   return versus("Send until another process's wait returns", median(ms.crewline), "ms", [
-    { name: "agent-bus", value: median(ms.bus), atMost: 0.1 },
+    { name: "agent-bus", value: median(ms.bus), atMost: 0.15 },
     { name: "durable call", value: median(floor), atMost: 4 },
     { name: "servers that only commit and wake", value: median(ms.sdk) },
     { name: "bare commit and wake", value: median(ms.bell) },

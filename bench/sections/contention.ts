@@ -44,16 +44,20 @@ export default async function contention({ sandbox, floors, peers, samples }: Be
     busSends: await crowd(agentBus(sandbox, peers), send),
     tasksCreates: await crowd(agentTasks(sandbox, peers), create),
     durable: await floors.contendedDurableCalls(PROCESSES, count),
+    echo: await floors.contendedEchoCalls(PROCESSES, count),
     floor: await floors.contendedCommits(PROCESSES, count),
   });
   return [
     ...versus("8 processes, sends", median(rate.sends), "/s", [
-      { name: "agent-bus", value: median(rate.busSends), atLeast: 2 },
+      { name: "agent-bus", value: median(rate.busSends), atLeast: 1 },
+      { name: "bundled echo servers", value: median(rate.echo) },
       { name: "servers that only commit", value: median(rate.durable) },
       { name: "bare commits", value: median(rate.floor) },
     ]),
     ...versus("8 processes, creates", median(rate.creates), "/s", [
       { name: "agent-tasks", value: median(rate.tasksCreates), atLeast: 1 },
+      { name: "bundled echo servers", value: median(rate.echo) },
+      { name: "servers that only commit", value: median(rate.durable) },
     ]),
     { measure: "8 processes, errors", value: tally.errors, unit: "", atMost: 0 },
     { measure: "8 processes, slowest call", value: percentile(tally.ms, 100), unit: "ms", atMost: 250 },

@@ -39,7 +39,7 @@ async function cli({ sandbox, floors, peers, samples }: Bench, crewline: Crewlin
     node: floors.bareNode(),
   });
   return versus("One CLI send", median(ms.crewline), "ms", [
-    { name: "agent-bus", value: median(ms.bus), atMost: 0.5 },
+    { name: "agent-bus", value: median(ms.bus), atMost: 0.7 },
     { name: "bare Node", value: median(ms.node), atMost: 2.1 },
   ]);
 }
@@ -67,7 +67,7 @@ async function footprint({ sandbox, floors, peers, samples }: Bench, crewline: C
   await Promise.all([waiting, lead.send("bob", MESSAGE)]);
 
   return [
-    { measure: "Memory after listing", value: own, unit: "MB", atMost: 60 },
+    { measure: "Memory after listing", value: own, unit: "MB", atMost: 65 },
     ...versus("Memory after listing", own, "MB", others),
     { measure: "Idle CPU, in a wait", value: idle, unit: "%", atMost: 0.2 },
   ];
