@@ -1,7 +1,8 @@
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import Sqlite, { type Database, type Statement } from "better-sqlite3";
+import type { Database, Statement } from "better-sqlite3";
+import { connect } from "./sqlite/addon.ts";
 import { retryWhileBusy, withoutStack } from "./sqlite/busy.ts";
 import { isBusy } from "./sqlite/errors.ts";
 import { ensureFile } from "./sqlite/files.ts";
@@ -77,7 +78,7 @@ class FileLock {
     if (inode !== this.#inode) this.close();
     this.#inode = inode;
     try {
-      if (inode !== undefined) this.#db ??= new Sqlite(this.#path, { timeout: 0, fileMustExist: true });
+      if (inode !== undefined) this.#db ??= connect(this.#path, { timeout: 0, fileMustExist: true });
     } catch (error) {
       if (this.#inodeNow() === inode) throw error;
     }

@@ -46,6 +46,8 @@ function prepare({ cwd, project, env: inherited, endpoint, server, ...launch }: 
     settings: {
       disabledMcpjsonServers: unapprovedServers(cwd, [...files, ...answers]).filter((name) => name !== server?.name),
       ...(!endpoint && isKeyUnwanted(env, state) && { env: { ANTHROPIC_API_KEY: "" } }),
+      // Crewline's plugin would start a second server beside the one that the launch provides.
+      enabledPlugins: { [`${SERVER_NAME}@${SERVER_NAME}`]: false },
       // The person's own registration would seat a workflow's worker in their team.
       ...(!server && { deniedMcpServers: [{ serverName: SERVER_NAME }] }),
     },

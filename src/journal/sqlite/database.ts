@@ -1,8 +1,9 @@
 import { accessSync, constants, existsSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import Sqlite, { type Database } from "better-sqlite3";
+import type { Database } from "better-sqlite3";
 import { Refusal } from "../../team/refusal.ts";
 import { FORMAT } from "../format.ts";
+import { connect } from "./addon.ts";
 import { retryWhileBusy } from "./busy.ts";
 import { explain } from "./errors.ts";
 import { ensureFile, refuseOrphanedSideFiles } from "./files.ts";
@@ -31,7 +32,7 @@ export function openDatabase(path: string): Promise<Database> {
     // SQLite would open a read-only file and leave read-only side files, which outlast the fix of its mode.
     accessSync(path, constants.W_OK);
     refuseSharedFileSystem(dirname(path));
-    const db = new Sqlite(path, { timeout: 0, fileMustExist: true });
+    const db = connect(path, { timeout: 0, fileMustExist: true });
     try {
       refuseOldSqlite(sqliteVersion(db));
       const format = readFormat(db);
@@ -69,7 +70,7 @@ export async function backUp(path: string, destination: string): Promise<void> {
 /** Reads every page of the file, and throws if one is damaged. */
 export function checkPages(path: string): void {
   try {
-    const db = new Sqlite(path, { fileMustExist: true });
+    const db = connect(path, { fileMustExist: true });
     try {
       const verdict = String(db.pragma("integrity_check(1)", { simple: true }));
       if (verdict !== "ok") throw new Error(`${path} is damaged: ${verdict.split("\n").at(-1)}`);

@@ -13,18 +13,27 @@ const CURRENT_NODE = "26";
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "crewline-packaging-")));
 const repository = join(scratch, "repository");
 const prebuilds = join(scratch, "prebuilds");
-const nodes = { "Node 20": process.execPath, "a current Node": join(scratch, "node/node_modules/node/bin/node") };
 const gitUrl = `git+file://${repository}`;
 
+/** Each folder's `node` and `npm` go first on the PATH. npm 12 does not run on Node 20. */
+const TOOLS = {
+  "Node 20 with npm 10": ["npm@10"],
+  "Node 20 with npm 11": ["npm@11"],
+  "a current Node with npm 12": ["npm@12", `node@${CURRENT_NODE}`, "better-sqlite3@13"],
+};
+type Tools = keyof typeof TOOLS;
+const folderOf = (tools: Tools) => join(scratch, tools.replaceAll(" ", "-"));
+const pathOf = (tools: Tools) => `${folderOf(tools)}/node_modules/.bin:${dirname(process.execPath)}`;
+
 /** With the developer's own npm settings, which say how to reach the registry. */
-async function run(program: string, args: string[], cwd: string, node = process.execPath) {
+async function run(program: string, args: string[], cwd: string, tools: Tools = "Node 20 with npm 11") {
   const own = Object.entries(process.env).filter(
     ([name]) => !/^(npm_(package|lifecycle|config_(local_)?prefix)|NODE_ENV)/.test(name),
   );
   const path = (process.env.PATH ?? "").split(":").filter((folder) => !folder.endsWith("node_modules/.bin"));
   const env = {
     ...Object.fromEntries(own),
-    PATH: [dirname(node), ...path].join(":"),
+    PATH: [pathOf(tools), ...path].join(":"),
     // Where a global install goes.
     npm_config_prefix: cwd,
     npm_config_better_sqlite3_local_prebuilds: prebuilds,
@@ -32,13 +41,24 @@ async function run(program: string, args: string[], cwd: string, node = process.
   return (await promisify(execFile)(program, args, { cwd, env })).stdout;
 }
 
-/** Offers the checkout's SQLite addon to better-sqlite3's installer, which would otherwise compile for minutes. */
-async function offerAddon() {
-  const sqlite = join(ROOT, "node_modules", "better-sqlite3");
-  const { version } = JSON.parse(readFileSync(join(sqlite, "package.json"), "utf8"));
-  const name = `better-sqlite3-v${version}-node-v${process.versions.modules}-${process.platform}-${process.arch}.tar.gz`;
-  mkdirSync(prebuilds);
-  await run("tar", ["-czf", join(prebuilds, name), "build/Release/better_sqlite3.node"], sqlite);
+/** Offers an addon to the installer of better-sqlite3 12, which would otherwise compile one for minutes. */
+async function offerAddon(addon: string, tools: Tools) {
+  const { version } = JSON.parse(readFileSync(join(ROOT, "node_modules/better-sqlite3/package.json"), "utf8"));
+  const abi = (await run("node", ["-p", "process.versions.modules"], scratch, tools)).trim();
+  const name = `better-sqlite3-v${version}-node-v${abi}-${process.platform}-${process.arch}.tar.gz`;
+  cpSync(addon, join(prebuilds, "build/Release/better_sqlite3.node"));
+  await run("tar", ["-czf", name, "build/Release/better_sqlite3.node"], prebuilds);
+}
+
+async function installTools() {
+  for (const [tools, packages] of Object.entries(TOOLS)) {
+    await run("npm", ["install", "--prefix", folderOf(tools as Tools), ...packages], scratch);
+  }
+  await offerAddon(join(ROOT, "node_modules/better-sqlite3/build/Release/better_sqlite3.node"), "Node 20 with npm 11");
+  // To build from git, npm installs the locked better-sqlite3 in a clone, where nothing uses it. Any addon that loads will do.
+  const current = "a current Node with npm 12";
+  const prebuilt = `node_modules/better-sqlite3/prebuilds/${process.platform}-${process.arch}.node`;
+  await offerAddon(join(folderOf(current), prebuilt), current);
 }
 
 /** A repository of the tracked files as they are now, with nothing installed or built. */
@@ -59,8 +79,7 @@ let firstStart: string;
 let tarball: string;
 
 beforeAll(async () => {
-  await Promise.all([offerAddon(), copyCheckout()]);
-  await run("npm", ["install", "--prefix", join(scratch, "node"), `node@${CURRENT_NODE}`], scratch);
+  await Promise.all([installTools(), copyCheckout()]);
   firstStart = await run("npm", ["start"], repository);
   const name = (await run("npm", ["pack", "--silent"], repository)).trim().split("\n").at(-1);
   tarball = join(repository, name ?? "");
@@ -73,24 +92,25 @@ test("npm start on a fresh clone installs, builds and plays the demo", async () 
   expect(await run("npm", ["start", "--silent", "--", "--version"], repository)).toMatch(/^\d+\.\d+\.\d+\n$/);
 });
 
+/** As docs/setup.md gives them. */
 const INSTALLS = {
   "npm pack": () => ["--global", tarball],
-  "a git URL": () => [gitUrl],
-  "a git URL, globally": () => ["--global", "--install-links", gitUrl],
+  "a git URL": () => ["--allow-git=all", gitUrl],
+  "a git URL, globally": () => ["--global", "--install-links", "--allow-git=all", gitUrl],
 };
 
 test.for([
-  ["npm pack", "Node 20"],
-  ["npm pack", "a current Node"],
-  ["a git URL", "a current Node"],
-  ["a git URL, globally", "Node 20"],
-] as const)("installed from %s, it runs a team on %s", async ([source, version]) => {
+  ["npm pack", "Node 20 with npm 11"],
+  ["npm pack", "a current Node with npm 12"],
+  ["a git URL", "a current Node with npm 12"],
+  ["a git URL, globally", "Node 20 with npm 10"],
+  ["a git URL, globally", "a current Node with npm 12"],
+] as const)("installed from %s, it runs a team on %s", async ([source, tools]) => {
   const { root, dir, home } = createProject();
-  const node = nodes[version];
   const prefix = join(root, "installed");
   mkdirSync(prefix);
-  await run("npm", ["install", ...INSTALLS[source]()], prefix, node);
-  const env = { HOME: home, PATH: `${prefix}/bin:${prefix}/node_modules/.bin:${dirname(node)}:/usr/bin:/bin` };
+  await run("npm", ["install", ...INSTALLS[source]()], prefix, tools);
+  const env = { HOME: home, PATH: `${prefix}/bin:${prefix}/node_modules/.bin:${pathOf(tools)}:/usr/bin:/bin` };
   const crewline = async (...args: string[]) => (await promisify(execFile)("crewline", args, { cwd: dir, env })).stdout;
 
   expect(await crewline("demo")).toContain("one commit for each task");
@@ -99,8 +119,21 @@ test.for([
   const { checks } = JSON.parse(await crewline("doctor", "--json"));
 
   expect(checks.map(({ status }) => status)).toEqual(Array(7).fill("ok"));
-  expect(checks[0].detail).toContain(node === process.execPath ? process.version : `v${CURRENT_NODE}.`);
+  expect(checks[0].detail).toContain(tools.startsWith("Node 20") ? process.version : `v${CURRENT_NODE}.`);
   expect(JSON.parse(readFileSync(join(home, ".claude.json"), "utf8")).mcpServers.crewline.args[0]).toContain(prefix);
+});
+
+test("an install that left SQLite's addon out says how to build it, and that works", async () => {
+  const { root, dir, home } = createProject();
+  await run("npm", ["install", "--global", "--ignore-scripts", tarball], root);
+  const options = { cwd: dir, env: { HOME: home, PATH: `${root}/bin:${dirname(process.execPath)}:/usr/bin:/bin` } };
+  const create = () => promisify(execFile)("crewline", ["task", "create", "Ship it"], options);
+
+  const { stderr } = await create().catch((error) => error);
+
+  const [, folder] = /^TEAM_ADDON_MISSING: .* Run `npm rebuild better-sqlite3` in (\S+), .*\n$/.exec(stderr) ?? [];
+  await run("npm", ["rebuild", "better-sqlite3"], folder ?? expect.unreachable(stderr));
+  expect((await create()).stdout).toBe("Created task-1.\n");
 });
 
 test("the global install from git that npm would break is refused with the way out", async () => {
