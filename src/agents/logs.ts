@@ -10,8 +10,12 @@ const MAX_ENTRY_LENGTH = 4_000;
 const FOLLOW_MS = 200;
 
 /** Logs lie beside a SQLite journal or, for PostgreSQL, where the project's own journal would be. */
-export function logPath({ backend, name: team }: TeamJournal, member: string, project = process.cwd()): string {
-  return join(`${backend.localPath(project)}-logs`, team, `${member}.log`);
+export function logFolder({ backend, name }: Pick<TeamJournal, "backend" | "name">, project: string): string {
+  return join(`${backend.localPath(project)}-logs`, name);
+}
+
+export function logPath(team: TeamJournal, member: string, project = process.cwd()): string {
+  return join(logFolder(team, project), `${member}.log`);
 }
 
 const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;

@@ -17,6 +17,7 @@ const GROUPS: Group[] = [
   { heading: "Set-up:", load: () => import("./commands/setup.ts") },
   { heading: "Team:", load: () => import("./commands/up.ts") },
   { heading: "Team:", load: () => import("./commands/team.ts"), quick: ["invite", "members", "status", "approve"] },
+  { heading: "Team:", load: () => import("./commands/jobs.ts") },
   { heading: "Teammates:", load: () => import("./commands/teammates.ts"), quick: ["spawn", "supervise"] },
   { heading: "Teammates:", load: () => import("./commands/worktrees.ts") },
   { heading: "Tasks and mail:", load: () => import("./commands/task.ts"), quick: ["task"] },

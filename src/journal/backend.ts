@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { Refusal } from "../team/refusal.ts";
 import { locateJournal } from "./location.ts";
 import { databaseIn, hasPassword, isPostgresUrl, withoutPassword } from "./postgres/url.ts";
-import { backUp } from "./sqlite/database.ts";
+import { backUp, shrink } from "./sqlite/database.ts";
 import { SqliteStore } from "./sqlite/store.ts";
 import type { Store } from "./store.ts";
 
@@ -25,6 +25,8 @@ export interface Backend {
   accessForTeammate(): Promise<{ journal: string; env: Record<string, string> }>;
   /** Copies all teams to a new file, while they are in use. */
   backUp(destination: string): Promise<void>;
+  /** Frees the room that removed teams took. */
+  shrink(): Promise<void>;
 }
 
 function sqlite(path: string): Backend {
@@ -38,6 +40,7 @@ function sqlite(path: string): Backend {
     localPath: () => path,
     open: async (team) => new SqliteStore(path, team),
     accessForTeammate: async () => ({ journal: path, env: {} }),
+    shrink: () => shrink(path),
     backUp: (destination) => backUp(path, destination),
   };
 }
@@ -55,6 +58,8 @@ function postgres(url: string): Backend {
     localPath: (project) => locateJournal(undefined, project),
     open: async (team) => new (await import("./postgres/store.ts")).PostgresStore(url, team),
     accessForTeammate: async () => (await import("./postgres/password.ts")).accessForTeammate(url),
+    // Autovacuum does this.
+    shrink: async () => {},
     backUp() {
       const nextStep = "Use pg_dump, or `crewline export` per team.";
       return Promise.reject(new Refusal("INVALID_CONFIG", "backup copies SQLite journals.", nextStep));

@@ -15,6 +15,8 @@ export interface Entry extends StoredEvent {
 export interface Commit {
   /** Events to delete before the entries are added. Only a repair does this. */
   erase?: readonly number[];
+  /** Before the entries are added: appends these, then moves all of the team's events to the new team `name`. */
+  archive?: { name: string; entries: readonly Entry[] };
   entries: readonly Entry[];
   /** Replaces the team's snapshot. */
   snapshot?: Uint8Array;
@@ -53,6 +55,10 @@ export interface Store extends Reader {
   /** Takes the lock, or resolves to undefined if someone has it. */
   tryLock(name: string, options?: LockOptions): Promise<ProcessLock | undefined>;
   held(names: readonly string[]): Promise<Set<string>>;
+  /** The names of all teams in the journal that have events, in order. */
+  teams(): Promise<string[]>;
+  /** Deletes this team. It is for an archive, which nobody writes to. */
+  remove(): Promise<void>;
   close(): Promise<void>;
 }
 

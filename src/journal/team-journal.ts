@@ -1,12 +1,15 @@
 import pLimit from "p-limit";
 import { Draft, NotRecalled, type Recalled, View } from "../team/draft.ts";
-import type { TeamEvent } from "../team/events.ts";
+import type { EventBody, TeamEvent } from "../team/events.ts";
+import { requireLive, settingEvents } from "../team/job/rules.ts";
 import { Refusal } from "../team/refusal.ts";
+import { SYSTEM } from "../team/roster/state.ts";
 import { settle } from "../team/settle.ts";
+import { initialState } from "../team/state.ts";
 import { subjectsOf } from "../team/subjects.ts";
 import { type Backend, backendOf } from "./backend.ts";
-import { checkTeamName } from "./location.ts";
-import { Replica } from "./replica.ts";
+import { checkTeamName, DEFAULT_TEAM } from "./location.ts";
+import { entryOf, Replica } from "./replica.ts";
 import { type Commit, damaged, decode, type Reader, type Store } from "./store.ts";
 
 const EVENTS_PER_READ = 500;
@@ -18,6 +21,13 @@ async function recall(reader: Reader, subjects: readonly string[]): Promise<Reca
     for (const subject of subjectsOf(event)) recalled.get(subject)?.push(event);
   }
   return recalled;
+}
+
+/** A new team that has had only these events. */
+function startedWith(events: readonly EventBody[]): Draft {
+  const draft = new Draft(initialState(), Date.now(), NOTHING_RECALLED, SYSTEM);
+  for (const event of events) draft.emit(event);
+  return draft;
 }
 
 interface Decision<T> {
@@ -35,18 +45,36 @@ export class TeamJournal {
   readonly #replica = new Replica();
   /** One call at a time touches the state, so that none sees events that are not yet durable. */
   readonly #inTurn = pLimit(1);
+  /** The team whose settings this one starts with. */
+  readonly #parent: string | undefined;
+  /** What the first write begins with. */
+  #inherited: EventBody[] = [];
 
-  private constructor(journal: string, backend: Backend, name: string, store: Store) {
+  private constructor(journal: string, backend: Backend, name: string, store: Store, parent: string | undefined) {
+    this.#parent = parent === name ? undefined : parent;
     this.journal = journal;
     this.backend = backend;
     this.name = name;
     this.store = store;
   }
 
-  static async open(journal: string, name: string): Promise<TeamJournal> {
+  /** A shared journal's teams may be other projects', so there a new team gets settings only from a named `parent`. */
+  static async open(journal: string, name: string, parent?: string): Promise<TeamJournal> {
     checkTeamName(name);
     const backend = backendOf(journal);
-    return new TeamJournal(journal, backend, name, await backend.open(name));
+    return new TeamJournal(
+      journal,
+      backend,
+      name,
+      await backend.open(name),
+      parent ?? (backend.isShared ? undefined : DEFAULT_TEAM),
+    );
+  }
+
+  /** Opens another team of the same journal for as long as `use` takes. */
+  async visit<T>(name: string, use: (team: TeamJournal) => Promise<T>): Promise<T> {
+    const team = await TeamJournal.open(this.journal, name, name);
+    return use(team).finally(() => team.close());
   }
 
   /**
@@ -80,7 +108,7 @@ export class TeamJournal {
     const rule = (recalled: Recalled): Decision<T> => this.#decide(recalled, actor, decide);
     return this.#inTurn(async () => {
       // Loading happens before the lock is taken, and a refusal in a new team creates no journal.
-      if (replica.state.seq === 0) await replica.catchUp(this.store);
+      if (replica.state.seq === 0) await this.#load();
       if (replica.state.seq === 0) await this.#apply(this.store, false, rule).finally(() => replica.reset());
       let decision: Decision<T> | undefined;
       let commit: Commit | undefined;
@@ -99,6 +127,25 @@ export class TeamJournal {
       replica.markStored(commit);
       return decision.result;
     });
+  }
+
+  /**
+   * In one transaction: runs `close` as a last write, moves all events to the new team `name`, and starts this team
+   * again with the events that `close` returns. Other processes see that as a journal that was set back.
+   */
+  archive(actor: string, name: string, close: (draft: Draft) => EventBody[]): Promise<void> {
+    const replica = this.#replica;
+    const work = async (reader: Reader): Promise<Commit> => {
+      try {
+        await replica.catchUp(reader);
+        const last = new Draft(replica.state, Date.now(), NOTHING_RECALLED, actor);
+        const { events } = startedWith(close(last));
+        return { archive: { name, entries: last.events.map(entryOf) }, entries: events.map(entryOf) };
+      } finally {
+        replica.reset();
+      }
+    };
+    return this.#inTurn(() => this.store.transact(work));
   }
 
   /** Asks `check` now and after each change, until it answers. Resolves to undefined if `signal` fires first. */
@@ -125,13 +172,16 @@ export class TeamJournal {
   }
 
   /** The events after `seq`, in batches: those stored so far, then with `follow` new ones until `signal` fires. */
-  async *events(seq: number, options: { follow?: boolean; signal?: AbortSignal } = {}): AsyncGenerator<TeamEvent[]> {
+  async *events(
+    seq: number,
+    options: { follow?: boolean; signal?: AbortSignal; batch?: number } = {},
+  ): AsyncGenerator<TeamEvent[]> {
     let position = seq;
     let last: string | undefined;
     const next = async (): Promise<TeamEvent[] | undefined> => {
-      const page = await this.store.after(last ? position - 1 : position, EVENTS_PER_READ);
+      const page = await this.store.after(last ? position - 1 : position, options.batch ?? EVENTS_PER_READ);
       if (last && page.shift() !== last) {
-        const cause = `Event ${position} is no longer in the journal, which a failover or a restore has set back.`;
+        const cause = `Event ${position} is no longer in the journal, which was finished, or set back by a failover or a restore.`;
         throw new Refusal("JOURNAL_REWOUND", cause, "Read the events again from the start.");
       }
       last = page.at(-1) ?? last;
@@ -155,14 +205,33 @@ export class TeamJournal {
     return this.#inTurn(() => this.store.close());
   }
 
+  async #load(): Promise<void> {
+    await this.#replica.catchUp(this.store);
+    if (this.#replica.state.seq > 0 || !this.#parent) return;
+    this.#inherited = await this.visit(this.#parent, (parent) =>
+      parent.read(({ state }) => (state.seq > 0 ? settingEvents(state) : [])),
+    );
+  }
+
   #look<T>(look: (view: View) => T, mustBeFresh: boolean): Promise<T> {
-    const rule = (recalled: Recalled): T => look(new View(this.#replica.state, Date.now(), recalled));
-    return this.#inTurn(() => this.#apply(this.store, mustBeFresh || this.#replica.state.seq === 0, rule));
+    const rule = (recalled: Recalled): T => {
+      const { state } = this.#replica;
+      return look(
+        new View(state.seq > 0 ? state : { ...startedWith(this.#inherited).state, seq: 0 }, Date.now(), recalled),
+      );
+    };
+    return this.#inTurn(() =>
+      this.#replica.state.seq === 0
+        ? this.#load().then(() => this.#apply(this.store, false, rule))
+        : this.#apply(this.store, mustBeFresh, rule),
+    );
   }
 
   #decide<T>(recalled: Recalled, actor: string, decide: (draft: Draft) => T): Decision<T> {
     const draft = new Draft(this.#replica.state, Date.now(), recalled, actor);
+    requireLive(draft.state, this.name);
     try {
+      if (draft.state.seq === 0) for (const event of this.#inherited) draft.emit(event, SYSTEM);
       const result = decide(draft);
       settle(draft);
       return { result, events: draft.events };

@@ -10,6 +10,8 @@ import { damaged } from "./store.ts";
 import type { TeamJournal } from "./team-journal.ts";
 
 const FILE_KIND = "crewline-team";
+/** An event can hold a whole message or file, and a batch is in memory several times over. */
+const EXPORT_BATCH = 16;
 
 /** The first line. Its count is how a cut-off file is told from a whole one. */
 const headerSchema = z.object({ format: z.literal(FILE_KIND), version: z.int(), events: z.int().min(0) });
@@ -31,7 +33,7 @@ export async function* exportTeam(team: TeamJournal): AsyncGenerator<string> {
   const events = await team.read(({ state }) => state.seq);
   yield headerLine(team.name, events);
   let left = events;
-  for await (const batch of team.events(0)) {
+  for await (const batch of team.events(0, { batch: EXPORT_BATCH })) {
     const page = batch.slice(0, left);
     yield page.map(eventLine).join("");
     left -= page.length;

@@ -1,15 +1,15 @@
 import { type CallToolRequest, type CallToolResult, Server, type ServerContext } from "@modelcontextprotocol/server";
 import { catalogueFor } from "../team/language/index.ts";
-import type { Member } from "../team/roster/state.ts";
 import type { Settings } from "../team/settings.ts";
 import { toolsFor } from "../tools/index.ts";
+import type { Listener } from "../tools/tool.ts";
 import { VERSION } from "../version.ts";
 import { listingOf } from "./listing.ts";
 
 /** What decides which tools a client is offered, and in which words. */
 export interface Audience {
   settings: Settings;
-  me: Pick<Member, "scope" | "planFirst">;
+  me: Listener;
 }
 
 export interface Handlers {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { jobEvents } from "./job/events.ts";
 import { landingEvents } from "./landing/events.ts";
 import { mailEvents } from "./mail/events.ts";
 import { repairEvents } from "./repair-events.ts";
@@ -24,6 +25,7 @@ export const eventBody = z.discriminatedUnion("type", [
   ...landingEvents,
   ...workspaceEvents,
   ...workflowEvents,
+  ...jobEvents,
   ...repairEvents,
   ...reportEvents,
 ]);

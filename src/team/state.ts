@@ -27,6 +27,8 @@ export interface TeamState {
   landing: Landing;
   workspace: Workspace;
   workflows: Workflows;
+  /** When the job ended, and the name of its archive. */
+  finished?: { archive: string; time: string };
 }
 
 export function initialState(): TeamState {
@@ -56,6 +58,7 @@ export function evolve(state: TeamState, event: TeamEvent): void {
   evolveStalls(state, event);
   evolveWorkspace(state, event);
   evolveWorkflows(state, event);
+  if (event.type === "team.finished") state.finished = { archive: event.archive, time: event.time };
   state.seq = event.seq;
 }
 

@@ -6,7 +6,7 @@ import { Refusal } from "../team/refusal.ts";
 import { type Identity, presentMembers } from "../team/roster/lookup.ts";
 import { lockName } from "../team/roster/presence.ts";
 import { everySeatTaken, seatCandidates, seatsOf, takeSeat } from "../team/roster/seats.ts";
-import type { Member, Seat } from "../team/roster/state.ts";
+import { LEAD, type Member, type Seat } from "../team/roster/state.ts";
 
 // A process with no descriptor is the person's only if no agent started it. These find out which one did.
 
@@ -50,6 +50,16 @@ export function seatsOfShell(): Seat[] {
   // The variable is exact. The search goes too far up if a CLI started another of its own kind.
   const sessions = named.some((session) => /^\d+$/.test(session)) ? named : [...named, String(pid)];
   return sessions.map((session) => ({ client: vendor.client ?? vendor.name, session }));
+}
+
+/** The other team of this journal that a shell's CLI is connected to as the lead, as it is after `lead_team`. */
+export async function teamLedBy(team: TeamJournal, seats: readonly Seat[]): Promise<string | undefined> {
+  if (await team.read(({ state }) => seatsOf(state, seats).length > 0)) return undefined;
+  const isLed = async (other: TeamJournal): Promise<boolean> =>
+    (await other.store.held([lockName.seat(LEAD)])).size > 0 &&
+    other.read(({ state }) => seatsOf(state, seats).some(({ name }) => name === LEAD));
+  for (const name of await team.store.teams()) if (name !== team.name && (await team.visit(name, isLed))) return name;
+  return undefined;
 }
 
 export interface ShellSeat {

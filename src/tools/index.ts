@@ -1,14 +1,13 @@
-import type { Member } from "../team/roster/state.ts";
 import type { Settings } from "../team/settings.ts";
 import * as offered from "./offered.ts";
-import type { Tool } from "./tool.ts";
+import type { Listener, Tool } from "./tool.ts";
 
 const rank = ({ scope, name }: Tool): string => `${scope} ${name}`;
 
 /** Members' tools first, then operators', each by name. */
 export const TOOLS: readonly Tool[] = Object.values<Tool>(offered).sort((a, b) => (rank(a) < rank(b) ? -1 : 1));
 
-export function toolsFor(settings: Settings, me: Pick<Member, "scope" | "planFirst">): Tool[] {
+export function toolsFor(settings: Settings, me: Listener): Tool[] {
   return TOOLS.filter(
     (tool) => (tool.scope === "member" || me.scope === "operator") && (tool.isOn?.(settings, me) ?? true),
   );

@@ -4,6 +4,7 @@ export { approve } from "./approve.ts";
 export { claimTask } from "./claim-task.ts";
 export { interruptMember, setMemberModel, shutdownMember } from "./control-members.ts";
 export { createTask } from "./create-task.ts";
+export { leadTeam } from "./lead-team.ts";
 export { listMembers } from "./list-members.ts";
 export { mergeWork } from "./merge-work.ts";
 export { readInbox } from "./read-inbox.ts";

@@ -43,11 +43,13 @@ export async function summarise(session: Session): Promise<Summary> {
 }
 
 /** The board asks again after each change, and then only the new events are read. */
-const ledgers = new WeakMap<TeamJournal, Ledger>();
+const ledgers = new WeakMap<AbortSignal, Ledger>();
 
 async function ledgerOf(team: TeamJournal): Promise<Ledger> {
-  const ledger = ledgers.get(team) ?? new Ledger();
-  ledgers.set(team, ledger);
+  // The signal is replaced when the team is finished or set back, and the ledger must then start again.
+  const history = await team.read(() => team.rewound);
+  const ledger = ledgers.get(history) ?? new Ledger();
+  ledgers.set(history, ledger);
   for await (const batch of team.events(ledger.seq)) {
     // Another report may be reading the same events.
     for (const event of batch) if (event.seq > ledger.seq) ledger.record(event);

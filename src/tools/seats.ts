@@ -1,7 +1,10 @@
 import type { ProcessLock } from "../journal/store.ts";
+import { TeamJournal } from "../journal/team-journal.ts";
+import { Refusal } from "../team/refusal.ts";
 import { lockName } from "../team/roster/presence.ts";
-import { everySeatTaken, seatCandidates, takeSeat } from "../team/roster/seats.ts";
-import type { Seat } from "../team/roster/state.ts";
+import { leave } from "../team/roster/rules.ts";
+import { everySeatTaken, requireNoTask, seatCandidates, takeSeat } from "../team/roster/seats.ts";
+import { LEAD, type Seat } from "../team/roster/state.ts";
 import { Session } from "./session.ts";
 
 /** Finds a client without a descriptor a seat of its own. The seat is a lock, so it ends with this process. */
@@ -31,6 +34,29 @@ export async function occupySeat(session: Session, seat: Seat): Promise<ProcessL
     return held;
   } catch (error) {
     await held.release();
+    throw error;
+  }
+}
+
+/** Moves a seated teammate to the lead's seat of the team `name`. A new team starts with the old one's settings. */
+export async function takeLead(
+  from: Session,
+  name: string,
+  seat: Seat,
+): Promise<{ session: Session; held: ProcessLock }> {
+  await from.read(({ state }, me) => requireNoTask(state, me));
+  const team = name === from.team.name ? from.team : await TeamJournal.open(from.team.journal, name, from.team.name);
+  const session = new Session(team, { name: LEAD, scope: "operator" }, from.cwd);
+  let held: ProcessLock | undefined;
+  try {
+    held = await session.hold(lockName.seat);
+    if (!held) throw new Refusal("SEAT_TAKEN", `Team ${name} has a lead.`, "Choose another name.");
+    await team.write(LEAD, (draft) => takeSeat(draft, LEAD, seat));
+    await from.write((draft, me) => leave(draft, me.name));
+    return { session, held };
+  } catch (error) {
+    await held?.release();
+    if (team !== from.team) await team.close();
     throw error;
   }
 }

@@ -10,7 +10,7 @@ import { authenticate, type Identity } from "../team/roster/lookup.ts";
 import { takeSeat } from "../team/roster/seats.ts";
 import { type Member, type Seat, USER } from "../team/roster/state.ts";
 import { mayStartSupervisor } from "../team/runs/status.ts";
-import { findShellSeat, launchedIdentity, seatsOfShell } from "./agent-shell.ts";
+import { findShellSeat, launchedIdentity, seatsOfShell, teamLedBy } from "./agent-shell.ts";
 
 export const PERSON: Identity = { name: USER, scope: "operator" };
 
@@ -26,6 +26,8 @@ export class Session {
   isAgentsShell = false;
   /** A seat that the caller takes with its first write. */
   seatToTake: Seat | undefined;
+  /** Set by a door that can move its client to the lead's seat of another team. */
+  leadTeam: ((name: string) => Promise<void>) | undefined;
   /** Ready tasks that a wait has already told this caller about. */
   announced: ReadonlySet<string> = new Set();
   /** For each task, the commit that this caller was last shown for review. */
@@ -89,7 +91,7 @@ export interface JoinOptions {
 }
 
 /** Closes the team if `join` fails. */
-async function joining(team: TeamJournal, join: () => Promise<Session>): Promise<Session> {
+async function joining<T>(team: TeamJournal, join: () => Promise<T>): Promise<T> {
   try {
     return await join();
   } catch (error) {
@@ -127,9 +129,13 @@ export async function openSession(options: JoinOptions = {}): Promise<Session> {
   const [seat, ...others] = seatsOfShell();
   if (!seat) return session;
   const { team, cwd } = session;
+  const seats: [Seat, ...Seat[]] = [seat, ...others];
+  const isFree = session.identity === PERSON && options.team === undefined;
+  const led = isFree ? await joining(team, () => teamLedBy(team, seats)) : undefined;
+  if (led) return team.close().then(() => openSession({ ...options, team: led }));
   return joining(team, async () => {
     const { identity, toTake } =
-      session.identity === PERSON ? await findShellSeat(team, [seat, ...others]) : { identity: session.identity };
+      session.identity === PERSON ? await findShellSeat(team, seats) : { identity: session.identity };
     return Object.assign(new Session(team, identity, cwd), { isAgentsShell: true, seatToTake: toTake });
   });
 }

@@ -10,6 +10,9 @@ import type { Settings } from "../team/settings.ts";
 import { takeMail } from "../worktrees/mail.ts";
 import type { Session } from "./session.ts";
 
+/** As much of a member as decides which tools it is offered. */
+export type Listener = Pick<Member, "name" | "scope" | "planFirst" | "seat" | "tokenHash">;
+
 /** An operation, defined once for every door. */
 export interface Tool<Input extends z.ZodObject = z.ZodObject, Data = unknown> {
   name: string;
@@ -27,7 +30,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Data = unknown> {
   /** The person must be asked about each call, whatever mode their CLI is in. */
   asksPerson?: true;
   /** For a tool of a feature that can be off. */
-  isOn?(settings: Settings, me: Pick<Member, "planFirst">): boolean;
+  isOn?(settings: Settings, me: Listener): boolean;
   /** Undoes a habit of models that only this tool can tell from intent. */
   fromModel?(args: Record<string, unknown>): Record<string, unknown>;
   run(call: Call, args: z.output<Input>): Promise<Data>;

@@ -13,7 +13,8 @@ test("with language=zh, instructions, every tool's description and notices are i
   expect(planner.client.getInstructions()).toMatch(/^Crewline 让你加入.*crewline 服务器.*send_message/);
 
   const { tools } = await planner.client.listTools();
-  expect(tools).toHaveLength(TOOLS.length);
+  // Only a client without a descriptor is offered lead_team.
+  expect(tools).toHaveLength(TOOLS.length - 1);
   for (const { name, description } of tools) expect(`${name}: ${description}`).toMatch(CHINESE);
 
   await project.ok(["task", "create", "解析配置", "--assignee", "planner"]);

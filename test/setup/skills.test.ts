@@ -44,6 +44,10 @@ test("a teammate can do all that its skill shows", async () => {
   await add("docs", "--depends-on", "parser");
 
   await follow(skillText(SKILLS.member), project, alice, {
+    async lead_team() {
+      await (await connect(project, { name: "first" })).call("list_members");
+      return { as: await connect(project, { name: "second" }) };
+    },
     submit_plan: () => add("migration").then(() => ({ as: planner })),
     'view_task {"action": "get"': async () => {
       await add("login", "--reviewers", "alice");

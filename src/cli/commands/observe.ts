@@ -14,15 +14,11 @@ async function trace({ session, json, options }: Context): Promise<void> {
 async function showReport({ session, json, options }: Context): Promise<void> {
   const { report } = await import("../../tools/report.ts");
   const data = await callTool(session, report, {});
-  await show(json, data, async () => {
-    const { reportMarkdown, TASK_COLUMNS, taskCells } = await import("../../tools/report-text.ts");
-    if (options.markdown) return reportMarkdown(data);
-    const { table } = await import("../table.ts");
-    const header = TASK_COLUMNS.map((column) => column.toUpperCase());
-    return [report.text(data), ...(data.tasks.length > 0 ? [table(header, data.tasks.map(taskCells))] : [])].join(
-      "\n\n",
-    );
-  });
+  await show(json, data, async () =>
+    options.markdown
+      ? (await import("../../tools/report-text.ts")).reportMarkdown(data)
+      : (await import("../report.ts")).reportWithTable(data),
+  );
 }
 
 export function addCommands(program: Command): void {

@@ -57,6 +57,8 @@ export async function keepLive(session: Session, screen: Screen, signal: AbortSi
   await session.hold(lockName.listening);
   await team.until(async () => {
     const { latest, hasMail } = await session.read(({ state }, me) => ({ latest: state.seq, hasMail: hasUnread(me) }));
+    // The job was finished, and the next one's events are numbered from 1.
+    if (latest < seq) seq = 0;
     for await (const events of team.events(Math.max(seq, latest - BACKLOG))) {
       screen.add(...events.filter(isShown).map(eventLine));
       seq = events.at(-1)?.seq ?? seq;

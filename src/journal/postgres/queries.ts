@@ -24,6 +24,13 @@ const SQL = {
            ) INSERT INTO crewline.events (team, commit, seq, event) SELECT $1, $2, * FROM unnest($3::bigint[], $4::text[])`,
   erase: `WITH unindexed AS (DELETE FROM crewline.subjects WHERE team = $1 AND seq = ANY ($2))
           DELETE FROM crewline.events WHERE team = $1 AND seq = ANY ($2)`,
+  teams: "SELECT DISTINCT team FROM crewline.events ORDER BY team",
+  move: `WITH subjects AS (UPDATE crewline.subjects SET team = $2 WHERE team = $1),
+              snapshot AS (UPDATE crewline.snapshots SET team = $2 WHERE team = $1)
+         UPDATE crewline.events SET team = $2 WHERE team = $1`,
+  remove: `WITH subjects AS (DELETE FROM crewline.subjects WHERE team = $1),
+                snapshot AS (DELETE FROM crewline.snapshots WHERE team = $1)
+           DELETE FROM crewline.events WHERE team = $1`,
   setSnapshot: `INSERT INTO crewline.snapshots (team, state) VALUES ($1, $2)
                 ON CONFLICT (team) DO UPDATE SET state = excluded.state`,
   commit: "COMMIT",

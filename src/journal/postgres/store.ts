@@ -72,6 +72,14 @@ export class PostgresStore implements Store {
     return new Set(names.filter((_name, index) => isHeld[index]));
   }
 
+  teams(): Promise<string[]> {
+    return this.#read("teams");
+  }
+
+  async remove(): Promise<void> {
+    await this.#read("remove", this.#team);
+  }
+
   async close(): Promise<void> {
     if (this.#isClosed) return;
     this.#isClosed = true;

@@ -80,8 +80,12 @@ export class Transaction {
     return this.#work(readerOn(query, this.#team));
   }
 
-  async #store(query: Query, { erase, entries, snapshot }: Commit): Promise<void> {
+  async #store(query: Query, { erase, archive, entries, snapshot }: Commit): Promise<void> {
     if (erase) await query("erase", this.#team, erase);
+    if (archive) {
+      await append(query, this.#team, this.#id, archive.entries);
+      await query("move", this.#team, archive.name);
+    }
     let from = 0;
     const appendSome = (): Promise<unknown> => {
       from += ENTRIES_PER_STATEMENT;

@@ -67,6 +67,12 @@ export async function backUp(path: string, destination: string): Promise<void> {
   }
 }
 
+/** Gives the room of deleted rows back to the file system. */
+export async function shrink(path: string): Promise<void> {
+  const db = await openDatabase(path);
+  await retryWhileBusy(path, () => db.exec("VACUUM")).finally(() => db.close());
+}
+
 /** Reads every page of the file, and throws if one is damaged. */
 export function checkPages(path: string): void {
   try {

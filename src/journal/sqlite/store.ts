@@ -74,6 +74,17 @@ export class SqliteStore implements Store {
     return this.#locks.held(names);
   }
 
+  teams(): Promise<string[]> {
+    return this.#read([], (queries) => queries.teams());
+  }
+
+  remove(): Promise<void> {
+    return this.transact(async () => {
+      this.#queries?.remove();
+      return { entries: [] };
+    });
+  }
+
   async close(): Promise<void> {
     this.#changes.close();
     this.#locks.close();

@@ -24,6 +24,16 @@ const SQL = {
   addSubject: "INSERT OR IGNORE INTO subjects (team, subject, seq) VALUES (?, ?, ?)",
   eraseEvents: "DELETE FROM events WHERE id IN (SELECT ? << 40 | value FROM json_each(?))",
   eraseSubjects: "DELETE FROM subjects WHERE team = ? AND seq IN (SELECT value FROM json_each(?))",
+  teams: `SELECT name FROM teams WHERE EXISTS (
+            SELECT 1 FROM events WHERE events.id > teams.id << 40 AND events.id < teams.id + 1 << 40
+          ) ORDER BY name`,
+  // The events move and the name keeps its id, which running processes remember.
+  moveEvents: "UPDATE events SET id = id + (@to - @from << 40) WHERE id > @from << 40 AND id < @from + 1 << 40",
+  moveSubjects: "UPDATE subjects SET team = @to WHERE team = @from",
+  moveSnapshot: "UPDATE snapshots SET team = @to WHERE team = @from",
+  removeEvents: "DELETE FROM events WHERE id > @team << 40 AND id < @team + 1 << 40",
+  removeSubjects: "DELETE FROM subjects WHERE team = @team",
+  removeSnapshot: "DELETE FROM snapshots WHERE team = @team",
   walPages: "PRAGMA wal_checkpoint(NOOP)",
   restartWal: "PRAGMA wal_checkpoint(RESTART)",
   setSnapshot: "INSERT OR REPLACE INTO snapshots (team, state) VALUES (?, ?)",
@@ -73,11 +83,23 @@ export class TeamQueries {
     return this.#rows<Uint8Array>("snapshot", this.#team())[0];
   }
 
+  teams(): string[] {
+    return this.#rows("teams");
+  }
+
+  /** Call inside a transaction, which it ends. */
+  remove(): void {
+    const team = this.#team() ?? null;
+    for (const name of ["removeEvents", "removeSubjects", "removeSnapshot"] as const)
+      this.#statement(name).run({ team });
+    this.#statement("commit").run();
+  }
+
   begin(): void {
     this.#statement("begin").run();
   }
 
-  commit({ erase, entries, snapshot }: Commit): void {
+  commit({ erase, archive, entries, snapshot }: Commit): void {
     if (entries.length === 0) return;
     // A newer Crewline may have migrated the file since it was opened.
     refuseNewerFormat(this.#rows<number>("format")[0] ?? 0);
@@ -86,10 +108,13 @@ export class TeamQueries {
       this.#statement("eraseEvents").run(team, JSON.stringify(erase));
       this.#statement("eraseSubjects").run(team, JSON.stringify(erase));
     }
-    for (const { seq, json, subjects } of entries) {
-      this.#statement("addEvent").run(team, seq, json);
-      for (const subject of subjects) this.#statement("addSubject").run(team, subject, seq);
+    if (archive) {
+      this.#append(team, archive.entries);
+      const to = this.#rows<number>("findTeam", archive.name)[0] ?? this.#rows<number>("addTeam", archive.name)[0];
+      for (const name of ["moveEvents", "moveSubjects", "moveSnapshot"] as const)
+        this.#statement(name).run({ from: team, to });
     }
+    this.#append(team, entries);
     if (snapshot) this.#statement("setSnapshot").run(team, snapshot);
     if (++this.#commits === COMMITS_BEFORE_PREALLOCATING) preallocateWal(this.#db.name);
     this.#statement("commit").run();
@@ -112,6 +137,13 @@ export class TeamQueries {
 
   close(): void {
     this.#db.close();
+  }
+
+  #append(team: number | undefined, entries: Commit["entries"]): void {
+    for (const { seq, json, subjects } of entries) {
+      this.#statement("addEvent").run(team, seq, json);
+      for (const subject of subjects) this.#statement("addSubject").run(team, subject, seq);
+    }
   }
 
   #team(): number | undefined {

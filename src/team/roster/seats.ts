@@ -52,6 +52,11 @@ export function seatCandidates(state: TeamState, seat: Seat): string[] {
   return unique([...awaited.map(({ name }) => name), LEAD, ...own.map(({ name }) => name), ...fresh]);
 }
 
+export function requireNoTask({ board }: TeamState, { name }: Member): void {
+  const [task] = board.activeOf(name);
+  if (task) throw new Refusal("MEMBER_BUSY", `You hold ${task.id} in this team.`, "Complete or release it first.");
+}
+
 export function everySeatTaken(): Refusal {
   return new Refusal("MEMBER_LIMIT", "Every seat is taken.", "Raise the limit: crewline init --set max_members=N");
 }

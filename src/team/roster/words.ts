@@ -20,7 +20,8 @@ export const rosterWords = {
   operatorInstructions: [SERVER, LEADING, WORK, MAIL].join("\n"),
   seatedAsLead: "You are lead, this team's operator.",
   seatedAsTeammate: (name: string): string =>
-    `You are ${name}, a teammate: the lead's seat belongs to another client. Operator tools are not yours.`,
+    `You are ${name}, a teammate: the lead's seat belongs to another client. Operator tools are not yours. ` +
+    "If you were opened for other work than this team's, call lead_team(name=NEW) to lead a team of your own.",
   mailWaiting: (id: string): string =>
     `Crewline: mail is waiting (${id}). Unless you have read it, call the crewline tool wait_for_change with timeout_s=0.`,
   tasksReleased: (member: string, ids: string): string => `${member} has left. Back on the board: ${ids}.`,

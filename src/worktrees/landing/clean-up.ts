@@ -33,6 +33,12 @@ export interface Surveyed extends Worktree {
 }
 
 const UNLANDED = "unlanded work";
+const LEFT_ON_BRANCH = "commits on its branch that are not checked out";
+
+/** Whether this reason to keep a worktree is work that a branch could hold instead. */
+export function isUnlanded(reason: string): boolean {
+  return reason.startsWith(UNLANDED) || reason === LEFT_ON_BRANCH;
+}
 
 /** Whether it holds work that belongs to no task, which only a merge that names its owner takes. */
 export function holdsLooseWork({ kept }: Surveyed): boolean {
@@ -80,7 +86,7 @@ async function doubtsAbout(site: Site, { name, lock }: Worktree, options: CleanU
         `${UNLANDED}${contents.record.task_id ? ` on ${contents.record.task_id}` : ""}`,
         await unlandedFiles(place, contents),
       ),
-      ...((await leftOnBranch(place, contents)) ? ["commits on its branch that are not checked out"] : []),
+      ...((await leftOnBranch(place, contents)) ? [LEFT_ON_BRANCH] : []),
       ...some("submodules or repositories of their own", [
         ...contents.snapshot.stranded,
         ...contents.snapshot.submodules,

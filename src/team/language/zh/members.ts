@@ -18,7 +18,9 @@ export const rosterWords: typeof enRoster = {
   memberInstructions: [SERVER, WORK, MAIL].join("\n"),
   operatorInstructions: [SERVER, LEADING, WORK, MAIL].join("\n"),
   seatedAsLead: "你是 lead，即本团队的 operator。",
-  seatedAsTeammate: (name) => `你是队友 ${name}：lead 的席位属于另一个客户端。你不能使用 operator 工具。`,
+  seatedAsTeammate: (name) =>
+    `你是队友 ${name}：lead 的席位属于另一个客户端。你不能使用 operator 工具。` +
+    "如果你是为别的工作而打开的，调用 lead_team(name=新名字) 即可领导自己的团队。",
   mailWaiting: (id) =>
     `Crewline：有消息待读（${id}）。若尚未读过，请调用 crewline 的 wait_for_change 工具，timeout_s=0。`,
   tasksReleased: (member, ids) => `${member} 已离开。这些任务已放回看板：${ids}。`,

@@ -1,0 +1,126 @@
+// The end of a job in one repository: what has not reached the person, and clearing away the rest.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { branchIn, tipOf } from "../../team/landing/lookup.ts";
+import { Refusal } from "../../team/refusal.ts";
+import { listOf } from "../../team/text.ts";
+import { type Checkout, exclusively } from "../checkout.ts";
+import { changesNothing, makeCommit } from "../commits.ts";
+import { attempt, commitOf, git, headOf } from "../git.ts";
+import { refsOf } from "../refs.ts";
+import { listScratch } from "../scratch.ts";
+import { branchOf, discard, listWorktrees, removeBranch } from "../worktree.ts";
+import { isUnlanded, surveyWorktrees } from "./clean-up.ts";
+import { leftOnBranch, peekContents } from "./contents.ts";
+import { reopenWorkplace } from "./loose.ts";
+import type { Site } from "./site.ts";
+
+/** Work that ending the job would put out of sight. */
+export interface Undelivered {
+  what: string;
+  /** Ends the name of the branch that keeps it. */
+  suffix: string;
+  commit(): Promise<string>;
+}
+
+async function listRefs({ root }: Checkout, format: string, ...filters: string[]): Promise<string[]> {
+  return (await git(root, ["for-each-ref", `--format=${format}`, ...filters])).split("\n").filter(Boolean);
+}
+
+/** Whether the person has these commits: merged by hand, on a branch of their own, or pushed. */
+async function isElsewhere({ project }: Site, base: string, commit: string): Promise<boolean> {
+  const holders = await listRefs(project, "%(refname)", `--contains=${commit}`, "refs/heads", "refs/remotes");
+  if (holders.some((ref) => !ref.startsWith("refs/heads/crewline/"))) return true;
+  return changesNothing(project.root, { base, commit }, (await headOf(project.root)).commit);
+}
+
+async function leftInWorktrees(site: Site): Promise<Undelivered[]> {
+  const prefix = `refs/heads/${branchOf({ team: site.team.name, name: "" })}`;
+  // A branch whose folder has gone would be picked up by the next job's teammate of that name.
+  for (const ref of await listRefs(site.project, "%(refname)", prefix))
+    await reopenWorkplace(site, ref.slice(prefix.length));
+  const found: Undelivered[] = [];
+  for (const { name, path, kept } of await surveyWorktrees(site, { isUnused: true, ignored: true })) {
+    const obstacles = kept.filter((reason) => !isUnlanded(reason));
+    if (obstacles.length > 0) {
+      throw new Refusal("WORKTREE_IN_USE", `${path} cannot be removed: ${obstacles.join("; ")}.`, "See to that first.");
+    }
+    const workplace = kept.length > 0 && (await reopenWorkplace(site, name));
+    if (!workplace) continue;
+    const place = { ...site, ...workplace };
+    const commit = (): Promise<string> =>
+      peekContents(place, { includeHidden: true }, async (contents) => {
+        const parents = [contents.head, (await leftOnBranch(place, contents)) ?? []].flat();
+        return makeCommit(site.project.root, contents.commit, parents, `Unfinished work of ${name}`);
+      });
+    found.push({ what: `${name}'s worktree holds ${kept.join(" and ")}`, suffix: `-${name}`, commit });
+  }
+  return found;
+}
+
+export async function undeliveredIn(site: Site): Promise<Undelivered[]> {
+  const found = await leftInWorktrees(site);
+  const { branch, changes } = await site.team.read(({ state }) => ({
+    branch: branchIn(state, site.repository),
+    changes: state.landing.changes.filter(({ repository }) => repository === site.repository),
+  }));
+  for (const { task_id, member, base, commit } of changes) {
+    if (base === commit || found.some(({ suffix }) => suffix === `-${member}`)) continue;
+    found.push({
+      what: `${task_id} is handed in and has not landed`,
+      suffix: `-${commit.slice(0, 8)}`,
+      commit: async () => commit,
+    });
+  }
+  if (!branch?.undelivered.length || (await isElsewhere(site, branch.base, tipOf(branch)))) return found;
+  const what = `landed and not merged: ${listOf(branch.undelivered.map(({ task_id }) => task_id))}`;
+  return [{ what, suffix: "", commit: async () => tipOf(branch) }, ...found];
+}
+
+/** Refuses a name that git would not take, or that would move a branch of the person's. */
+export async function requireFreeBranches(
+  { project }: Site,
+  name: string,
+  work: readonly Undelivered[],
+): Promise<void> {
+  for (const branch of work.map(({ suffix }) => name + suffix)) {
+    const ref = `refs/heads/${branch}`;
+    const isValid =
+      !/^(-|crewline\/)/.test(branch) && (await attempt(project.root, ["check-ref-format", ref])).code === 0;
+    if (isValid && !(await commitOf(project.root, ref))) continue;
+    const cause = isValid ? `The branch ${branch} exists.` : `A branch cannot be named ${branch}.`;
+    throw new Refusal("INVALID_ARGUMENT", cause, "Give --keep another name.");
+  }
+}
+
+/** Returns the branches that it made. */
+export async function keepOnBranches({ project }: Site, name: string, work: readonly Undelivered[]): Promise<string[]> {
+  for (const { suffix, commit } of work)
+    await git(project.root, ["branch", "--no-track", name + suffix, await commit()]);
+  return work.map(({ suffix }) => name + suffix);
+}
+
+/** Removes every worktree of the team, whatever it holds. Returns how many were teammates'. */
+export function removeWorktrees({ team, project }: Site): Promise<number> {
+  return exclusively(project, async () => {
+    const worktrees = await listWorktrees(project, team.name);
+    for (const worktree of worktrees) {
+      await discard(project, worktree.path);
+      await removeBranch(project, worktree);
+    }
+    for (const { path } of await listScratch(project, team.name)) await discard(project, path);
+    for (const path of [join("worktrees", team.name), join("passed", team.name), `${team.name}.asked-for-setup`]) {
+      rmSync(join(project.commonDirectory, "crewline", path), { recursive: true, force: true });
+    }
+    return worktrees.length;
+  });
+}
+
+/** Moves a team's refs to its archive's name or, without one, lets git collect the commits that they kept. */
+export async function moveRefs(project: Checkout, team: string, archive?: string): Promise<void> {
+  const commands = (await listRefs(project, "%(refname) %(objectname)", `${refsOf(team)}/`)).flatMap((line) => [
+    ...(archive ? [`update ${refsOf(archive)}${line.slice(refsOf(team).length)}\n`] : []),
+    `delete ${line}\n`,
+  ]);
+  await git(project.root, ["update-ref", "--stdin"], { input: commands.join("") });
+}
