@@ -28,7 +28,13 @@ export function driverNamed(name: string): DriverEntry {
 export async function requireBudgetHolds(settings: Settings, name: string): Promise<void> {
   const inDollars = (["team_budget_usd", "member_budget_usd"] as const).find((budget) => settings[budget] > 0);
   const hasTokenBudget = settings.team_budget_tokens > 0 || settings.member_budget_tokens > 0;
-  if (!inDollars || hasTokenBudget || !driverNamed((await resolveKind(settings, name)).driver).omitsCost) return;
+  if (!inDollars && !hasTokenBudget) return;
+  const { driver, vendor } = await resolveKind(settings, name);
+  if (vendor?.omitsUsage) {
+    const cause = `${vendor.title} reports neither tokens nor cost, so the team's budget would not bind it.`;
+    throw new Refusal("INVALID_CONFIG", cause, "Use another CLI.");
+  }
+  if (!inDollars || hasTokenBudget || !driverNamed(driver).omitsCost) return;
   const nextStep = `The person can add a budget that does: crewline init --set ${inDollars.replace("usd", "tokens")}=N`;
   throw new Refusal("INVALID_CONFIG", `${name} reports no cost, so ${inDollars} would not bind it.`, nextStep);
 }

@@ -18,7 +18,7 @@ export interface ProgramOptions extends Pick<ModelChoice, "endpoint">, Pick<Driv
   project?: string;
 }
 
-export interface AgentProgram extends Program, Pick<Prepared, "settings">, Pick<Launch, "endpoint"> {
+export interface AgentProgram extends Program, Pick<Prepared, "settings" | "hasServer">, Pick<Launch, "endpoint"> {
   /** Names the credential, if Crewline's settings chose it. */
   login?: string;
   vendor?: Vendor;
@@ -74,11 +74,13 @@ export function programOf(kind: Kind, options: ProgramOptions, inherited: NodeJS
     env: {
       ...env,
       ...prepared?.env,
+      ...(prepared?.hasServer && server && "env" in server && server.env),
       // Without this, a `crewline` command that the model runs would act as the person. An empty value is refused.
       [JOIN_VARIABLE]: server && "env" in server ? (server.env[JOIN_VARIABLE] ?? "") : "",
     },
     cwd,
     settings: prepared?.settings,
+    hasServer: prepared?.hasServer,
     endpoint,
     login,
     vendor: kind.vendor,

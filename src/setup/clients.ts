@@ -33,5 +33,5 @@ export function layoutOf(vendors: Vendors, name: string, place: Place): Layout |
     timeoutSeconds: LIMITS.waitSeconds + 60,
     read: (file, key) => new SettingsFile(file).get(key),
   });
-  return { ...registration, title: vendor.title };
+  return registration && { ...registration, title: vendor.title };
 }

@@ -28,16 +28,16 @@ function serverArguments(registered: unknown): string[] {
   return words.slice(words[command - 2] === "--team" ? command - 2 : command);
 }
 
-function register(settings: SettingsFile, { key, options }: Layout["server"]): void {
+function register(settings: SettingsFile, { key, isOneList, options }: Layout["server"]): void {
   if (settings.get([...key, "url"]) ?? settings.get([...key, "httpUrl"])) {
     const nextStep = "Keep that, or run `crewline uninstall` first.";
     throw new Refusal("CONFLICT", `${settings.path} already registers Crewline by URL.`, nextStep);
   }
   // Absolute paths, since a CLI started from a desktop or an editor has another PATH.
-  const { command, args } = crewlineCommand(...serverArguments(settings.get([...key, "args"])));
-  settings.fill([], nest(key, settings.get(key) ? options() : { command, args, ...options() }));
-  settings.set([...key, "command"], command);
-  settings.set([...key, "args"], args);
+  const { command, args } = crewlineCommand(...serverArguments(settings.get([...key, isOneList ? "command" : "args"])));
+  const paths = isOneList ? { command: [command, ...args] } : { command, args };
+  settings.fill([], nest(key, settings.get(key) ? options() : { ...paths, ...options() }));
+  for (const [name, value] of Object.entries(paths)) settings.set([...key, name], value);
 }
 
 export function planInstall(layout: Layout): Change[] {
@@ -48,6 +48,7 @@ export function planInstall(layout: Layout): Change[] {
   const settings = editSettings((open) => {
     register(open(layout.server.file), layout.server);
     for (const { file, key, items } of layout.lists) open(file).fill([], nest(key, items));
+    for (const { file, key, value } of layout.values ?? []) open(file).fill([], nest(key, value));
   });
   return [...settings, ...skillChanges(layout.skills, "installed")];
 }
@@ -56,6 +57,7 @@ export function planUninstall(layout: Layout): Change[] {
   const settings = editSettings((open) => {
     open(layout.server.file).remove(layout.server.key);
     for (const { file, key, items } of layout.lists) open(file).remove(key, items);
+    for (const { file, key, value } of layout.values ?? []) if (open(file).get(key) === value) open(file).remove(key);
   });
   return [...settings, ...skillChanges(layout.skills, "removed")];
 }

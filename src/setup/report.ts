@@ -31,6 +31,9 @@ export async function setUp(goal: Goal, clients: readonly string[], place: Place
   const plans = unique(clients).map((client) => {
     const layout = layoutOf(vendors, client, place);
     if (!layout) {
+      if (place.project && layoutOf(vendors, client, { env: place.env })) {
+        throw new Refusal("INVALID_ARGUMENT", `${client} takes no servers from a project.`, "Leave --project out.");
+      }
       const nextStep = "If it takes MCP servers, add `crewline mcp` to its settings by hand.";
       throw new Refusal("INVALID_ARGUMENT", `Crewline does not edit the settings of ${client}.`, nextStep);
     }

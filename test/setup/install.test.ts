@@ -188,6 +188,25 @@ test.for([
   expect(contentsOf(home)).toEqual(before);
 });
 
+test("the other CLIs are registered in their own forms, which doctor reads and uninstall removes", async () => {
+  const { ok, run, home } = createProject();
+  const others = ["opencode", "kilo", "qwen", "copilot", "cline"];
+  const file = ".config/opencode/opencode.jsonc";
+  put(home, file, '{\n  // Mine\n  "permission": { "crewline_merge_work": "allow" }\n}\n');
+  const before = contentsOf(home);
+
+  await ok(["install", ...others]);
+
+  const { mcp, permission } = read(home, file);
+  expect(mcp.crewline).toMatchObject({ type: "local", command: [SERVER.command, ...SERVER.args] });
+  expect(permission).toMatchObject({ crewline_approve: "ask", crewline_merge_work: "allow" });
+  expect(read(home, ".qwen/settings.json").permissions.ask).toContain("mcp__crewline__spawn_teammate");
+  expect((await ok(["doctor"])).match(/^ok .* starts and lists \d+ tools$/gm)).toHaveLength(others.length);
+  expect((await run(["install", "cline", "--project"])).stderr).toContain("Leave --project out");
+  await ok(["uninstall", ...others]);
+  expect(contentsOf(home)).toEqual(before);
+});
+
 test("an unknown CLI is a usage error that lists the known ones", async () => {
   const { code, stderr } = await createProject().run(["install", "cursor"]);
   expect(code).toBe(2);

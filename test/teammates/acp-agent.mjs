@@ -33,7 +33,7 @@ let cancel;
 let session;
 
 async function open({ sessionId = randomUUID(), mcpServers: [server] }) {
-  if (isOn("logged-out")) throw new JSONRPCErrorException("Authentication required", -32000);
+  if (isOn("logged-out")) throw new JSONRPCErrorException("This plan has ended", -32000);
   session = sessionId;
   record({ opened: sessionId, env: process.env, pid: process.pid, cwd: process.cwd() });
   tools = server;

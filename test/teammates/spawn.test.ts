@@ -59,7 +59,7 @@ test("a spawn that fails gives the cause, and leaves no mail or worktree", async
   );
   expect(await refusal("--cli=dying")).toContain("exited with code 2: Bad flag");
   expect(await refusal("--cli=secretive")).toContain("NO_SUCH_VARIABLE is not set");
-  expect(await refusal("--cli=agent")).toContain("is not logged in");
+  expect(await refusal("--cli=agent")).toContain('is not logged in. It says: "This plan has ended"');
   expect(await refusal("--cli=codx")).toContain('Did you mean "codex"?');
   expect(await refusal("--cli=agent", "--model=--yolo")).toContain("not the name of a model");
   expect(await crew.member("alice")).toMatchObject({ status: "failed", unread: 0 });

@@ -27,15 +27,16 @@ function diffsOf({ content }: ToolCallUpdate): Diff[] {
 }
 
 /** Hermes names an edit's files only in its diff, and joins those of a patch with commas. Both readings must be safe. */
-function editedPaths(call: ToolCallUpdate): string[] {
+function pathsOf(call: ToolCallUpdate): string[] {
   return [...(call.locations ?? []), ...diffsOf(call)].flatMap(({ path }) => [path, ...path.split(", ")]);
 }
 
 /** ACP has no sandbox or allow list, so the defaults that other CLIs apply themselves are applied here. */
 function needsNoApproval(call: ToolCallUpdate, { program, server, readOnly }: DriverOptions): boolean {
-  if (call.kind === "edit") {
-    const paths = editedPaths(call);
-    return !readOnly && paths.length > 0 && paths.every((path) => isProjectFile(program.cwd, path));
+  const onlyLooks = call.kind === "read" || call.kind === "search";
+  if (call.kind === "edit" || onlyLooks) {
+    const paths = pathsOf(call);
+    return (onlyLooks || !readOnly) && paths.length > 0 && paths.every((path) => isProjectFile(program.cwd, path));
   }
   const isPlainTool = (call.kind ?? "other") === "other";
   return isPlainTool && server !== undefined && new RegExp(`^(mcp_+)?${server.name}_+\\w+$`).test(call.title ?? "");

@@ -2,6 +2,7 @@ import * as acp from "@agentclientprotocol/sdk";
 import type { PromptResponse } from "@agentclientprotocol/sdk/unstable";
 import type { Child } from "../../process/launcher.ts";
 import { Refusal } from "../../team/refusal.ts";
+import type { Trouble } from "../../team/runs/state.ts";
 import { VERSION } from "../../version.ts";
 import { AcpOutput } from "./acp-output.ts";
 import { decide } from "./acp-permissions.ts";
@@ -13,7 +14,9 @@ import {
   notLoggedIn,
   type RunningCli,
   type TurnResult,
+  troubleOf,
 } from "./driver.ts";
+import { fields, string } from "./fields.ts";
 import { TurnQueue } from "./turn-queue.ts";
 import { readLines, writeLine } from "./wire.ts";
 
@@ -53,7 +56,10 @@ async function openSession(agent: acp.ClientContext, options: DriverOptions): Pr
     clientCapabilities: {},
     clientInfo: { name: "crewline", version: VERSION },
   });
-  const place = { cwd: program.cwd, mcpServers: server ? [describeServer(server, agentCapabilities)] : [] };
+  const place = {
+    cwd: program.cwd,
+    mcpServers: server && !program.hasServer ? [describeServer(server, agentCapabilities)] : [],
+  };
   if (resume && agentCapabilities.loadSession) {
     // Agents have no common error for an unknown session. If the cause is another, `session/new` fails with it too.
     const loaded = await agent.request("session/load", { ...place, sessionId: resume }).catch(() => undefined);
@@ -62,8 +68,23 @@ async function openSession(agent: acp.ClientContext, options: DriverOptions): Pr
   try {
     return await agent.request("session/new", place);
   } catch (error) {
-    throw error instanceof acp.RequestError && error.code === AUTH_REQUIRED ? notLoggedIn(program) : error;
+    const isLogin = error instanceof acp.RequestError && error.code === AUTH_REQUIRED;
+    throw isLogin ? notLoggedIn(program, reasonOf(error)) : error;
   }
+}
+
+/** An agent's own words for an error. Some put them in its data, under a message that says nothing. */
+function reasonOf({ message, data }: acp.RequestError): string {
+  const details = string(fields(data).details ?? fields(data).message ?? data);
+  const words = message.replace(/^(Authentication required|Internal error)\b[.:]? */, "");
+  return words.includes(details) ? words : [words, details].filter(Boolean).join(": ");
+}
+
+/** Few agents give the API's status as the error's code. Others only begin their words with it. */
+function troubleIn(error: acp.RequestError): Trouble {
+  const reason = reasonOf(error) || error.message;
+  const status = error.code === AUTH_REQUIRED ? 401 : Number(/^(401|429)\b/.exec(reason)?.[1] ?? error.code);
+  return troubleOf(status, reason);
 }
 
 async function setModel(agent: acp.ClientContext, session: acp.NewSessionResponse, modelId?: string): Promise<void> {
@@ -102,7 +123,8 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
       meter.read(update);
     })
     .onRequest("session/request_permission", async ({ params }) => {
-      const toolCall = output?.whole(params.toolCall) ?? params.toolCall;
+      const call = output?.whole(params.toolCall) ?? params.toolCall;
+      const toolCall = program.vendor?.readCall?.(call) ?? call;
       const outcome = await new Promise<acp.RequestPermissionOutcome>((resolve, reject) => {
         openRequests.add(resolve);
         decide({ ...params, toolCall }, options)
@@ -128,17 +150,21 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
   async function takeTurn(text: string): Promise<TurnResult> {
     output = new AcpOutput(onEvent);
     // Agents run a prompt that begins with / or $ as a command.
-    const prompt = [{ type: "text" as const, text: briefed(text).replace(/^\s*[/$]/, "Message:\n$&") }];
+    const message = briefed(text).replace(/^\s*[/$]/, "Message:\n$&");
+    const prompt = [{ type: "text" as const, text: program.vendor?.writePrompt?.(message) ?? message }];
     try {
       const response: PromptResponse = await agent.request("session/prompt", { sessionId, prompt });
       meter.endTurn(response.usage);
-      return resultOf(response.stopReason, output.flush());
+      const lastWords = output.flush();
+      const trouble = program.vendor?.troubleIn?.(lastWords);
+      return trouble ? { outcome: "failed", text: "", trouble } : resultOf(response.stopReason, lastWords);
     } catch (error) {
       // A crash is reported by `exited`, and not as a turn that failed.
       if (disconnected.aborted) return new Promise(() => {});
       meter.endTurn(undefined);
       briefed = briefOnce(options.brief);
-      throw error;
+      if (!(error instanceof acp.RequestError)) throw error;
+      return { outcome: "failed", text: "", trouble: troubleIn(error) };
     } finally {
       output = undefined;
     }
@@ -148,7 +174,7 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
     id: sessionId,
     pid: child.pid,
     steers: false,
-    hasTools: false,
+    hasTools: program.vendor?.startsServersLate === true,
     exited: child.exited,
     push: (id, text) => turns.push(id, text),
     async interrupt() {

@@ -1,6 +1,7 @@
 import type { Exit, Launcher, Program } from "../../process/launcher.ts";
 import { Refusal } from "../../team/refusal.ts";
 import type { Trouble, Usage } from "../../team/runs/state.ts";
+import { excerpt } from "../../team/text.ts";
 import type { AgentProgram } from "../program.ts";
 
 export type McpServer = {
@@ -105,7 +106,16 @@ export type Driver = (options: DriverOptions) => Promise<RunningCli>;
 /** Gives the program that opens the conversation `resume` in a terminal, with the server and sandbox that it has here. */
 export type Interactive = (options: DriverOptions) => Promise<Program>;
 
-export function notLoggedIn({ command }: Program): Refusal {
+/** `reason` is the CLI's own. It may be one that logging in again cannot mend. */
+export function notLoggedIn({ command }: Program, reason?: string): Refusal {
+  if (reason) {
+    const nextStep = `Run ${command} in a terminal to put that right.`;
+    return new Refusal(
+      "CLI_NOT_LOGGED_IN",
+      `${command} is not logged in. It says: "${excerpt(reason, 500)}"`,
+      nextStep,
+    );
+  }
   return new Refusal("CLI_NOT_LOGGED_IN", `${command} is not logged in.`, `Run ${command} in a terminal and log in.`);
 }
 

@@ -21,8 +21,12 @@ export const VENDORS: readonly VendorEntry[] = [
   { name: "codex", client: "codex-mcp-client", shell: "CODEX_THREAD_ID", sessions: ["CODEX_SESSION_ID", "CODEX_THREAD_ID"], waitSeconds: 280, load: () => import("./codex.ts") },
   { name: "gemini", client: "gemini-cli-mcp-client", shell: "GEMINI_CLI", load: () => import("./gemini.ts") },
   { name: "opencode", client: "opencode", shell: "OPENCODE", load: () => import("./opencode.ts") },
+  { name: "kilo", client: "kilo", shell: "KILO", load: () => import("./kilo.ts") },
+  { name: "qwen", client: "qwen-cli-mcp-client-crewline", shell: "QWEN_CODE", load: () => import("./qwen.ts") },
+  { name: "copilot", client: "copilot-cli", shell: "COPILOT_CLI", load: () => import("./copilot.ts") },
+  { name: "cline", client: "@cline/core", shell: "CLINE_CONNECTOR_CLI_LAUNCH", load: () => import("./cline.ts") },
   { name: "hermes", load: () => import("./hermes.ts") },
-  { name: "openclaw", load: () => import("./openclaw.ts") },
+  { name: "openclaw", shell: "OPENCLAW_SHELL", load: () => import("./openclaw.ts") },
 ];
 
 export function vendorOfClient(client: string): VendorEntry | undefined {

@@ -1,6 +1,4 @@
+import { openCodeFamily } from "./opencode-family.ts";
 import type { Vendor } from "./vendor.ts";
 
-export const vendor: Vendor = {
-  title: "OpenCode",
-  preset: { driver: "acp", command: "opencode", args: ["acp"] },
-};
+export const vendor: Vendor = openCodeFamily("opencode", "OpenCode");

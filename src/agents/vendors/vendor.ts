@@ -1,5 +1,7 @@
+import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import type { Program } from "../../process/launcher.ts";
 import type { CliKind } from "../../team/runs/settings.ts";
+import type { Trouble } from "../../team/runs/state.ts";
 import type { Counting } from "../drivers/acp-usage.ts";
 import type { DriverOptions } from "../drivers/driver.ts";
 
@@ -20,6 +22,16 @@ export interface Vendor {
   actsUnasked?: boolean;
   /** How it counts tokens over ACP, where that differs from the protocol. */
   counting?: Counting;
+  /** True if it does not say how many tokens it uses, so that no budget can bind it. */
+  omitsUsage?: boolean;
+  /** True if it starts MCP servers only with the first prompt, so that a spawn cannot wait for the team's. */
+  startsServersLate?: boolean;
+  /** Puts an ACP tool call into the protocol's own terms: a title that is a name, a command, and locations. */
+  readCall?(call: ToolCallUpdate): ToolCallUpdate;
+  /** For an agent that ends a failed turn as if it had gone well: the trouble that its last words tell of. */
+  troubleIn?(lastWords: string): Trouble | undefined;
+  /** Turns text into an ACP prompt. */
+  writePrompt?(text: string): string;
   /** Where a project defines agents for it, which a spawn's `role` names. */
   roles?: RoleFormat;
   /** What to add to the preset for one launch. */
@@ -28,8 +40,8 @@ export interface Vendor {
   conversation?(meta: Record<string, unknown>): unknown;
   /** The way to wake the session that started this MCP server, if there is one. */
   terminal?(meta: Record<string, unknown>): Promise<Terminal | undefined>;
-  /** What `crewline install` writes, and where. */
-  registration?(context: RegistrationContext): Registration;
+  /** What `crewline install` writes, and where. Undefined if it has no such settings for a project. */
+  registration?(context: RegistrationContext): Registration | undefined;
   /** The shell command that registers a server by URL, with its bearer token in a variable. */
   registerUrl?(url: string, tokenVariable: string): string;
 }
@@ -71,6 +83,8 @@ export interface Launch extends Pick<DriverOptions, "server" | "readOnly"> {
 export interface Prepared extends Partial<Pick<Program, "args" | "env">> {
   /** Settings in the CLI's own format, for its driver to pass on. They may reach a command line: no secrets. */
   settings?: Record<string, unknown>;
+  /** True if the above names the team's server, which then inherits its variables from the CLI. */
+  hasServer?: boolean;
 }
 
 /** A session that a person has open, as its MCP server can reach it. */
@@ -104,10 +118,12 @@ export interface RegistrationContext {
 export interface Registration {
   /** The folder that holds all of the below, and that is never removed. */
   root: string;
-  /** `options` is the server's entry apart from its command. */
-  server: { file: string; key: readonly string[]; options(): Record<string, unknown> };
+  /** `options` is the server's entry apart from its command. With `isOneList`, `command` also holds the arguments. */
+  server: { file: string; key: readonly string[]; isOneList?: boolean; options(): Record<string, unknown> };
   /** Items added to lists that the user also keeps their own items in. */
   lists: readonly { file: string; key: readonly string[]; items: readonly string[] }[];
+  /** Keys that are set unless the user has, and removed unless the user has changed them. */
+  values?: readonly { file: string; key: readonly string[]; value: string }[];
   skills: string;
   /** The variables that reach a server unasked, for a CLI that does not pass on its whole environment. */
   inherits?: readonly string[];

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { VENDORS } from "../../agents/vendors/index.ts";
 import { Refusal } from "../../team/refusal.ts";
 import { findMember, requireOperator } from "../../team/roster/lookup.ts";
 import { SYSTEM } from "../../team/roster/state.ts";
@@ -68,7 +69,7 @@ export function addCommands(program: Command): void {
     'crewline spawn tester --cli codex --prompt "Write the tests for src/parser"',
     "crewline spawn alice --cli claude --model sonnet --isolation worktree",
   ])
-    .requiredOption("--cli <kind>", "claude, codex, gemini, opencode, hermes, openclaw or a kind of your own")
+    .requiredOption("--cli <kind>", `${VENDORS.map(({ name }) => name).join(", ")} or a kind of your own`)
     .option("--prompt <text>", "its first message; - reads stdin")
     .option("--description <text>", "what it is for, shown on the roster")
     .option("--role <name>", "an agent that .claude/agents or .codex/agents defines")

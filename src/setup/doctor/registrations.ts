@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Vendors } from "../../agents/vendors/index.ts";
 import { crewlineCommand } from "../../installation.ts";
 import { copyOf, TEAM_VARIABLES } from "../../journal/variables.ts";
-import { parse } from "../../team/parse.ts";
+import { isRecord, parse } from "../../team/parse.ts";
 import { VERSION } from "../../version.ts";
 import { type Layout, layoutOf } from "../clients.ts";
 import { planInstall } from "../install.ts";
@@ -32,9 +32,9 @@ function placesOf(vendors: Vendors, client: string): Location[] {
   const install = `crewline install ${client}`;
   const user = layoutOf(vendors, client, { env: process.env });
   const project = layoutOf(vendors, client, { env: process.env, project: process.cwd() });
-  if (!user || !project) return [];
+  if (!user) return [];
   const places: Location[] = [{ layout: user, scope: "user", install }];
-  if (project.server.file !== user.server.file) {
+  if (project && project.server.file !== user.server.file) {
     places.push({ layout: project, scope: "project", install: `${install} --project` });
   }
   for (const key of user.strays?.keys ?? []) {
@@ -42,6 +42,12 @@ function placesOf(vendors: Vendors, client: string): Location[] {
     places.push({ layout, scope: "local", install: `${user.strays?.remove}; ${install}` });
   }
   return places;
+}
+
+function inCommonForm({ server }: Layout, registered: unknown): unknown {
+  if (!server.isOneList || !isRecord(registered) || !Array.isArray(registered.command)) return registered;
+  const [command, ...args] = registered.command;
+  return { ...registered, command, args, env: registered.environment };
 }
 
 function environmentOf({ inherits }: Layout, entry: Entry): Record<string, string> {
@@ -70,7 +76,12 @@ async function shakeHands(layout: Layout, command: string, entry: Entry): Promis
 async function checkRegistration({ layout, scope, install }: Location, registered: unknown): Promise<Verdict> {
   const { file } = layout.server;
   const warning = (detail: string, fix = `Run \`${install}\`.`): Verdict => ({ status: "warn", detail, fix });
-  const entry = parse(entrySchema, registered, { code: "INVALID_CONFIG", noun: "field", source: file, secret: true });
+  const entry = parse(entrySchema, inCommonForm(layout, registered), {
+    code: "INVALID_CONFIG",
+    noun: "field",
+    source: file,
+    secret: true,
+  });
   // The handshake passes on the variables themselves, and expands no copy.
   for (const variable of TEAM_VARIABLES) delete entry.env[copyOf(variable)];
   if (!entry.enabled) return warning(`It is switched off in ${file}`, "Remove `enabled = false` there.");

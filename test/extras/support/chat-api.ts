@@ -33,7 +33,10 @@ const TOOLBOXES: Record<ChatCli, Toolbox> = {
   cline: {
     mcp: (server, name) => `${server}__${name}`,
     shell: (command) => ["run_commands", { commands: [command] }],
-    write: (path, new_text) => ["editor", { path, new_text }],
+    write: (path, content) => {
+      const lines = content.replace(/\n$/, "").replace(/^/gm, "+");
+      return ["apply_patch", { input: `*** Begin Patch\n*** Add File: ${path}\n${lines}\n*** End Patch` }];
+    },
   },
   openclaw: {
     mcp: (server, name) => `${server}__${name}`,

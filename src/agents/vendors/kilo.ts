@@ -1,0 +1,4 @@
+import { openCodeFamily } from "./opencode-family.ts";
+import type { Vendor } from "./vendor.ts";
+
+export const vendor: Vendor = openCodeFamily("kilo", "Kilo");

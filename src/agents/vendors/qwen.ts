@@ -1,0 +1,70 @@
+import { join, resolve } from "node:path";
+import { fields } from "../drivers/fields.ts";
+import { homeOf } from "./files.ts";
+import {
+  type Launch,
+  type Prepared,
+  type Registration,
+  type RegistrationContext,
+  SERVER_NAME,
+  type Vendor,
+} from "./vendor.ts";
+
+/** These would wait for a person who is not there, or change what it asks about. */
+const CLASHING_TOOLS = ["ask_user_question", "enter_plan_mode", "exit_plan_mode"];
+
+/** Without `alwaysLoadTools`, for which ACP has no field, the model must search for each tool before it can call it. */
+const serverOptions = (timeoutSeconds: number): Record<string, unknown> => ({
+  timeout: timeoutSeconds * 1_000,
+  alwaysLoadTools: true,
+});
+
+function prepare({ server, endpoint }: Launch): Prepared {
+  const args = endpoint ? ["--auth-type=openai"] : [];
+  if (!server || "url" in server) return { args };
+  const entry = { command: server.command, args: server.args, ...serverOptions(server.timeoutSeconds) };
+  return {
+    args: [...args, `--mcp-config=${JSON.stringify({ mcpServers: { [server.name]: entry } })}`],
+    hasServer: true,
+  };
+}
+
+function registration({ env, project, approved, asked, timeoutSeconds }: RegistrationContext): Registration {
+  const folder = project ? join(project, ".qwen") : resolve(env.QWEN_HOME || join(homeOf(env), ".qwen"));
+  const file = join(folder, "settings.json");
+  const rules = (tools: readonly string[]): string[] => tools.map((tool) => `mcp__${SERVER_NAME}__${tool}`);
+  return {
+    root: project ?? resolve(env.QWEN_HOME || homeOf(env)),
+    server: { file, key: ["mcpServers", SERVER_NAME], options: () => serverOptions(timeoutSeconds) },
+    lists: [
+      { file, key: ["permissions", "allow"], items: rules(approved) },
+      { file, key: ["permissions", "ask"], items: rules(asked) },
+    ],
+    skills: join(folder, "skills"),
+  };
+}
+
+export const vendor: Vendor = {
+  title: "Qwen Code",
+  preset: {
+    driver: "acp",
+    command: "qwen",
+    // In its own default mode, a classifier decides about commands and every edit passes.
+    args: [
+      "--acp",
+      "--approval-mode=default",
+      `--allowed-tools=mcp__${SERVER_NAME}`,
+      `--exclude-tools=${CLASHING_TOOLS.join(",")}`,
+    ],
+  },
+  sessionVariables:
+    /^QWEN_CODE_(CLI|MODEL\w*|\w+_ID|\w+_PID|PROJECT_DIR|NO_RELAUNCH|STARTUP_VERSION|(MANAGED|PRIVATE)_\w+)$/,
+  userVariables: ["QWEN_HOME", "OPENAI_MODEL"],
+  counting: {
+    inputIncludesCache: true,
+    outputIncludesThoughts: true,
+    tokensIn: ({ _meta }) => (_meta?.usage ? fields(_meta.usage) : undefined),
+  },
+  prepare,
+  registration,
+};
