@@ -63,6 +63,20 @@ install_programs() {
   fi
 }
 
+# Debian's git is the oldest that Crewline takes, or nearly. Hooks in the config need a recent one.
+install_newest_git() {
+  prefix=$PWD/test/extras/node_modules/.conda
+  if [ -x "$prefix/bin/git" ]; then return; fi
+  has micromamba || { echo "The extras suite needs micromamba, to install git from conda-forge." >&2; exit 1; }
+  micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge 'git>=2.54'
+}
+
+install_all() {
+  install_npm_packages
+  install_programs
+  install_newest_git
+}
+
 # In a network namespace that has only loopback, no program under test can reach a real service.
 run_tests() {
   set -- node_modules/.bin/vitest run --project extras --project postgres "$@"
@@ -80,9 +94,9 @@ run_packaging_tests() {
 }
 
 case ${1-all} in
-  install) install_npm_packages; install_programs ;;
+  install) install_all ;;
   test) shift; run_tests "$@" ;;
   packaging) run_packaging_tests ;;
-  all) install_npm_packages; install_programs; run_tests; run_packaging_tests ;;
+  all) install_all; run_tests; run_packaging_tests ;;
   *) echo "Usage: scripts/extras.sh [install | test [VITEST ARGS] | packaging]" >&2; exit 2 ;;
 esac

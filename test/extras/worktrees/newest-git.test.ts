@@ -1,0 +1,34 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { createWorktreeCrew } from "../../worktrees/team.ts";
+
+/** scripts/extras.sh installs it from conda-forge. */
+const NEWEST_GIT = join(import.meta.dirname, "../node_modules/.conda/bin");
+const EVENTS = ["reference-transaction", "post-merge", "post-checkout", "post-index-change"];
+
+test("with a git that takes hooks from its config, work lands and merges, and only commit-msg runs", async () => {
+  const { root, dir, env, spawn, addTasks, git, ok, subjects } = await createWorktreeCrew({ check_command: "true" });
+  env.PATH = `${NEWEST_GIT}:${env.PATH}`;
+  const ran = join(root, "ran");
+  git(dir, "config", "hook.trap.command", `touch ${ran}; true`);
+  for (const event of EVENTS) git(dir, "config", "--add", "hook.trap.event", event);
+  git(dir, "config", "hook.style.command", "grep -q ^feat:");
+  git(dir, "config", "hook.style.event", "commit-msg");
+
+  const [alice, bob] = [await spawn("alice", "!hang"), await spawn("bob", "!hang")];
+  await addTasks("a", "b");
+  await bob.start("b", { "a.txt": "bob\n" });
+  await alice.start("a", { "a.txt": "alice\n" });
+  expect(await alice.refused()).toContain("TEAM_MESSAGE_REFUSED");
+  await alice.complete({ message: "feat: a" });
+  expect(await bob.refused()).toContain("TEAM_MERGE_CONFLICT");
+  bob.write({ "a.txt": "both\n" });
+  await bob.complete({ message: "feat: b" });
+  await ok(["merge"]);
+  await ok(["shutdown", "alice"]);
+  expect([subjects(), existsSync(ran)]).toEqual([["feat: a", "feat: b"], false]);
+
+  git(dir, "switch", "-c", "proof");
+  expect(existsSync(ran)).toBe(true);
+});
