@@ -2,6 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { configure } from "../../src/team/configure.ts";
 import { eventBody } from "../../src/team/events.ts";
+import { landingQueue } from "../../src/team/landing/lookup.ts";
+import { land, sendBack } from "../../src/team/landing/rules.ts";
 import { Refusal } from "../../src/team/refusal.ts";
 import { decideRequest } from "../../src/team/requests/decide.ts";
 import { authenticate } from "../../src/team/roster/lookup.ts";
@@ -47,6 +49,7 @@ const commands = fc.array(
     command(4, "claim"),
     command(1, "next"),
     command(6, "complete", { isChecked: fc.boolean() }),
+    command(2, "land", { isHappy: fc.boolean() }),
     command(3, "plan"),
     command(3, "decide", { approved: fc.boolean() }),
     command(7, "vote", { isHappy: fc.boolean() }),
@@ -83,11 +86,20 @@ function interpret(state, step) {
   const voter = task?.escalated ? undefined : among(task?.reviewers ?? []);
   const decision = (voter?.role === "inspector" ? ["0.5", "0.9"] : ["fail", "pass"])[Number(step.isHappy)];
   const evidence = (draft, me) => (step.isChecked ? checkFor(draft.state, completable(draft, me, task_id)) : undefined);
+  // Ann's work is a commit, as that of a teammate with a worktree is.
+  const commits = { repository: "r", base: "a".repeat(40), commit: "b".repeat(40) };
+  const change = (me) => (me.name === "ann" ? { task_id, member: me.name, ...commits } : undefined);
+  const [first] = landingQueue(state);
   return {
+    land: ["user", (draft) => first && (step.isHappy ? land(draft, { change: first }) : sendBack(draft, first, "Red"))],
     create: ["lead", (draft, me) => createTasks(draft, me, step.specs)],
     claim: [holder, (draft, me) => claimTask(draft, me, task_id)],
     next: [holder, claimNext],
-    complete: [holder, (draft, me) => completeTask(draft, me, task_id, { note: "Done", passed: evidence(draft, me) })],
+    complete: [
+      holder,
+      (draft, me) =>
+        completeTask(draft, me, task_id, { note: "Done", passed: evidence(draft, me), change: change(me) }),
+    ],
     plan: [holder, (draft, me) => submitPlan(draft, me, task_id, "Plan")],
     decide: [
       "lead",
@@ -136,7 +148,7 @@ function checkState({ board, members, requests, settings, watch }) {
     const holder = members.get(task.assignee);
     if (isWaiting(task)) expect(task.status === "blocked").toBe(task.depends_on.some((each) => board.get(each)));
     else expect(holder).toBeDefined();
-    if (holder?.left) expect(task.status).toBe("in_review");
+    if (holder?.left) expect(["in_review", "landing"]).toContain(task.status);
     expect(task.reviewers.map(({ name }) => name)).not.toContain(task.assignee);
     const plans = [...requests.values()].filter(({ task_id }) => task_id === task.id);
     expect(plans.length).toBe(task.status === "planning" && task.plan ? 1 : 0);
@@ -159,8 +171,9 @@ const MOVES = {
   pending: ["pending", "blocked", "planning", "in_progress", "gone"],
   blocked: ["pending", "blocked", "gone"],
   planning: ["planning", "in_progress", "pending", "blocked", "gone"],
-  in_progress: ["in_progress", "planning", "in_review", "pending", "blocked", "gone"],
-  in_review: ["in_review", "in_progress", "pending", "blocked", "gone"],
+  in_progress: ["in_progress", "planning", "in_review", "landing", "pending", "blocked", "gone"],
+  in_review: ["in_review", "landing", "in_progress", "pending", "blocked", "gone"],
+  landing: ["in_progress", "pending", "blocked", "gone"],
 };
 
 /** Judges one event by the task before and after it, apart from the rules that wrote it. */
@@ -181,9 +194,11 @@ function checkEvent(state, event, step) {
   if (isNewWork && members.get(after.assignee).planFirst) {
     expect([event.type, actor.scope, actor.name === after.assignee]).toEqual(["task.plan_decided", "operator", false]);
   }
-  const isHandedIn = before.status === "in_progress" && ["task.completed", "task.submitted"].includes(event.type);
+  const isAccepted = event.type === "task.accepted" || (event.type === "task.completed" && before.status !== "landing");
+  const isHandedIn = before.status === "in_progress" && (isAccepted || event.type === "task.submitted");
+  if (event.type === "task.completed") expect(before.status === "landing").toBe(before.assignee === "ann");
   if (isHandedIn) expect([actor.name, step.isChecked || !settings.check_command]).toEqual([before.assignee, true]);
-  if (event.type === "task.completed") {
+  if (isAccepted) {
     expect(before.status).toBe(before.reviewers.length > 0 ? "in_review" : "in_progress");
     const approvals = before.votes.filter(({ decision }) => decision === "pass" || decision >= 0.85);
     const isRuling = before.escalated && actor.scope === "operator" && (actor !== holder || actor.name === "user");

@@ -103,9 +103,10 @@ export function freeWorktree(draft: Draft, member: string): void {
     draft.emit({ type: "worktree.freed", member });
 }
 
-function isLandingOf(draft: Draft, id: string, member: string): boolean {
-  const { assignee, reviewers } = knownTask(draft, id);
-  return assignee === member && reviewers.length === 0;
+/** Whoever got a change into the queue, by completing it or by the last vote, waits in that call until it has landed. */
+function awaitedBy(draft: Draft, id: string): string | null {
+  const { assignee, votes } = knownTask(draft, id);
+  return votes.at(-1)?.reviewer ?? assignee;
 }
 
 /** A worktree is never rewritten in mid-turn, so a member that is handed a task then must ask for it to be. */
@@ -116,9 +117,9 @@ export function settleLanding(draft: Draft): void {
     if (!isHandedOver || event.assignee === draft.actor) continue;
     const member = draft.state.members.get(event.assignee);
     if (!isIsolated(member) || !member?.run?.turn) continue;
-    // An author whose change has just landed is still in the call that completed it, and that call sees to this.
+    // A call that was waiting for this landing gets the worktree ready before it returns.
     const isWaiting = draft.events.some(
-      (each) => each.type === "task.completed" && isLandingOf(draft, each.task_id, member.name),
+      (each) => each.type === "task.completed" && awaitedBy(draft, each.task_id) === member.name,
     );
     if (isWaiting) continue;
     const { task_id } = event;

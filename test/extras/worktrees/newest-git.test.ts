@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -7,7 +8,7 @@ import { createWorktreeCrew } from "../../worktrees/team.ts";
 const NEWEST_GIT = join(import.meta.dirname, "../node_modules/.conda/bin");
 const EVENTS = ["reference-transaction", "post-merge", "post-checkout", "post-index-change"];
 
-test("with a git that takes hooks from its config, work lands and merges, and only commit-msg runs", async () => {
+test("with a git that takes hooks from its config, work lands, is signed at the merge, and only commit-msg runs", async () => {
   const { root, dir, env, spawn, addTasks, git, ok, subjects } = await createWorktreeCrew({ check_command: "true" });
   env.PATH = `${NEWEST_GIT}:${env.PATH}`;
   const ran = join(root, "ran");
@@ -25,7 +26,17 @@ test("with a git that takes hooks from its config, work lands and merges, and on
   expect(await bob.refused()).toContain("TEAM_MERGE_CONFLICT");
   bob.write({ "a.txt": "both\n" });
   await bob.complete({ message: "feat: b" });
+  execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", join(root, "key")]);
+  const signing = {
+    "user.name": "Pat",
+    "user.email": "pat@example.com",
+    "user.signingKey": join(root, "key"),
+    "gpg.format": "ssh",
+  };
+  for (const setting of Object.entries({ ...signing, "commit.gpgSign": "true" })) git(dir, "config", ...setting);
   await ok(["merge"]);
+  for (const commit of ["HEAD", "HEAD~"])
+    expect(git(dir, "cat-file", "commit", commit)).toContain("BEGIN SSH SIGNATURE");
   await ok(["shutdown", "alice"]);
   expect([subjects(), existsSync(ran)]).toEqual([["feat: a", "feat: b"], false]);
 
