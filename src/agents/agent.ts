@@ -4,6 +4,7 @@ import { messageOf, Refusal } from "../team/refusal.ts";
 import { asSentence } from "../team/runs/lifecycle.ts";
 import type { ModelChoice } from "../team/runs/state.ts";
 import type { Settings } from "../team/settings.ts";
+import { isPreapproved } from "./allowed.ts";
 import type { Decision, DriverOptions, PermissionRequest, RunningCli } from "./drivers/driver.ts";
 import { withoutParent } from "./environment.ts";
 import { driverNamed, type Kind, resolveKind } from "./kinds.ts";
@@ -30,13 +31,6 @@ export interface AgentOptions extends ModelChoice, Omit<DriverOptions, "launcher
 export interface Agent extends RunningCli {
   /** Ends the CLI and everything that it started. No event follows. */
   stop(graceMs: number): Promise<void>;
-}
-
-/** No quote, variable, pattern or operator: what is checked is what the shell runs. */
-const PLAIN_ARGUMENTS = /^( +[\w@%+=:,./-]+)* *$/;
-
-export function isAllowed(command: string, allowed: readonly string[]): boolean {
-  return allowed.some((start) => command.startsWith(start) && PLAIN_ARGUMENTS.test(command.slice(start.length)));
 }
 
 type Placement = Pick<AgentOptions, "settings" | "cli" | "cwd" | "project" | "endpoint" | "server">;
@@ -91,8 +85,8 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
     await launcher.stop(graceMs);
   };
   const askPermission = async (request: PermissionRequest): Promise<Decision> => {
-    if (!options.readOnly && isAllowed(request.command ?? "", kind.allowed_commands ?? [])) return { approved: true };
-    return options.askPermission({ ...request, text: redactor.exact(request.text) }).catch(() => ({ approved: false }));
+    if (!options.readOnly && isPreapproved(request, kind, env)) return { approved: true };
+    return options.askPermission(redactor.request(request)).catch(() => ({ approved: false }));
   };
   const start = async (): Promise<RunningCli> =>
     (await driverNamed(kind.driver).load()).driver({

@@ -1,7 +1,10 @@
 import type { TeamJournal } from "../journal/team-journal.ts";
 import type { Draft, View } from "../team/draft.ts";
+import { escapeBody } from "../team/mail/envelope.ts";
+import { isAlwaysAllowed, standingRuleFor } from "../team/requests/always.ts";
 import { expirePermission, MAX_PERMISSION_LENGTH, requestPermission } from "../team/requests/permissions.ts";
 import { SYSTEM } from "../team/roster/state.ts";
+import type { StandingRule } from "../team/runs/settings.ts";
 import { subject } from "../team/subjects.ts";
 import { withdraw } from "../team/workflows/rules.ts";
 import type { Decision, PermissionRequest } from "./drivers/driver.ts";
@@ -9,6 +12,8 @@ import type { Decision, PermissionRequest } from "./drivers/driver.ts";
 export interface ApprovalOptions {
   /** The member or workflow run in whose name the agent asks. */
   owner: string;
+  /** The name of the agent's kind. */
+  cli: string;
   /** Runs a rule for the owner. It resolves to undefined if the agent is no longer the owner's. */
   write<T>(rule: (draft: Draft) => T): Promise<T | undefined>;
   readOnly?: boolean;
@@ -21,7 +26,10 @@ export interface ApprovalOptions {
 function decisionOn(view: View, id: string): Decision | undefined {
   if (view.state.requests.has(id)) return undefined;
   const [closing] = view.history(subject.request(id));
-  return closing?.type === "request.decided" ? closing : { approved: false };
+  if (closing?.type !== "request.decided") return { approved: false };
+  const { approved, feedback, actor } = closing;
+  if (!feedback || actor === SYSTEM) return { approved, feedback };
+  return { approved, feedback: view.words.permissionAnswered(actor, approved, escapeBody(feedback)) };
 }
 
 /** Puts one agent's permission requests to the team's operators. */
@@ -35,12 +43,16 @@ export class Approvals {
     this.#options = options;
   }
 
-  async ask({ text }: PermissionRequest): Promise<Decision> {
-    const { owner, write, onRequest } = this.#options;
-    const feedback = await this.#team.peek((view) => this.#whyNotToAsk(view, text));
-    const id = feedback ? undefined : await write((draft) => requestPermission(draft, owner, text));
+  async ask(request: PermissionRequest): Promise<Decision> {
+    const { owner, cli, write, onRequest } = this.#options;
+    const { text, reason, unsandboxed } = request;
+    const rule = standingRuleFor(cli, request);
+    const answer = await this.#team.peek((view) => this.#answerUnasked(view, request, rule));
+    if (answer?.approved) return answer;
+    const asked = { member: owner, text, reason, unsandboxed, rule };
+    const id = answer ? undefined : await write((draft) => requestPermission(draft, asked));
     onRequest(text, id);
-    if (!id) return { approved: false, feedback };
+    if (!id) return answer ?? { approved: false };
     this.#open.add(id);
     return this.#awaitDecision(id).finally(() => this.#open.delete(id));
   }
@@ -49,10 +61,15 @@ export class Approvals {
     if (this.#open.size > 0) await this.#team.write(SYSTEM, (draft) => withdraw(draft, this.#open));
   }
 
-  #whyNotToAsk({ words }: View, text: string): string | undefined {
-    if (this.#options.readOnly) return words.readOnlyRefusal;
-    if (this.#options.isUnattended) return words.nobodyToAsk;
-    return text.length > MAX_PERMISSION_LENGTH ? words.tooLongToAsk : undefined;
+  /** The answer to a request that nobody need be asked about, or can be. */
+  #answerUnasked({ state, words }: View, request: PermissionRequest, rule?: StandingRule): Decision | undefined {
+    const { cli, readOnly, isUnattended } = this.#options;
+    const deny = (feedback: string): Decision => ({ approved: false, feedback });
+    if (readOnly) return deny(words.readOnlyRefusal);
+    if (rule && isAlwaysAllowed(state.settings, rule)) return { approved: true };
+    if (request.isForcedRemoval) return deny(words.removeWithoutForce);
+    if (isUnattended || state.settings.clis[cli]?.permission_mode === "deny") return deny(words.nobodyToAsk);
+    return request.text.length > MAX_PERMISSION_LENGTH ? deny(words.tooLongToAsk) : undefined;
   }
 
   /** No answer in time is a denial. */

@@ -7,7 +7,8 @@ import type { ModelChoice } from "../team/runs/state.ts";
 import type { Settings } from "../team/settings.ts";
 import { unique } from "../team/text.ts";
 import type { DriverOptions } from "./drivers/driver.ts";
-import type { Kind } from "./kinds.ts";
+import { driverNamed, type Kind } from "./kinds.ts";
+import { type PackageCache, packageCacheOf } from "./package-cache.ts";
 import { foldersInRepository } from "./vendors/files.ts";
 import type { ApiVariables, Launch, Prepared, Vendor } from "./vendors/vendor.ts";
 
@@ -22,6 +23,9 @@ export interface AgentProgram extends Program, Pick<Prepared, "settings" | "hasS
   /** Names the credential, if Crewline's settings chose it. */
   login?: string;
   vendor?: Vendor;
+  /** For a CLI that must be told in advance which hosts its sandbox may reach. */
+  allowedHosts?: readonly string[];
+  packageCache?: PackageCache;
 }
 
 const OPENAI_VARIABLES: ApiVariables = { url: "OPENAI_BASE_URL", key: "OPENAI_API_KEY" };
@@ -84,6 +88,8 @@ export function programOf(kind: Kind, options: ProgramOptions, inherited: NodeJS
     endpoint,
     login,
     vendor: kind.vendor,
+    allowedHosts: kind.allowed_hosts,
+    packageCache: driverNamed(kind.driver).hasSandbox ? packageCacheOf(project, inherited) : undefined,
   };
 }
 

@@ -1,6 +1,6 @@
 import { withoutPassword } from "../journal/postgres/url.ts";
 import { SECRET_NAME } from "../team/configure.ts";
-import type { AgentEvent } from "./drivers/driver.ts";
+import type { AgentEvent, PermissionRequest } from "./drivers/driver.ts";
 
 const HIDDEN = "***";
 /** A shorter value may be an ordinary word, so it is hidden only where it stands as a secret. */
@@ -47,6 +47,17 @@ export class Redactor {
 
   shown(text: string): string {
     return hideLikelySecrets(this.exact(text));
+  }
+
+  /** A command that holds a secret is left out, so that it cannot be stored as always allowed. */
+  request({ text, reason, command, ...rest }: PermissionRequest): PermissionRequest {
+    const isClean = command !== undefined && this.shown(command) === command;
+    return {
+      ...rest,
+      text: this.exact(text),
+      reason: reason && this.shown(reason),
+      command: isClean ? command : undefined,
+    };
   }
 
   event(event: AgentEvent): AgentEvent {

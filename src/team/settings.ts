@@ -28,6 +28,7 @@ export const DEFAULT_SETTINGS: Settings = {
   team_budget_usd: 0,
   team_budget_tokens: 0,
   clis: {},
+  always_allowed: [],
   trusted_folders: [],
   workers: { kinds: [], max: 4 },
   model_pool: { strategy: "round_robin", models: [] },

@@ -56,3 +56,23 @@ export const approve = defineTool({
   text: ({ request, approved }) =>
     `${approved ? "Approved" : "Rejected"} ${request.id}, ${request.member}'s ${request.kind}.`,
 });
+
+/** For the person only, so no model is offered it. */
+export const alwaysAllow = defineTool({
+  name: "always_allow",
+  description: "Approve a permission request, and the same command or host from now on.",
+  input: input.pick({ request_id: true, feedback: true }),
+  scope: "operator",
+  effect: "acts",
+  async run(call, args) {
+    await requireApprovable(call, { ...args, approved: true });
+    const { approveAlways } = await import("../team/requests/always.ts");
+    const request = await call.session.write((draft, me) =>
+      approveAlways(draft, me, args.request_id, args.feedback ?? ""),
+    );
+    return { request, approved: true };
+  },
+  text: ({ request: { id, rule } }) =>
+    `Approved ${id}. From now on ${rule?.cli} may ${rule?.host ? `reach ${rule.host}` : "run exactly this command"} ` +
+    "without asking. The setting always_allowed holds that.",
+});

@@ -101,7 +101,9 @@ test("notify_command hears once of each need and of the end, with no board open 
   const texts = () => heard().flatMap(({ items }) => items.map(({ text }) => text));
   await crew.ok(["init", "--set", `notify_command=cat >> '${file}'`]);
   await crew.spawn("alice", "!ask make $(touch planted)");
-  await eventually(() => expect(texts()).toEqual(["alice asks permission: $ make $(touch planted)"]));
+  await eventually(() =>
+    expect(texts()).toEqual(["alice asks permission, outside any sandbox: $ make $(touch planted)"]),
+  );
   expect(heard()).toMatchObject([{ event: "needed", team: "main", title: "Crewline: team main needs you" }]);
 
   const [board] = await Promise.all([serveBoard(crew), serveBoard(crew)]);

@@ -38,7 +38,7 @@ export async function converse(driver: Driver, { results, history = [], vendor, 
       stop: async () => {},
       launch: async () => ({ stdin, stdout, exited: new Promise(() => {}) }),
     },
-    program: { command: "agent", args: [], env: {}, cwd: "/project", vendor },
+    program: { command: "agent", args: [], env: {}, cwd: "/project", vendor, allowedHosts: ["example.com"] },
     resume,
     onEvent(event) {
       events.push(event);

@@ -1,7 +1,6 @@
 import { PassThrough } from "node:stream";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { isAllowed } from "../../src/agents/agent.ts";
 import { driver as acp } from "../../src/agents/drivers/acp.ts";
 import { ClaudeOutput } from "../../src/agents/drivers/claude-output.ts";
 import { CodexOutput } from "../../src/agents/drivers/codex-output.ts";
@@ -138,19 +137,4 @@ test("messages survive noise between them and any split into chunks", () => {
     }),
     RUNS,
   );
-});
-
-test.for([
-  ["npm test", true],
-  ["npm test -- src/a.test.ts --bail=1", true],
-  ["npm testify", false],
-  ["npm test && rm x", false],
-  ["npm test\nrm x", false],
-  ["npm test $(rm x)", false],
-  ["npm test `rm x`", false],
-  ["npm test > x", false],
-  ["X=1 npm test", false],
-  ["", false],
-] as const)("allowing `npm test` allows %j: %s", ([command, allowed]) => {
-  expect(isAllowed(command, ["npm test"])).toBe(allowed);
 });

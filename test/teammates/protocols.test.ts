@@ -27,7 +27,7 @@ test("an ACP request that names its call only by id is shown whole", async () =>
   update({ sessionUpdate: "tool_call", toolCallId: "c", kind: "execute", title: "Shell" });
   update({ sessionUpdate: "tool_call_update", toolCallId: "c", kind: null, rawInput: { command: "rm -r build" } });
   await request({ toolCallId: "c" });
-  await asked({ text: "$ rm -r build", command: "rm -r build" });
+  await asked({ text: "$ rm -r build", command: "rm -r build", unsandboxed: true });
 });
 
 test.for([

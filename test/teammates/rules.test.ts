@@ -39,7 +39,7 @@ const SUPERVISOR = {
       markDelivered(draft, name, { after: mailbox.last, offset: 0 });
     }
   },
-  ask: (draft, { run, name }) => run.turn && requestPermission(draft, name, "rm"),
+  ask: (draft, { run, name }) => run.turn && requestPermission(draft, { member: name, text: "rm" }),
   complete: ending("completed"),
   fail: ending("failed"),
   crash(draft, { run, name }) {

@@ -1,25 +1,15 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import type {
-  Diff,
-  RequestPermissionOutcome,
-  RequestPermissionRequest,
-  ToolCallUpdate,
-} from "@agentclientprotocol/sdk";
+import type { Diff, PermissionOption, RequestPermissionOutcome, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { commandOf, titleOf } from "./acp-output.ts";
-import type { DriverOptions } from "./driver.ts";
+import type { Decision, DriverOptions } from "./driver.ts";
+import { fields, string } from "./fields.ts";
+import { pathWithin } from "./paths.ts";
 
 /** Folders such as .git and .gemini hold settings and hooks, so writing there is as good as running a command. */
 const HIDDEN = /(^|[\\/])\./;
 
-function realPath(path: string): string {
-  if (existsSync(path)) return realpathSync(path);
-  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
-}
-
 function isProjectFile(cwd: string, path: string): boolean {
-  const inside = relative(realPath(cwd), realPath(resolve(cwd, path)));
-  return path !== "" && !isAbsolute(inside) && !HIDDEN.test(inside);
+  const inside = pathWithin(cwd, path);
+  return path !== "" && inside !== undefined && !HIDDEN.test(inside);
 }
 
 function diffsOf({ content }: ToolCallUpdate): Diff[] {
@@ -42,14 +32,19 @@ function needsNoApproval(call: ToolCallUpdate, { program, server, readOnly }: Dr
   return isPlainTool && server !== undefined && new RegExp(`^(mcp_+)?${server.name}_+\\w+$`).test(call.title ?? "");
 }
 
-/** Answers `session/request_permission`, for this one call only. */
-export async function decide(
-  { toolCall: call, options: choices }: RequestPermissionRequest,
-  options: DriverOptions,
-): Promise<RequestPermissionOutcome> {
+export async function decide(call: ToolCallUpdate, options: DriverOptions): Promise<Decision> {
+  if (needsNoApproval(call, options)) return { approved: true };
   const changes = diffsOf(call).flatMap(({ path, newText }) => [path, newText]);
-  const request = { text: [titleOf(call), ...changes].join("\n"), command: commandOf(call) };
-  const approved = needsNoApproval(call, options) || (await options.askPermission(request)).approved;
+  return options.askPermission({
+    text: [titleOf(call), ...changes].join("\n"),
+    reason: string(fields(call.rawInput).description) || undefined,
+    command: commandOf(call),
+    unsandboxed: true,
+  });
+}
+
+/** The answer to `session/request_permission`, for this one call only. */
+export function outcomeOf({ approved }: Decision, choices: PermissionOption[]): RequestPermissionOutcome {
   const choice = choices.find(({ kind }) => kind === (approved ? "allow_once" : "reject_once"));
   return choice ? { outcome: "selected", optionId: choice.optionId } : { outcome: "cancelled" };
 }

@@ -5,10 +5,11 @@ import { Refusal } from "../../team/refusal.ts";
 import type { Trouble } from "../../team/runs/state.ts";
 import { VERSION } from "../../version.ts";
 import { AcpOutput } from "./acp-output.ts";
-import { decide } from "./acp-permissions.ts";
+import { decide, outcomeOf } from "./acp-permissions.ts";
 import { AcpMeter } from "./acp-usage.ts";
 import {
   briefOnce,
+  type Decision,
   type DriverOptions,
   type McpServer,
   notLoggedIn,
@@ -112,7 +113,10 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
   /** The output of the turn under way. Updates outside a turn replay a loaded session's history. */
   let output: AcpOutput | undefined;
   /** Ends each open permission request. ACP requires that of a client that cancels a turn. */
-  const openRequests = new Set<(outcome: acp.RequestPermissionOutcome) => void>();
+  const openRequests = new Set<(decision: undefined) => void>();
+  /** Feedback that the model has yet to get. ACP can carry it only in a further prompt. */
+  const feedback: string[] = [];
+  let isInterrupted = false;
 
   const { agent, signal: disconnected } = acp
     .client()
@@ -122,18 +126,31 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
       output.read(update);
       meter.read(update);
     })
-    .onRequest("session/request_permission", async ({ params }) => {
-      const call = output?.whole(params.toolCall) ?? params.toolCall;
-      const toolCall = program.vendor?.readCall?.(call) ?? call;
-      const outcome = await new Promise<acp.RequestPermissionOutcome>((resolve, reject) => {
-        openRequests.add(resolve);
-        decide({ ...params, toolCall }, options)
-          .then(resolve, reject)
-          .finally(() => openRequests.delete(resolve));
-      });
-      return { outcome };
-    })
+    .onRequest("session/request_permission", async ({ params }) => ({ outcome: await answer(params) }))
     .connect(streamOf(child));
+
+  async function cancelPrompt(): Promise<void> {
+    if (!disconnected.aborted) await agent.notify("session/cancel", { sessionId });
+    for (const end of openRequests) end(undefined);
+  }
+
+  async function answer({
+    toolCall,
+    options: choices,
+  }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionOutcome> {
+    const call = output?.whole(toolCall) ?? toolCall;
+    const decision = await new Promise<Decision | undefined>((resolve, reject) => {
+      openRequests.add(resolve);
+      decide(program.vendor?.readCall?.(call) ?? call, options)
+        .then(resolve, reject)
+        .finally(() => openRequests.delete(resolve));
+    });
+    if (!decision) return { outcome: "cancelled" };
+    if (decision.feedback) feedback.push(decision.feedback);
+    // The model must hear why it was denied before it tries something else.
+    if (decision.feedback && !decision.approved) await cancelPrompt();
+    return outcomeOf(decision, choices);
+  }
 
   /** The SDK says only that the connection closed. The exit says why. */
   async function explain(error: unknown): Promise<never> {
@@ -148,6 +165,15 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
   let briefed = briefOnce(options.brief);
 
   async function takeTurn(text: string): Promise<TurnResult> {
+    isInterrupted = false;
+    let result = await sendPrompt([...feedback.splice(0), text].join("\n\n"));
+    while (feedback.length > 0 && !isInterrupted && result.outcome !== "failed") {
+      result = await sendPrompt(feedback.splice(0).join("\n\n"));
+    }
+    return result;
+  }
+
+  async function sendPrompt(text: string): Promise<TurnResult> {
     output = new AcpOutput(onEvent);
     // Agents run a prompt that begins with / or $ as a command.
     const message = briefed(text).replace(/^\s*[/$]/, "Message:\n$&");
@@ -178,9 +204,9 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
     exited: child.exited,
     push: (id, text) => turns.push(id, text),
     async interrupt() {
+      isInterrupted = true;
       turns.dropWaiting();
-      if (!disconnected.aborted) await agent.notify("session/cancel", { sessionId });
-      for (const end of openRequests) end({ outcome: "cancelled" });
+      await cancelPrompt();
     },
     setModel: (model) => setModel(agent, session, model).catch(explain),
   };

@@ -2,8 +2,10 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Child, Program } from "../../process/launcher.ts";
 import { messageOf } from "../../team/refusal.ts";
+import type { AgentProgram } from "../program.ts";
 import { describeLogin, editRules } from "../vendors/claude.ts";
-import { ClaudeOutput, describeCall } from "./claude-output.ts";
+import { ClaudeOutput } from "./claude-output.ts";
+import { decide } from "./claude-permissions.ts";
 import { briefOnce, type DriverOptions, type McpServer, notLoggedIn, type RunningCli } from "./driver.ts";
 import { type Fields, fields, records, string } from "./fields.ts";
 import { readLines, writeLine } from "./wire.ts";
@@ -28,7 +30,10 @@ const EDITING_TOOLS = ["Edit", "Write", "NotebookEdit"];
 function settingsOf({ program, server, readOnly, writableRoots = [], protectedRoots = [] }: DriverOptions): object {
   const filesystem = readOnly
     ? { denyWrite: [program.cwd, ...protectedRoots] }
-    : { allowWrite: writableRoots, denyWrite: protectedRoots };
+    : {
+        allowWrite: [...writableRoots, ...(program.packageCache ? [program.packageCache.folder] : [])],
+        denyWrite: protectedRoots,
+      };
   return {
     ...program.settings,
     crossSessionInbound: "refuse",
@@ -56,15 +61,17 @@ function argumentsOf(options: DriverOptions, id: string): string[] {
   ];
 }
 
+/** Claude Code runs the script in CLAUDE_ENV_FILE before each command. */
+function variablesOf({ env, packageCache }: AgentProgram): Record<string, string> {
+  return { ...(packageCache && { CLAUDE_ENV_FILE: packageCache.script }), ...env };
+}
+
 type Control = (request: Fields) => Promise<Fields>;
 
-async function answer(request: Fields, { askPermission }: DriverOptions): Promise<Fields> {
-  if (request.subtype !== "can_use_tool") return { subtype: "error", error: "Not supported" };
-  const { tool_name: tool, input } = request;
-  const command = tool === "Bash" ? string(fields(input).command) : undefined;
-  const { approved, feedback } = await askPermission({ text: describeCall(tool, input), command });
-  const response = approved ? { behavior: "allow" } : { behavior: "deny", message: feedback || "Permission denied." };
-  return { subtype: "success", response };
+/** Without client_composed, "/clear" would run as a command and "@path" would inline a file. */
+function say(child: Child, content: string, uuid?: string): void {
+  const message = { role: "user", content };
+  writeLine(child, { type: "user", uuid, client_composed: true, parent_tool_use_id: null, message });
 }
 
 /** Reads the child's output, and returns the way to send it control requests. */
@@ -79,19 +86,31 @@ function connect(child: Child, output: ClaudeOutput, options: DriverOptions): Co
     if (line.type === "control_response") waiting.get(fields(line.response).request_id)?.(fields(line.response));
     else if (line.type !== "control_request") output.read(line);
     else {
-      void answer(fields(line.request), options).then((response) =>
+      void answer(fields(line.request)).then((response) =>
         writeLine(child, { type: "control_response", response: { ...response, request_id: line.request_id } }),
       );
     }
   });
-  return async (request) => {
+
+  async function answer(request: Fields): Promise<Fields> {
+    if (request.subtype !== "can_use_tool") return { subtype: "error", error: "Not supported" };
+    const { approved, feedback } = await decide(request, () => control({ subtype: "get_sandbox_dialog" }), options);
+    // Only the denial of a tool call carries a message to the model. Other feedback joins the turn at its next step.
+    if (feedback && (approved || request.tool_name === "SandboxNetworkAccess")) say(child, feedback);
+    const response = approved ? { behavior: "allow" } : { behavior: "deny", message: feedback || "Permission denied." };
+    return { subtype: "success", response };
+  }
+
+  async function control(request: Fields): Promise<Fields> {
     const request_id = randomUUID();
     writeLine(child, { type: "control_request", request_id, request });
     const reply = gone ?? (await new Promise<Fields>((settle) => waiting.set(request_id, settle)));
     waiting.delete(request_id);
     if (reply.subtype !== "success") throw new Error(string(reply.error));
     return fields(reply.response);
-  };
+  }
+
+  return control;
 }
 
 /** Named at launch, the server starts while the CLI does. Its secrets reach it by variables, not the command line. */
@@ -131,7 +150,7 @@ async function start(options: DriverOptions): Promise<RunningCli> {
   const child = await options.launcher.launch({
     ...program,
     args: [...argumentsOf(options, id), ...STREAMING, ...args],
-    env: { ...program.env, ...env },
+    env: { ...variablesOf(program), ...env },
   });
   const output = new ClaudeOutput(options.onEvent);
   const control = connect(child, output, options);
@@ -151,9 +170,7 @@ async function start(options: DriverOptions): Promise<RunningCli> {
     exited: child.exited,
     push(uuid, text) {
       output.unseen.add(uuid);
-      const message = { role: "user", content: briefed(text) };
-      // Without client_composed, "/clear" would run as a command and "@path" would inline a file.
-      writeLine(child, { type: "user", uuid, client_composed: true, parent_tool_use_id: null, message });
+      say(child, briefed(text), uuid);
     },
     async interrupt() {
       await control({ subtype: "interrupt", cancel_queued: true });
@@ -185,5 +202,5 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
 export async function interactive(options: DriverOptions): Promise<Program> {
   const { program, server, resume = "" } = options;
   const { args = [], env } = server ? serverConfig(server) : {};
-  return { ...program, args: [...argumentsOf(options, resume), ...args], env: { ...program.env, ...env } };
+  return { ...program, args: [...argumentsOf(options, resume), ...args], env: { ...variablesOf(program), ...env } };
 }

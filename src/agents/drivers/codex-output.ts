@@ -1,12 +1,7 @@
 import type { Trouble } from "../../team/runs/state.ts";
+import { shellCommand } from "./codex-command.ts";
 import { type AgentEvent, troubleOf } from "./driver.ts";
 import { count, type Fields, fields, records, string, textOf } from "./fields.ts";
-
-/** Codex wraps each command for the user's shell. One that is quoted in any other way is left whole. */
-export function shellCommand(wrapped: unknown): string {
-  const match = /^\/(?:usr\/)?bin\/(?:ba|z)?sh -l?c (?:'([^']*)'|([\w./-]+))$/.exec(string(wrapped));
-  return match?.[1] ?? match?.[2] ?? string(wrapped);
-}
 
 function titleOf(item: Fields): string | undefined {
   switch (item.type) {

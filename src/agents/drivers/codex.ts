@@ -1,14 +1,25 @@
 import type { Child, Program } from "../../process/launcher.ts";
 import { messageOf, Refusal } from "../../team/refusal.ts";
 import { VERSION } from "../../version.ts";
-import { describeLogin, providerConfig, sandboxProfile, serverConfig } from "../vendors/codex-thread.ts";
-import { CodexOutput, shellCommand } from "./codex-output.ts";
-import { briefOnce, type DriverOptions, notLoggedIn, type PermissionRequest, type RunningCli } from "./driver.ts";
-import { type Fields, fields, string } from "./fields.ts";
-import { connectPeer, type Peer, type PeerHandlers } from "./wire.ts";
+import { describeLogin, providerConfig, sandboxConfig, serverConfig } from "../vendors/codex-thread.ts";
+import { CodexOutput } from "./codex-output.ts";
+import { approvals } from "./codex-permissions.ts";
+import { briefOnce, type DriverOptions, notLoggedIn, type RunningCli } from "./driver.ts";
+import { type Fields, fields, records, string } from "./fields.ts";
+import { connectPeer, type Peer } from "./wire.ts";
+
+/** An app server that is up. */
+interface AppServer {
+  child: Child;
+  output: CodexOutput;
+  peer: Peer;
+  /** The person's configuration, as Codex reads it in this folder. */
+  own: Fields;
+  hasProxy: boolean;
+}
 
 /** Codex does not save this with a thread, so it goes with every start, resume and fork. */
-function configOf(own: Fields, options: DriverOptions): Fields {
+function configOf({ own, hasProxy }: AppServer, options: DriverOptions): Fields {
   const { effort } = options;
   return {
     // Its own sub-agent tools share names with the team's.
@@ -16,58 +27,24 @@ function configOf(own: Fields, options: DriverOptions): Fields {
     // Mail would otherwise abort the reply that the model is writing.
     "features.instant_interrupt": false,
     ...(effort && { model_reasoning_effort: effort }),
-    "permissions.crewline": sandboxProfile(own, options),
+    ...sandboxConfig(own, hasProxy, options),
     ...providerConfig(own, options),
     ...serverConfig(own, options),
   };
 }
 
-function approvals(output: CodexOutput, { askPermission }: DriverOptions): PeerHandlers["requests"] {
-  const ask = async (request: PermissionRequest, params: Fields): Promise<boolean> => {
-    const grants = [params.networkApprovalContext, params.additionalPermissions, params.grantRoot].filter(Boolean);
-    const text = [
-      request.text,
-      ...grants.map((grant) => `Further access: ${JSON.stringify(grant)}`),
-      ...(string(params.reason) ? [`Its reason: ${string(params.reason)}`] : []),
-    ].join("\n");
-    return (await askPermission({ ...request, text })).approved;
-  };
-  const decision = (approved: boolean): object => ({ decision: approved ? "accept" : "decline" });
-  return {
-    async "item/commandExecution/requestApproval"(params) {
-      const command = shellCommand(params.command);
-      return decision(await ask({ text: `$ ${command}\n(in ${string(params.cwd)})`, command }, params));
-    },
-    "item/fileChange/requestApproval": async (params) =>
-      decision(await ask({ text: output.calls.get(params.itemId) ?? "Edit files" }, params)),
-    async "item/permissions/requestApproval"(params) {
-      const approved = await ask({ text: `Further access: ${JSON.stringify(params.permissions)}` }, params);
-      return { permissions: approved ? params.permissions : {}, scope: "turn" };
-    },
-    async "mcpServer/elicitation/request"(params) {
-      const { codex_approval_kind: kind, tool_params: input = {} } = fields(params._meta);
-      const text = `${string(params.message)} ${JSON.stringify(input)}`;
-      return { action: kind === "mcp_tool_call" && (await ask({ text }, {})) ? "accept" : "decline", content: null };
-    },
-  };
-}
-
 /** Resolves to the thread's id, and to whether it still needs its brief. */
-async function openThread(
-  peer: Peer,
-  own: Fields,
-  options: DriverOptions,
-): Promise<{ id: string; isBriefed: boolean }> {
+async function openThread(appServer: AppServer, options: DriverOptions): Promise<{ id: string; isBriefed: boolean }> {
   const { resume, fork, model, readOnly, brief, program } = options;
   const common = {
     model,
     permissions: readOnly ? ":read-only" : "crewline",
     approvalPolicy: "on-request",
     approvalsReviewer: "user",
-    config: configOf(own, options),
+    config: configOf(appServer, options),
   };
   const open = async (method: string, params: Fields): Promise<string> =>
-    string(fields((await peer.request(method, { ...common, ...params })).thread).id);
+    string(fields((await appServer.peer.request(method, { ...common, ...params })).thread).id);
   try {
     if (resume) return { id: await open("thread/resume", { threadId: resume, excludeTurns: true }), isBriefed: true };
   } catch (error) {
@@ -91,23 +68,36 @@ async function requireWindowsSandbox(peer: Peer): Promise<void> {
   throw new Refusal("SPAWN_FAILED", "Codex's Windows sandbox is not ready, so it could change no file.", nextStep);
 }
 
-/** Starts an app server. `own` is the person's configuration, as Codex reads it in this folder. */
-async function connect(
-  options: DriverOptions,
-): Promise<{ child: Child; output: CodexOutput; peer: Peer; own: Fields }> {
+/** Without its proxy, as in an older Codex or where an administrator forbids it, a sandbox with a network is wide open. */
+async function canUseProxy(peer: Peer): Promise<boolean> {
+  const [{ data }, { requirements }] = await Promise.all([
+    peer.request("experimentalFeature/list", { limit: 1_000 }),
+    peer.request("configRequirements/read"),
+  ]);
+  const isOffered = records(data).some(({ name, stage }) => name === "network_proxy" && stage !== "removed");
+  return isOffered && fields(fields(requirements).featureRequirements).network_proxy !== false;
+}
+
+async function connect(options: DriverOptions): Promise<AppServer> {
   const { program } = options;
   const child = await options.launcher.launch({ ...program, args: [...program.args, "app-server"] });
   const output = new CodexOutput(options.onEvent);
-  const peer = connectPeer(child, {
+  const steer = (text: string): Promise<Fields> =>
+    peer.request("turn/steer", {
+      threadId: output.threadId,
+      expectedTurnId: output.turnId,
+      input: [{ type: "text", text }],
+    });
+  const peer: Peer = connectPeer(child, {
     onNotification: (method, params) => output.read(method, params),
-    requests: approvals(output, options),
+    requests: approvals(output, steer, options),
   });
   const clientInfo = { name: "crewline", version: VERSION };
   const { platformFamily } = await peer.request("initialize", { clientInfo, capabilities: { experimentalApi: true } });
   peer.notify("initialized");
   if (platformFamily === "windows") await requireWindowsSandbox(peer);
   const own = fields((await peer.request("config/read", { cwd: program.cwd })).config);
-  return { child, output, peer, own };
+  return { child, output, peer, own, hasProxy: await canUseProxy(peer).catch(() => false) };
 }
 
 function asToml(value: unknown): string {
@@ -119,11 +109,11 @@ function asToml(value: unknown): string {
 
 export async function interactive(options: DriverOptions): Promise<Program> {
   const { program, server, resume = "", model, readOnly } = options;
-  const { own } = await connect(options).finally(() => options.launcher.stop(0));
+  const appServer = await connect(options).finally(() => options.launcher.stop(0));
   // The server's variables hold its token, so the command line only names them.
   const secrets = server && "env" in server ? server.env : {};
   const config = Object.entries({
-    ...configOf(own, options),
+    ...configOf(appServer, options),
     default_permissions: readOnly ? ":read-only" : "crewline",
   });
   const overrides = config.map(([key, value]) => {
@@ -138,11 +128,12 @@ export async function interactive(options: DriverOptions): Promise<Program> {
 /** Codex, through its app server. */
 export async function driver(options: DriverOptions): Promise<RunningCli> {
   const { program } = options;
-  const { child, output, peer, own } = await connect(options);
+  const appServer = await connect(options);
+  const { child, output, peer, own } = appServer;
   const login = await peer.request("account/read", {});
   if (login.requiresOpenaiAuth && !login.account && !program.endpoint) throw notLoggedIn(program);
 
-  const { id: threadId, isBriefed } = await openThread(peer, own, options);
+  const { id: threadId, isBriefed } = await openThread(appServer, options);
   const briefed = briefOnce(isBriefed ? undefined : options.brief);
   let choice = { model: options.model, effort: options.effort };
   let lastPush: Promise<unknown> = Promise.resolve();

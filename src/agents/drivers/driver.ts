@@ -14,14 +14,23 @@ export type McpServer = {
 );
 
 export interface PermissionRequest {
-  /** All that a person needs in order to decide. */
+  /** Exactly what would be done. */
   text: string;
+  /** Why, in the words of the model or its CLI. */
+  reason?: string;
+  /** No sandbox would limit it. */
+  unsandboxed?: boolean;
   /** The exact shell command, if that is what is asked. */
   command?: string;
+  /** The host to connect to, in lower case, if that is what is asked. */
+  host?: string;
+  /** The CLI asks only because the command holds `rm -f`, and would not ask without the -f. */
+  isForcedRemoval?: boolean;
 }
 
 export interface Decision {
   approved: boolean;
+  /** Text that the driver must pass on to the model, whether or not the request was approved. */
   feedback?: string;
 }
 

@@ -25,7 +25,14 @@ export const agentEvent: z.ZodType<AgentEvent> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("stalled"), trouble }),
 ]);
 
-export const permissionRequest: z.ZodType<PermissionRequest> = z.object({ text, command: text.optional() });
+export const permissionRequest: z.ZodType<PermissionRequest> = z.object({
+  text,
+  reason: text.optional(),
+  unsandboxed: z.boolean().optional(),
+  command: text.optional(),
+  host: text.optional(),
+  isForcedRemoval: z.boolean().optional(),
+});
 export const packet: z.ZodType<Packet> = z.object({
   id: z.int(),
   opens: z.boolean().optional(),

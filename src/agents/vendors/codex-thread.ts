@@ -48,18 +48,34 @@ export function serverConfig(own: Fields, { server }: DriverOptions): Fields {
     : { [`mcp_servers.${server.name}`]: entry };
 }
 
-/** Codex's `workspace-write` sandbox with the person's changes to it, as a profile, which alone can protect a path. */
-export function sandboxProfile(own: Fields, { writableRoots = [], protectedRoots = [] }: DriverOptions): Fields {
+/**
+ * Codex's `workspace-write` sandbox with the person's changes to it, as a profile, since only a profile can protect a
+ * path. Unless the person has opened the network, commands reach only the allowed hosts, through Codex's proxy.
+ */
+export function sandboxConfig(own: Fields, hasProxy: boolean, options: DriverOptions): Fields {
+  const { writableRoots = [], protectedRoots = [] } = options;
+  const { allowedHosts = [], packageCache } = options.program;
   const changes = fields(own.sandbox_workspace_write);
   const ownRoots = Array.isArray(changes.writable_roots) ? changes.writable_roots : [];
+  const isOpen = changes.network_access === true;
+  // On Linux the proxy also gives each command a private loopback, which tests need. Elsewhere that would be the host's.
+  const isLinux = process.platform === "linux";
+  const usesProxy = hasProxy && !isOpen && (isLinux || allowedHosts.length > 0);
+  const domains = Object.fromEntries(allowedHosts.map((host) => [host, "allow"]));
+  const writable = [...ownRoots, ...writableRoots, ...(packageCache ? [packageCache.folder] : [])];
+  const variables = Object.entries(packageCache?.variables ?? {});
   return {
-    extends: ":workspace",
-    network: { enabled: changes.network_access === true },
-    filesystem: {
-      ...(changes.exclude_slash_tmp ? { ":slash_tmp": "read" } : {}),
-      ...(changes.exclude_tmpdir_env_var ? { ":tmpdir": "read" } : {}),
-      ...Object.fromEntries([...ownRoots, ...writableRoots].map((path) => [path, "write"])),
-      ...Object.fromEntries(protectedRoots.map((path) => [path, "read"])),
+    ...(usesProxy && { "features.network_proxy": true }),
+    ...Object.fromEntries(variables.map(([name, value]) => [`shell_environment_policy.set.${name}`, value])),
+    "permissions.crewline": {
+      extends: ":workspace",
+      network: usesProxy ? { enabled: true, allow_local_binding: isLinux, domains } : { enabled: isOpen },
+      filesystem: {
+        ...(changes.exclude_slash_tmp ? { ":slash_tmp": "read" } : {}),
+        ...(changes.exclude_tmpdir_env_var ? { ":tmpdir": "read" } : {}),
+        ...Object.fromEntries(writable.map((path) => [path, "write"])),
+        ...Object.fromEntries(protectedRoots.map((path) => [path, "read"])),
+      },
     },
   };
 }

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { configure, invite, revoke } from "../../tools/admin.ts";
-import { approve } from "../../tools/approve.ts";
+import { alwaysAllow, approve } from "../../tools/approve.ts";
 import { listMembers } from "../../tools/list-members.ts";
 import { callTool } from "../../tools/tool.ts";
 import { addCommand, type Context, inTeam, showTool } from "../command.ts";
@@ -85,13 +85,17 @@ export function addCommands(program: Command): void {
 
   addCommand(program, "approve <request> [feedback]", "Answer a plan, a permission request or a question", [
     "crewline approve req-12",
+    "crewline approve req-12 --always",
     'crewline approve req-12 --reject "Keep the public API as it is"',
   ])
     .option("--reject", "say no")
+    .addOption(new Option("--always", "also allow this exact command, or this host, from now on").conflicts("reject"))
     .action(
       inTeam(async (context, request_id: string, feedback?: string) => {
-        const approved = !context.options.reject;
-        await showTool(context, approve, { request_id, approved, feedback: await textOrStdin(feedback) });
+        const { always, reject } = context.options;
+        const answer = { request_id, feedback: await textOrStdin(feedback) };
+        if (always) await showTool(context, alwaysAllow, answer);
+        else await showTool(context, approve, { ...answer, approved: !reject });
       }),
     );
 }

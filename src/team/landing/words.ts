@@ -16,6 +16,9 @@ export const landingWords = {
         "title and your note, or `message` if you give one.",
       "Do not switch branches, merge or use git stash: all worktrees share one stash, and a sandbox refuses it.",
       `Ports ${port} to ${port + 9} are yours, from $CREWLINE_PORT.`,
+      "If your commands are sandboxed, a server is reachable only from the command that starts it. To keep one up " +
+        "for the person or for later commands, start it outside the sandbox, which asks for approval. " +
+        "`curl -s localhost:PORT/path` then needs no approval outside the sandbox.",
     ),
   checkBrief: (command: string): string => `A task is complete only when this check passes: ${command}`,
 

@@ -24,8 +24,12 @@ export interface Need {
   task_id?: string;
 }
 
-function requestNeed({ id, kind, member, text, task_id }: Request): Need {
-  const what = { permission: `${member} asks permission`, plan: `${member} has a plan`, question: "A workflow asks" };
+function requestNeed({ id, kind, member, text, task_id, unsandboxed }: Request): Need {
+  const what = {
+    permission: `${member} asks permission${unsandboxed ? ", outside any sandbox" : ""}`,
+    plan: `${member} has a plan`,
+    question: "A workflow asks",
+  };
   const command = `crewline approve ${id}`;
   return { id, kind: "request", text: `${what[kind]}: ${excerpt(text)}`, command, member, task_id };
 }

@@ -2,15 +2,20 @@ import type { Draft } from "../draft.ts";
 import { LIMITS } from "../limits.ts";
 import { notify } from "../mail/rules.ts";
 import { LEAD, USER } from "../roster/state.ts";
+import { excerpt } from "../text.ts";
 import { openRequest } from "./open.ts";
+import type { Request } from "./state.ts";
 
 /** Nobody can approve what they cannot read in full, so a longer request is denied unasked. */
 export const MAX_PERMISSION_LENGTH = LIMITS.content;
+const REASON_LENGTH = 300;
 
 /** Returns the new request's id. */
-export function requestPermission(draft: Draft, member: string, text: string): string {
-  const id = openRequest(draft, { kind: "permission", member, text });
-  const content = draft.words.permissionRequested(member, text, id, draft.state.settings.approval_timeout_s);
+export function requestPermission(draft: Draft, asked: Omit<Request, "id" | "kind" | "time">): string {
+  // The reason is the asker's own text. On one line, it cannot pose as the rest of the notice.
+  const reason = asked.reason && excerpt(asked.reason, REASON_LENGTH);
+  const id = openRequest(draft, { ...asked, kind: "permission", reason });
+  const content = draft.words.permissionRequested({ ...asked, id, reason }, draft.state.settings.approval_timeout_s);
   notify(draft, [LEAD, USER], { kind: "permission-request", content });
   return id;
 }

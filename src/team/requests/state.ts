@@ -1,4 +1,5 @@
 import type { EventOf, TeamEvent } from "../events.ts";
+import type { StandingRule } from "../runs/settings.ts";
 import type { TeamState } from "../state.ts";
 
 /** Something that waits for an operator's answer. */
@@ -8,6 +9,12 @@ export interface Request {
   readonly member: string;
   readonly text: string;
   readonly task_id?: string;
+  /** Why a permission is wanted, in the words of the model or its CLI. */
+  readonly reason?: string;
+  /** No sandbox would limit what is permitted. */
+  readonly unsandboxed?: boolean;
+  /** What "always allow" would store. Without it, the request can be approved only once. */
+  readonly rule?: StandingRule;
   readonly time: string;
 }
 
@@ -17,8 +24,8 @@ export function isAsking({ requests }: TeamState, member: string): boolean {
 
 export function evolveRequests({ requests }: TeamState, event: TeamEvent): void {
   if (event.type === "request.opened") {
-    const { request_id: id, kind, member, text, task_id, time } = event;
-    requests.set(id, { id, kind, member, text, task_id, time });
+    const { request_id: id, kind, member, text, task_id, reason, unsandboxed, rule, time } = event;
+    requests.set(id, { id, kind, member, text, task_id, reason, unsandboxed, rule, time });
   } else if (event.type === "request.decided" || event.type === "request.withdrawn") {
     requests.delete(event.request_id);
   }

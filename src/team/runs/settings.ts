@@ -7,6 +7,24 @@ const kindName = z.string().regex(/^[a-z][a-z0-9-]{0,63}$/, "use lower-case lett
 /** Nothing that ssh could take for an option, or that a ProxyCommand's shell could run. */
 const sshHost = word.regex(/^(ssh:\/\/)?(\w[\w.-]*@)*[\w[][\w.:[\]-]*$/, "use HOST, USER@HOST or ssh://USER@HOST:PORT");
 
+const hostPattern = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(
+    /^(\*\.)?[\w-]+(\.[\w-]+)*$/,
+    "use a host such as example.com or *.example.com, without https://, port or path",
+  );
+
+/** One exact command, or one host, that a kind of CLI no longer asks about. */
+export const standingRule = z.strictObject({
+  cli: kindName,
+  command: z.string().min(1).max(4_096).optional(),
+  host: z.string().min(1).max(253).optional(),
+});
+
+export type StandingRule = z.output<typeof standingRule>;
+
 /** How to run one coding CLI. A kind that has a preset's name, or names one in `extends`, only gives what differs. */
 const cliKind = z.strictObject({
   extends: kindName.optional().describe("A preset to start from, such as claude, codex or gemini"),
@@ -18,6 +36,11 @@ const cliKind = z.strictObject({
   cwd: word.optional().describe("Where it works, relative to where it is spawned from"),
   models: words.optional().describe("The models it may use. The first is the default"),
   allowed_commands: words.optional().describe("Commands that need no approval, with any plain arguments"),
+  allowed_hosts: z.array(hostPattern).max(256).optional().describe("Hosts that its sandbox may reach unasked"),
+  permission_mode: z
+    .enum(["ask", "deny", "allow"])
+    .optional()
+    .describe("What happens to a request that nothing allows. The default is ask"),
   fallback: z.array(kindName).max(16).optional().describe("Kinds that take over on a long usage limit or a lost login"),
   tools: z.boolean().optional().describe("False if it cannot take an MCP server: its output is mailed back instead"),
   ssh: sshHost.optional().describe("A host to run it on, as ssh takes it. `cwd` is then a folder there"),
@@ -56,5 +79,6 @@ export const runSettings = {
   trusted_folders: z
     .array(word)
     .describe("Real paths of folders whose settings and hooks teammates load; up adds its own"),
+  always_allowed: z.array(standingRule).max(256).describe("Commands and hosts that `approve --always` has allowed"),
   model_pool: modelPool.describe("Models and endpoints that are shared out among teammates"),
 };

@@ -8,6 +8,8 @@ export const landingWords: typeof en = {
       "完成任务时，你的全部修改会成为一个提交，所以无需自己提交。提交信息是任务标题和你的 note；若给出 `message` 则以它为准。",
       "不要切换分支、合并或使用 git stash：所有 worktree 共用一个 stash，沙箱也会拒绝它。",
       `端口 ${port} 到 ${port + 9} 归你使用，起始值在 $CREWLINE_PORT 中。`,
+      "如果你的命令在沙箱中运行，服务器只能在启动它的那条命令内访问。要让用户或之后的命令也能访问，请在沙箱之外启动它（需要审批）。" +
+        "之后在沙箱之外运行 `curl -s localhost:端口/路径` 无需审批。",
     ),
   checkBrief: (command) => `只有这项检查通过，任务才算完成：${command}`,
 

@@ -66,8 +66,13 @@ export const runWords: typeof enRuns = {
     (limit === "max_turns_without_progress"
       ? "任务有进展或用户给它发消息后，它会继续。"
       : `用户可以调高上限：crewline init --set ${limit}=N`),
-  permissionRequested: (member, what, id, seconds) =>
-    `${member} 请求以下操作的权限：\n${what}\n请用 approve(request_id=${id}) 答复。${seconds} 秒后将自动拒绝。`,
+  permissionRequested: ({ id, member, text, reason, unsandboxed }, seconds) =>
+    `${member} 请求${unsandboxed ? "在沙箱之外执行" : ""}以下操作的权限：\n${text}\n` +
+    (reason ? `理由：${reason}\n` : "") +
+    `请用 approve(request_id=${id}) 答复。${seconds} 秒后将自动拒绝。`,
+  permissionAnswered: (by, approved, feedback) =>
+    `${by} ${approved ? "批准" : "拒绝"}了你的权限请求，并留言：${feedback}`,
+  removeWithoutForce: "未执行：含有 `rm -f` 的命令需要审批。请去掉 -f 再运行，例如 `rm -r`。",
   permissionExpired: (member, what) => `没有人及时答复，因此 ${member} 的以下请求已被拒绝：\n${what}`,
   permissionTimedOut: "没有人及时答复。请换一种做法，或告诉 lead 你为什么需要它。",
   tooLongToAsk: "内容太长，无法审批。请拆成更小的步骤。",
