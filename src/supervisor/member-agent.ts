@@ -47,7 +47,7 @@ export async function serverOf(
   return { name: "crewline", ...crewlineCommand("mcp"), env, timeoutSeconds: LIMITS.waitSeconds + checkSeconds };
 }
 
-/** Not every CLI says whether it has started the server. The server itself does, by taking a hold. */
+/** Not every CLI says whether it has started the server. The server itself does, by taking a lock. */
 async function awaitTools(team: TeamJournal, { name, run }: Launched, signal: AbortSignal): Promise<void> {
   const deadline = performance.now() + TOOLS_PATIENCE_MS;
   // Over HTTP that is the member's seat, which it has from its first request.

@@ -4,7 +4,7 @@ import { byteLength, headOf } from "../team/text.ts";
 /** Room kept for the lines around a page. */
 const FRAME_BYTES = 1_500;
 
-/** The start of `text` that fits in a result, even once the door has escaped it. */
+/** The start of `text` that fits in a result, even once the MCP server has escaped it. */
 export function textThatFits(text: string, resultBytes: number): string {
   if (resultBytes === Infinity) return text;
   const room = resultBytes - FRAME_BYTES;

@@ -26,7 +26,7 @@ export class Session {
   isAgentsShell = false;
   /** A seat that the caller takes with its first write. */
   seatToTake: Seat | undefined;
-  /** Set by a door that can move its client to the lead's seat of another team. */
+  /** Set by an interface that can move its client to the lead's seat of another team. */
   leadTeam: ((name: string) => Promise<void>) | undefined;
   /** Ready tasks that a wait has already told this caller about. */
   announced: ReadonlySet<string> = new Set();

@@ -13,7 +13,7 @@ import type { Session } from "./session.ts";
 /** As much of a member as decides which tools it is offered. */
 export type Listener = Pick<Member, "name" | "scope" | "planFirst" | "seat" | "tokenHash">;
 
-/** An operation, defined once for every door. */
+/** An operation, defined once for MCP, the command line, the board and the library. */
 export interface Tool<Input extends z.ZodObject = z.ZodObject, Data = unknown> {
   name: string;
   description: string;
@@ -34,7 +34,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Data = unknown> {
   /** Undoes a habit of models that only this tool can tell from intent. */
   fromModel?(args: Record<string, unknown>): Record<string, unknown>;
   run(call: Call, args: z.output<Input>): Promise<Data>;
-  /** The result as a model reads it. The door adds the mail. */
+  /** The result as a model reads it. The MCP server adds the mail. */
   text(data: Data): string;
 }
 
@@ -56,7 +56,7 @@ export interface CallOptions {
   caller?: Caller;
 }
 
-/** One run of a tool. If it leaves a `delivery`, the door must confirm or drop it. */
+/** One run of a tool. If it leaves a `delivery`, whoever made the call must confirm or drop it. */
 export class Call {
   readonly session: Session;
   readonly signal: AbortSignal | undefined;

@@ -20,7 +20,7 @@ export class ServedTeam {
   readonly #options: ServedTeamOptions;
   readonly #clients = new Map<string, HttpMember>();
   readonly #closing = new AbortController();
-  /** Requests at the door and clients on their way out, both of which still need the team. */
+  /** Requests that are being admitted and clients that are leaving, both of which still need the team. */
   #passing = 0;
   #following: Promise<void> | undefined;
 
