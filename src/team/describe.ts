@@ -7,7 +7,7 @@ export function publicEvent(event: TeamEvent): TeamEvent {
 }
 
 const BOOKKEEPING =
-  /^(mail\.|call\.|workers\.|turn\.|clock\.|person\.notified|team\.located|step\.reused|member\.(granted|seated)|run\.(launching|offered|retried))/;
+  /^(mail\.|call\.|workers\.|turn\.|clock\.|person\.notified|team\.located|step\.reused|branch\.set|work\.started|worktree\.freed|member\.(granted|seated)|run\.(launching|offered|retried))/;
 
 /** Whether the event only keeps Crewline's own records, and tells a person nothing about the work. */
 export function isBookkeeping({ type }: TeamEvent): boolean {
@@ -15,9 +15,19 @@ export function isBookkeeping({ type }: TeamEvent): boolean {
 }
 
 /** Fields that mean something only to Crewline. */
-const INTERNAL = new Set(["run", "step", "key", "tree", "token_hash", "offset"]);
+const INTERNAL = new Set(["run", "step", "key", "tree", "token_hash", "offset", "repository", "base"]);
 /** Fields whose values need no name before them. */
-const SELF_EVIDENT = new Set(["task_id", "workflow_id", "member", "text", "note", "feedback", "plan", "activity"]);
+const SELF_EVIDENT = new Set([
+  "task_id",
+  "request_id",
+  "workflow_id",
+  "member",
+  "text",
+  "note",
+  "feedback",
+  "plan",
+  "activity",
+]);
 const NAMES: Record<string, string> = { content: "description", cost_usd: "dollars" };
 
 /** Each value that says something, as `name: value`. Nested objects are flattened. */

@@ -1,6 +1,7 @@
+import { undeliveredText } from "../team/report/delivery.ts";
 import { count, duration, spending } from "../team/report/figures.ts";
 import type { Need } from "../team/report/needs.ts";
-import { excerpt } from "../team/text.ts";
+import { excerpt, listOf } from "../team/text.ts";
 import type { Report, ReportedTask, Summary } from "./report.ts";
 
 const MOST_NEEDS = 10;
@@ -12,6 +13,19 @@ function needLine({ text, command }: Need): string {
 function progressLine({ counts: { open, completed, cancelled } }: Summary): string {
   const parts = Object.entries({ completed, open, cancelled }).filter(([, number]) => number > 0);
   return parts.map(([status, number]) => `${count(number)} ${status}`).join(", ") || "none";
+}
+
+/** Empty for a team that has landed nothing. */
+function branchLine({ delivery, tasks }: Report): string {
+  const { landing, undelivered } = delivery;
+  const merged = tasks.filter((task) => task.merged).length;
+  return [
+    merged > 0 && `${count(merged, "task")} merged`,
+    undelivered.length > 0 && `${undeliveredText(delivery)} (${listOf(undelivered)})`,
+    landing.length > 0 && `waiting to land: ${listOf(landing)}`,
+  ]
+    .filter(Boolean)
+    .join("; ");
 }
 
 function timeLine({ elapsed_ms, task_ms }: Report): string {
@@ -26,12 +40,17 @@ function costLine({ usage, leaves_out }: Report): string {
 
 /** The report's main figures by name, in the words that every form of it uses. */
 export function reportFacts(report: Report): Record<string, string> {
-  return { Tasks: progressLine(report), Time: timeLine(report), Cost: costLine(report) };
+  const Branch = branchLine(report);
+  return { Tasks: progressLine(report), ...(Branch && { Branch }), Time: timeLine(report), Cost: costLine(report) };
 }
 
 /** What `status` starts with. */
-export function summaryText(summary: Summary): string {
-  const { needs } = summary;
+export function summaryText({ needs, delivery }: Summary): string {
+  const isUntold = delivery.undelivered.length > 0 && !needs.some(({ kind }) => kind === "merge");
+  return `${needsText(needs)}${isUntold ? `\n${undeliveredText(delivery)}.` : ""}`;
+}
+
+function needsText(needs: Need[]): string {
   return [
     needs.length > 0 ? "Waiting for you:" : "Nothing is waiting for you.",
     ...needs.slice(0, MOST_NEEDS).map((need) => `  ${needLine(need)}`),
@@ -41,11 +60,11 @@ export function summaryText(summary: Summary): string {
 
 export const TASK_COLUMNS = ["Task", "Status", "By", "Time", "Rounds", "Cost", "Title"];
 
-export function taskCells({ id, status, assignee, ms, rounds, usage, title }: ReportedTask): string[] {
+export function taskCells({ id, status, assignee, ms, rounds, usage, title, merged }: ReportedTask): string[] {
   const time = ms > 0 ? duration(ms) : "";
   return [
     id,
-    status.replace("_", " "),
+    status === "completed" && merged !== undefined ? (merged ? "merged" : "landed") : status.replace("_", " "),
     assignee ?? "",
     time,
     rounds > 0 ? String(rounds) : "",
@@ -57,7 +76,7 @@ export function taskCells({ id, status, assignee, ms, rounds, usage, title }: Re
 /** The report without its table of tasks. */
 export function reportText(report: Report): string {
   const facts = Object.entries(reportFacts(report)).map(([name, fact]) => `${name}: ${fact}`);
-  return [summaryText(report), ...facts].join("\n");
+  return [needsText(report.needs), ...facts].join("\n");
 }
 
 /** Agents' text must not become markup, a link, a mention or a reference to an issue. */

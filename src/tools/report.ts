@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { PersonView } from "../journal/person-view.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
+import { type Delivery, deliveryOf } from "../team/report/delivery.ts";
 import { Ledger, type TaskCost } from "../team/report/ledger.ts";
 import type { Need } from "../team/report/needs.ts";
 import { launchedMembers, NO_USAGE, type Usage } from "../team/runs/state.ts";
@@ -16,10 +17,14 @@ import { everyTask } from "./view-task.ts";
 export interface Summary {
   needs: Need[];
   counts: { open: number; completed: number; cancelled: number };
+  delivery: Delivery;
   usage: Usage;
 }
 
-export interface ReportedTask extends Pick<Task, "id" | "title" | "status" | "assignee" | "note">, TaskCost {}
+export interface ReportedTask extends Pick<Task, "id" | "title" | "status" | "assignee" | "note">, TaskCost {
+  /** Absent unless a change of the task has landed. */
+  merged?: boolean;
+}
 
 export interface Report extends Summary {
   team: string;
@@ -38,6 +43,7 @@ export async function summarise(session: Session): Promise<Summary> {
   return session.peek(({ state }) => ({
     needs,
     counts: { open: state.board.size, ...state.board.finished },
+    delivery: deliveryOf(state),
     usage: state.runtime.usage,
   }));
 }
@@ -79,9 +85,11 @@ export const report = defineTool({
     const ledger = await ledgerOf(session.team);
     const summary = await summarise(session);
     return session.peek((view) => {
+      const undelivered = new Set(summary.delivery.undelivered);
       const tasks = everyTask(view).map(({ id, title, status, assignee, note }) => {
         const cost = ledger.costOf(id, view.now) ?? { ms: 0, rounds: 0, usage: NO_USAGE };
-        return { id, title, status, assignee, note, ...cost };
+        const merged = ledger.landed.has(id) ? !undelivered.has(id) : undefined;
+        return { id, title, status, assignee, note, merged, ...cost };
       });
       return {
         team: session.team.name,

@@ -4,16 +4,19 @@ import { LIMITS } from "../team/limits.ts";
 import { markDelivered } from "../team/mail/rules.ts";
 import { text } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
+import { deliveryOf } from "../team/report/delivery.ts";
 import { subject } from "../team/subjects.ts";
 import { createTasks, type TaskSpec } from "../team/tasks/create.ts";
 import { knownTask } from "../team/tasks/lookup.ts";
+import { verifyTask as verify } from "../team/tasks/reviews.ts";
 import { normaliseScopes, scopeWarnings } from "../team/tasks/scopes.ts";
 import { expectedName } from "../team/tasks/staffing.ts";
-import { unique } from "../team/text.ts";
-import { approve } from "../tools/approve.ts";
+import { listOf, unique } from "../team/text.ts";
+import { alwaysAllow, approve } from "../tools/approve.ts";
 import { claimTask } from "../tools/claim-task.ts";
 import { interruptMember, shutdownMember, stopTeammates, stopWorkflow } from "../tools/control-members.ts";
 import { createTask } from "../tools/create-task.ts";
+import { mergeWork } from "../tools/merge-work.ts";
 import { sendMessage } from "../tools/send-message.ts";
 import { spawnTeammate } from "../tools/spawn-teammate.ts";
 import { submitPlan } from "../tools/submit-plan.ts";
@@ -74,12 +77,24 @@ const createOnce = defineTool({
 const review = defineTool({
   ...verifyTask,
   input: verifyTask.input.extend({ seen: z.int() }),
-  async run(call, { seen, ...vote }) {
-    if (seen !== (await call.session.read((view) => roundsOf(view, vote.task_id).at(-1)?.seq))) {
-      const cause = `${vote.task_id} was handed in again while you were reviewing it.`;
+  run: ({ session }, { task_id, decision, feedback = "", seen }) =>
+    session.write((draft, me) => {
+      if (seen === roundsOf(draft, task_id).at(-1)?.seq) return verify(draft, me, task_id, decision, feedback);
+      const cause = `${task_id} was handed in again while you were reviewing it.`;
       throw new Refusal("TASK_STALE_REVISION", cause, "Look at the new work first.");
-    }
-    return verifyTask.run(call, vote);
+    }),
+});
+
+/** A merge that names the landed tasks which the person saw. A merge waits for the queue, so that must be empty. */
+const mergeSeen = defineTool({
+  ...mergeWork,
+  input: mergeWork.input.pick({ squash: true, message: true }).extend({ seen: z.array(z.string()) }),
+  async run(call, { seen, ...options }) {
+    const { undelivered, landing } = await call.session.read(({ state }) => deliveryOf(state));
+    const unseen = [...undelivered.filter((id) => !seen.includes(id)), ...landing];
+    if (unseen.length === 0) return mergeWork.run(call, options);
+    const cause = `The merge would also take ${listOf(unseen)}.`;
+    throw new Refusal("TASK_STALE_REVISION", cause, "Look at the change again once that has landed.");
   },
 });
 
@@ -90,9 +105,11 @@ export const ACTIONS = {
   claim_task: claimTask,
   submit_plan: submitPlan,
   verify_task: review,
+  merge_work: mergeSeen,
   send_message: sendMessage,
   mark_read: markRead,
   approve,
+  always_allow: alwaysAllow,
   spawn_teammate: spawnTeammate,
   interrupt_member: interruptMember,
   shutdown_member: shutdownMember,

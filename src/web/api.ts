@@ -10,13 +10,12 @@ import { parse } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
 import { findMember, requireOperator } from "../team/roster/lookup.ts";
 import type { Member } from "../team/roster/state.ts";
-import { knownTask } from "../team/tasks/lookup.ts";
 import { quote, unique } from "../team/text.ts";
-import { changeUnderReview } from "../tools/landing.ts";
 import { report } from "../tools/report.ts";
 import type { Session } from "../tools/session.ts";
 import { callTool, type Tool } from "../tools/tool.ts";
 import { ACTIONS } from "./actions.ts";
+import { diffQuery, taskPatch, undeliveredPatch } from "./diffs.ts";
 import { feedQuery, searchFeed } from "./feed.ts";
 import { liveFrames } from "./live.ts";
 import { pastFrame } from "./past-frame.ts";
@@ -103,10 +102,10 @@ export function createApi(session: Session): Hono {
         return c.json(await look(at, (view, me) => taskFile(view, me, id)));
       })
       .get("/diff", async (c) => {
-        const { id } = parse(z.object({ id: z.string() }), c.req.query());
-        const text = await changeUnderReview(session, await session.read((view) => knownTask(view, id)));
-        return c.json({ diff: text?.slice(text.indexOf("diff --git")) });
+        const query = parse(diffQuery, c.req.query());
+        return c.json(await taskPatch(session, query, (see) => look(query.at, see)));
       })
+      .get("/undelivered", async (c) => c.json(await undeliveredPatch(session)))
       .get("/transcript", async (c) => {
         const { member, bytes } = parse(z.object({ member: z.string(), bytes: z.int().min(1) }), c.req.query());
         return c.json(await transcriptOf(session, member, bytes));

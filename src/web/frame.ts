@@ -1,5 +1,6 @@
 import type { View } from "../team/draft.ts";
 import type { MailEvent } from "../team/mail/state.ts";
+import { type Delivery, deliveryOf } from "../team/report/delivery.ts";
 import type { Need } from "../team/report/needs.ts";
 import type { NewsItem } from "../team/report/news.ts";
 import { endOfJob } from "../team/report/news.ts";
@@ -41,6 +42,7 @@ export interface Overview {
   unread: number;
   /** How many tasks are completed or cancelled. A frame carries only the newest of them. */
   finished: number;
+  delivery: Delivery;
   /** Tasks under way that may write the same files as another. */
   overlapping: string[];
   workflows: Workflows;
@@ -78,6 +80,7 @@ export function overviewOf(
     inbox: unread.slice(0, MOST_MAIL),
     unread: unread.length,
     finished: state.board.finished.completed + state.board.finished.cancelled,
+    delivery: deliveryOf(state),
     overlapping: scoped.filter((task) => scopeWarnings(state.board, task, scoped).length > 0).map(({ id }) => id),
   };
 }

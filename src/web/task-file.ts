@@ -1,6 +1,7 @@
 import { publicEvent } from "../team/describe.ts";
 import type { View } from "../team/draft.ts";
 import type { TeamEvent } from "../team/events.ts";
+import type { Change } from "../team/landing/state.ts";
 import type { Member } from "../team/roster/state.ts";
 import { subject } from "../team/subjects.ts";
 import { knownTask, recallTasks } from "../team/tasks/lookup.ts";
@@ -17,14 +18,16 @@ export interface Revision {
   fields: string[];
 }
 
-/** One hand-in for review, and what came of it. */
-export interface Round {
+/** One hand-in, and what came of it. Work from a worktree has a commit. */
+export interface Round extends Partial<Pick<Change, "commit" | "check" | "insisted">> {
   /** The hand-in's event. */
   seq: number;
   note: string;
   votes: Vote[];
   /** Why it was sent back, if it was. */
   feedback?: string;
+  /** The check failed once as it landed, and then passed. */
+  flaky?: boolean;
 }
 
 /** All that the page shows of one task. */
@@ -43,11 +46,19 @@ export interface TaskFile {
 
 export function roundsOf(view: View, id: string): Round[] {
   const rounds: Round[] = [];
+  let previous: TeamEvent["type"] | undefined;
   for (const event of view.history(subject.task(id))) {
     const round = rounds.at(-1);
-    if (event.type === "task.submitted") rounds.push({ seq: event.seq, note: event.note, votes: [] });
+    const fresh = { seq: event.seq, note: "", votes: [] };
+    if (event.type === "change.handed_in") {
+      rounds.push({ ...fresh, commit: event.commit, check: event.check, insisted: event.insisted });
+    } else if (event.type === "task.submitted" && previous !== "change.handed_in") {
+      rounds.push({ ...fresh, note: event.note });
+    } else if (round && (event.type === "task.submitted" || event.type === "task.accepted")) round.note = event.note;
     else if (round && event.type === "task.voted") round.votes.push(event.vote);
     else if (round && event.type === "task.returned") round.feedback = event.feedback;
+    else if (round && event.type === "change.landed") round.flaky = event.flaky;
+    previous = event.type;
   }
   return rounds;
 }

@@ -2,8 +2,8 @@ import { expect } from "vitest";
 import { eventually, type Project } from "../support/project.ts";
 
 /** Runs `crewline board`, as the person or as the member given. */
-export async function serveBoard(project: Project, member?: { env: Record<string, string> }) {
-  const server = project.start(["board", "--port", "0", "--no-open"], member);
+export async function serveBoard(project: Project, member?: { env: Record<string, string> }, port = "0") {
+  const server = project.start(["board", "--port", port, "--no-open"], member);
   await eventually(() => expect(server.output).toMatchObject({ stdout: expect.stringContaining("\n") }));
   const url = new URL(server.output.stdout);
   const headers = { authorization: `Bearer ${new URLSearchParams(url.hash.slice(1)).get("token")}` };

@@ -6,7 +6,17 @@ import { expect, test } from "vitest";
 import { createProject, eventually } from "../support/project.ts";
 import { serveBoard } from "./board.ts";
 
-const READS = ["live", "replay?at=1", "task?id=task-1", "feed", "timeline"];
+const READS = [
+  "live",
+  "replay?at=1",
+  "task?id=task-1",
+  "feed",
+  "timeline",
+  "diff?id=task-1",
+  "undelivered",
+  "transcript?member=lead&bytes=9",
+  "report",
+];
 const CREATE = { method: "POST", body: JSON.stringify({ tasks: [{ title: "Planted" }] }) };
 
 test("the page is served on loopback under a strict policy, and looking creates nothing", async () => {
@@ -66,7 +76,17 @@ test("a member's board has only that member's scope, and ends with its descripto
   await project.ok(["send", "pat", "For pat"]);
   const board = await serveBoard(project, pat);
 
-  for (const path of ["replay?at=1", "task?id=task-1&at=1", "feed", "feed?types=message,task", "timeline"]) {
+  for (const path of [
+    "replay?at=1",
+    "task?id=task-1&at=1",
+    "feed",
+    "feed?types=message,task",
+    "timeline",
+    "transcript?member=lead&bytes=9",
+    "report",
+    "undelivered",
+    "diff?id=task-1&at=1",
+  ]) {
     expect({ path, ...(await board.get(path)) }).toMatchObject({ code: "TEAM_LEAD_REQUIRED" });
   }
   for (const query of ["", "&member=lead", "&search=Not"]) {
@@ -77,6 +97,9 @@ test("a member's board has only that member's scope, and ends with its descripto
   expect(await board.act("approve", { request_id: "req-1", approved: true })).toMatchObject({
     code: "TEAM_LEAD_REQUIRED",
   });
+
+  expect(await board.act("merge_work", { seen: [] })).toMatchObject({ code: "TEAM_LEAD_REQUIRED" });
+  expect(await board.get("transcript?member=pat&bytes=9")).toEqual({ entries: [], hasEarlier: false });
 
   const stream = await board.request("live");
   await project.ok(["invite", "pat", "--revoke"]);

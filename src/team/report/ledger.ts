@@ -34,6 +34,8 @@ export class Ledger {
   seq = 0;
   /** Kinds of CLI that have used tokens and reported no cost. */
   readonly unpriced = new Set<string>();
+  /** Tasks that have had a commit on the team branch. */
+  readonly landed = new Set<string>();
   readonly #accounts = new Map<string, Account>();
   /** Who has each task that is under way. */
   readonly #holders = new Map<string, string>();
@@ -46,7 +48,9 @@ export class Ledger {
   record(event: TeamEvent): void {
     this.seq = event.seq;
     if (isTaskEvent(event)) this.#recordTask(event, Date.parse(event.time));
+    else if (event.type === "change.landed") this.landed.add(event.task_id);
     else if (event.type === "run.requested") this.#clis.set(event.member, event.launch.cli);
+    else if (event.type === "run.renewed" && event.to) this.#clis.set(event.member, event.to.cli);
     else if (event.type === "step.started" && event.cli) this.#clis.set(event.step, event.cli);
     else if (event.type === "step.finished") this.#notePrice(event.step, event.usage);
     else if (event.type === "turn.ended") this.#endTurn(event);

@@ -1,3 +1,5 @@
+import { tipOf } from "../landing/lookup.ts";
+import { toTheSecond } from "../mail/envelope.ts";
 import type { MailEvent } from "../mail/state.ts";
 import type { Request } from "../requests/state.ts";
 import { isTeammate, presentMembers } from "../roster/lookup.ts";
@@ -5,18 +7,20 @@ import { type HeldLocks, statusOf } from "../roster/presence.ts";
 import { type Member, USER } from "../roster/state.ts";
 import { type Launched, launchedMembers } from "../runs/state.ts";
 import { limitReached, tokensOf } from "../runs/status.ts";
+import { usageLimitOf } from "../runs/usage-limits.ts";
 import { whyStuck } from "../stalls/ending.ts";
 import { NUDGES } from "../stalls/timers.ts";
 import type { TeamState } from "../state.ts";
 import { awaitsAuthor, awaitsVotes, silentReviewers, type Task } from "../tasks/task.ts";
 import { excerpt, listOf, unique } from "../text.ts";
+import { deliveryOf, undeliveredText } from "./delivery.ts";
 import { count } from "./figures.ts";
 
 /** Something that waits for a person. */
 export interface Need {
   /** The same for as long as this need lasts, and different when another of its kind arises. */
   id: string;
-  kind: "request" | "review" | "task" | "trouble" | "stall" | "mail";
+  kind: "request" | "review" | "task" | "trouble" | "stall" | "merge" | "mail";
   text: string;
   /** What deals with it. */
   command?: string;
@@ -51,10 +55,11 @@ function troubleNeed(state: TeamState, member: Launched, held: HeldLocks): Need 
   const { name, run } = member;
   const status = statusOf(state, member, held);
   const limit = status === "paused" ? limitReached(state, run) : undefined;
+  const reset = usageLimitOf(state, run)?.until;
   const states: Record<string, string> = {
     failed: "has failed",
     login_required: "is not logged in",
-    rate_limited: "is rate-limited",
+    rate_limited: `is rate-limited${reset ? ` until ${toTheSecond(reset)}` : ""}`,
     paused: limit ? `is paused at ${limit}` : "is paused after a failed turn",
   };
   if (!states[status]) return undefined;
@@ -85,6 +90,24 @@ function stallNeeds(state: TeamState, held: HeldLocks, isExplained: boolean): Ne
   return why ? [{ id: `stuck ${state.runtime.progress}`, kind: "stall", text: `Nobody can go on: ${why}` }] : [];
 }
 
+function failingBranches({ landing }: TeamState): Need[] {
+  const failing = landing.branches.filter((branch) => branch.failing === tipOf(branch));
+  return failing.map(({ failing: tip, base_branch }) => ({
+    id: `failing ${tip}`,
+    kind: "trouble",
+    text: `The check fails on the team's branch for ${base_branch}, even with no new change on it`,
+    command: "crewline inbox",
+  }));
+}
+
+/** While tasks are open more will land, so the merge can wait. */
+function mergeNeeds(state: TeamState): Need[] {
+  const delivery = deliveryOf(state);
+  if (state.board.size > 0 || delivery.undelivered.length === 0) return [];
+  const id = `merge ${delivery.undelivered.at(-1)} ${state.runtime.progress}`;
+  return [{ id, kind: "merge", text: undeliveredText(delivery), command: "crewline merge" }];
+}
+
 function mailNeeds(unread: readonly MailEvent[]): Need[] {
   const messages = unread.filter(({ type, quiet }) => type === "message.sent" && !quiet);
   const last = messages.at(-1);
@@ -99,6 +122,6 @@ export function needsOf(state: TeamState, me: Member, held: HeldLocks, unread: r
   if (me.scope !== "operator") return [...tasks, ...mailNeeds(unread)];
   const requests = [...state.requests.values()].filter(({ kind, member }) => kind === "question" || member !== me.name);
   const troubles = launchedMembers(state).flatMap((member) => troubleNeed(state, member, held) ?? []);
-  const needs = [...requests.map(requestNeed), ...troubles, ...tasks];
-  return [...needs, ...stallNeeds(state, held, needs.length > 0), ...mailNeeds(unread)];
+  const needs = [...requests.map(requestNeed), ...troubles, ...failingBranches(state), ...tasks];
+  return [...needs, ...stallNeeds(state, held, needs.length > 0), ...mergeNeeds(state), ...mailNeeds(unread)];
 }

@@ -6,6 +6,7 @@ import { Header, type LinkState } from "./header.tsx";
 import { ReplayBar } from "./history/replay-bar.tsx";
 import { useLive } from "./live.ts";
 import { useNotifications } from "./notifications.tsx";
+import { MergePage } from "./review/merge.tsx";
 import { ReviewPage } from "./review/page.tsx";
 import { type Route, useRoute } from "./route.ts";
 import { type Scene, SceneContext } from "./scene.ts";
@@ -94,6 +95,7 @@ function Board({ live, link, route }: { live: Frame; link: LinkState; route: Rou
       </div>
       {route.task && <TaskDrawer key={route.task} id={route.task} />}
       {route.member && <TranscriptDrawer key={route.member} name={route.member} />}
+      {route.merge && isOperator && canAct && <MergePage />}
       {route.review && <ReviewPage key={route.review} id={route.review} />}
       {dialog}
       <Toast message={message} />

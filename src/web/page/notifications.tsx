@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { FOLD_MS, isNews, notificationOf } from "../../team/report/news.ts";
 import type { Frame } from "../frame.ts";
 import { Button } from "./ui/controls.tsx";
@@ -8,7 +8,7 @@ import { Button } from "./ui/controls.tsx";
 export function useNotifications(live: Frame): void {
   const latest = useRef(live);
   latest.current = live;
-  useEffect(() => {
+  useLayoutEffect(() => {
     const current = () => [...latest.current.needs, ...latest.current.ending].filter(isNews);
     let known = new Set(current().map(({ id }) => id));
     const timer = setInterval(() => {

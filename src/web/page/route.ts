@@ -1,7 +1,9 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 
 /** What the address says after `#`. The page keeps its place there, so reloading and going back work. */
-export type Route = Partial<Record<"token" | "view" | "task" | "review" | "member" | "focus" | "theme", string>>;
+export type Route = Partial<
+  Record<"token" | "view" | "task" | "review" | "merge" | "member" | "focus" | "theme", string>
+>;
 
 export function currentRoute(): Route {
   return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));

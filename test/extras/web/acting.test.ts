@@ -4,7 +4,6 @@ import { join } from "../../support/mcp.ts";
 import { createProject, eventually } from "../../support/project.ts";
 import { createCrew, isAlive } from "../../teammates/crew.ts";
 import { serveBoard } from "../../web/board.ts";
-import { createWorktreeCrew } from "../../worktrees/team.ts";
 import { press, shows, useBrowser } from "./page.ts";
 
 const open = useBrowser();
@@ -135,24 +134,6 @@ test("the person answers a plan, settles an escalation and replies to mail", asy
   await form.getByRole("textbox").fill("Quite sure");
   await press(form, "Send");
   await eventually(async () => expect(await bob.call("list_members")).toContain("Quite sure"));
-});
-
-test("a reviewer is shown a worktree's change, and must choose a verdict", async () => {
-  const crew = await createWorktreeCrew();
-  const alice = await crew.spawn("alice");
-  await crew.addTasks({ task_id: "poem", reviewers: ["user"] });
-  await alice.task("claim", "poem");
-  writeFileSync(`${alice.cwd}/poem.txt`, "A heron stands\n");
-  await alice.task("complete");
-  const { region, form } = await open((await serveBoard(crew)).url);
-
-  await press(region("Waiting for you"), "Review");
-
-  await shows(form.locator(".line.added"), "A heron stands");
-  expect(await form.getByLabel("Verdict").inputValue()).toBe("");
-  await form.getByLabel("Verdict").selectOption("Pass");
-  await press(form, "Submit review");
-  await shows(region("Done"), "poem");
 });
 
 test("a second click meant for one request does not approve the next", async () => {

@@ -20,13 +20,14 @@ export function useBrowser() {
   });
 
   return async (url: URL | string, options?: BrowserContextOptions) => {
-    const page = await browser.newPage({ viewport: { width: 1360, height: 820 }, ...options });
+    const context = await browser.newContext({ viewport: { width: 1360, height: 820 }, ...options });
+    const page = await context.newPage();
     const faults: string[] = [];
-    page.setDefaultTimeout(60_000);
+    context.setDefaultTimeout(60_000);
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (line) => /Content Security|Trusted/.test(line.text()) && faults.push(line.text()));
     onTestFinished(async () => {
-      await page.close();
+      await context.close();
       expect(faults).toEqual([]);
     });
     await page.goto(String(url));
@@ -36,6 +37,7 @@ export function useBrowser() {
       member: (name: string) => page.getByRole("listitem", { name, exact: true }),
       form: page.locator("dialog:not(.drawer)"),
       drawer: page.locator("dialog.drawer"),
+      toast: page.locator(".toast"),
       showView: (name: string) => page.getByRole("navigation").getByRole("link", { name }).click(),
     };
   };

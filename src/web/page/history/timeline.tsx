@@ -103,6 +103,7 @@ export function TimelineView(): VNode {
           <Status of="planning" />
           <Status of="in_progress" />
           <Status of="in_review" />
+          <Status of="landing" />
         </span>
       </div>
       <Problem error={error} />

@@ -129,6 +129,7 @@ function OtherComments({ files, comments }: { files: ChangedFile[]; comments: Co
 export function Diff({ diff, comments }: { diff: string; comments?: Comments }): VNode {
   const files = useMemo(() => filesOf(diff), [diff]);
   const sum = (field: "added" | "removed"): number => files.reduce((total, file) => total + file[field], 0);
+  const keys = new Set<string>();
   let linesLeft = LINES_OPEN_AT_FIRST;
   return (
     <div class="diff">
@@ -142,9 +143,12 @@ export function Diff({ diff, comments }: { diff: string; comments?: Comments }):
       )}
       {comments && <OtherComments files={files} comments={comments} />}
       {files.map((file) => {
+        // A task that landed twice can change a file twice.
+        const key = keys.has(file.path) ? `${file.path} ${keys.size}` : file.path;
+        keys.add(key);
         const fits = file.lines.length <= linesLeft;
         if (fits) linesLeft -= file.lines.length;
-        return <File key={`${file.path} ${file.facts}`} file={file} comments={comments} startsOpen={fits} />;
+        return <File key={key} file={file} comments={comments} startsOpen={fits} />;
       })}
     </div>
   );

@@ -75,6 +75,6 @@ export function filesOf(diff: string): ChangedFile[] {
 /** The line's text in pieces, with those marked that its partner lacks. Undefined if that would not help a reader. */
 export function wordsOf({ text, partner }: Line): { value: string; isChanged: boolean }[] | undefined {
   if (!partner || Math.max(text.length, partner.text.length) > LONGEST_COMPARED) return undefined;
-  const pieces = diffWordsWithSpace(partner.text, text, { maxEditLength: 12 })?.filter(({ removed }) => !removed);
+  const pieces = diffWordsWithSpace(partner.text, text, { maxEditLength: 24 })?.filter(({ removed }) => !removed);
   return pieces?.map(({ value, added }) => ({ value, isChanged: added }));
 }

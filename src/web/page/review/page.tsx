@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { isHandedIn, isOpen } from "../../../team/tasks/task.ts";
 import type { Round, TaskFile } from "../../task-file.ts";
 import { useQuery } from "../client.ts";
 import { plain } from "../format.ts";
@@ -8,8 +9,8 @@ import { useScene } from "../scene.ts";
 import { Votes } from "../tasks/votes.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Part, Problem, Prose, Status, Text, Who } from "../ui/parts.tsx";
+import { Change } from "./change.tsx";
 import { useComments } from "./comments.tsx";
-import { Diff } from "./diff.tsx";
 import { useMayComment, Verdict } from "./verdict.tsx";
 
 function EarlierRound({ round: { note, votes, feedback }, number }: { round: Round; number: number }): VNode {
@@ -26,43 +27,60 @@ function EarlierRound({ round: { note, votes, feedback }, number }: { round: Rou
   );
 }
 
+/** What the hand-in was held to. */
+function Screening({ round: { commit, check, flaky, insisted } }: { round: Round }): VNode | null {
+  if (!commit) return null;
+  return (
+    <Part title="Check">
+      {check === "passed" ? (
+        <Status of="pass">{flaky ? "Passed, but only on a second try" : "Passed on exactly this change"}</Status>
+      ) : (
+        <Status of="paused">{check === "waived" ? "Skipped by the person" : "The team has no check"}</Status>
+      )}
+      {insisted && (
+        <p class="callout">
+          The author insisted on files that look like secrets, dependencies or build output:{" "}
+          {plain(insisted.join(", "))}
+        </p>
+      )}
+    </Part>
+  );
+}
+
 function Review({ file }: { file: TaskFile }): VNode {
   const { task, rounds } = file;
   const comments = useComments(task.id);
   const mayComment = useMayComment(file);
   const seen = rounds.at(-1)?.seq;
   const [firstSeen] = useState(seen);
-  const isCurrent = rounds.at(-1)?.feedback === undefined;
-  const { data, error } = useQuery<{ diff?: string }>("diff", { id: task.id }, seen);
+  // A task that is being worked on again has left its last hand-in behind.
+  const current = isHandedIn(task) || !isOpen(task) ? rounds.at(-1) : undefined;
+  const earlier = rounds.filter((round) => round !== current);
   return (
     <div class="review">
       <aside class="details">
         <p class="facts">
           <Status of={task.escalated ? "escalated" : task.status} />
           {task.assignee && <Who name={task.assignee} />}
-          {rounds.length > 1 && <span class="muted">Round {rounds.length}</span>}
+          {earlier.length > 0 && <span class="muted">Round {earlier.length + 1}</span>}
         </p>
         {seen !== firstSeen && (
           <p class="callout" role="alert">
-            This was handed in again while you had it open. You are now looking at the new work.
+            This was handed in {earlier.length > 0 && "again "}while you had it open. You are now looking at the new
+            work.
           </p>
         )}
         <Text title="Description" text={task.content} />
-        {isCurrent && <Text title={`${task.assignee} reports`} text={task.note} />}
-        {isCurrent && task.votes.length > 0 && (
+        {current && <Screening round={current} />}
+        <Text title={`${task.assignee} reports`} text={current || !isOpen(task) ? task.note : ""} />
+        {current && task.votes.length > 0 && (
           <Part title="Votes">
             <Votes task={task} />
           </Part>
         )}
-        {rounds
-          .map((round, index) => <EarlierRound key={round.seq} round={round} number={index + 1} />)
-          .slice(0, isCurrent ? -1 : undefined)
-          .reverse()}
+        {earlier.map((round, index) => <EarlierRound key={round.seq} round={round} number={index + 1} />).reverse()}
       </aside>
-      <section aria-label="Change">
-        <Problem error={error} />
-        {data?.diff && <Diff diff={data.diff} comments={mayComment ? comments : undefined} />}
-      </section>
+      <Change key={seen} task={task} earlier={earlier} comments={mayComment ? comments : undefined} />
       {mayComment && <Verdict file={file} seen={seen} comments={comments} />}
     </div>
   );

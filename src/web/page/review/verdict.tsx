@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { PASS_MARK } from "../../../team/tasks/task.ts";
 import type { TaskFile } from "../../task-file.ts";
 import { act, Refused } from "../client.ts";
-import { goTo } from "../route.ts";
+import { currentRoute, goTo } from "../route.ts";
 import { presentNames, useScene } from "../scene.ts";
 import { isMineToJudge } from "../tasks/actions.tsx";
 import { DraftForm, Field, type Typed } from "../ui/form.tsx";
@@ -53,17 +53,14 @@ function Vote({ file, seen, comments }: VerdictProps): VNode {
     if (objects(typed(name)) && !feedback) throw needsWords("Say what should change");
     await act("verify_task", { task_id: task.id, decision: typed(name), feedback, seen: seen ?? 0 });
     comments.remove(...comments.all);
+    // The vote may have taken this form off the page already.
+    if (currentRoute().review === task.id) goTo({ review: undefined });
     return `Recorded your review of ${task.id}. ${objects(typed(name)) ? consequence(file, isRuling) : ""}`.trim();
   }
 
   const field = { name, required: true, onChange: setDecision };
   return (
-    <DraftForm
-      draft={`review ${task.id}`}
-      verb="Submit review"
-      action={vote}
-      onDone={() => goTo({ review: undefined })}
-    >
+    <DraftForm draft={`review ${task.id}`} verb="Submit review" action={vote}>
       <Field name="feedback" title="Feedback" hint="Your line comments are added to this" rows={4} />
       {isScoring ? (
         <Field key={name} {...field} title="Score" hint={`From 0 to 1. A mean of ${PASS_MARK / 100} passes`} />
@@ -71,6 +68,9 @@ function Vote({ file, seen, comments }: VerdictProps): VNode {
         <Field key={name} {...field} title="Verdict" options={VERDICTS} />
       )}
       {objects(decision) && <p class="callout">{consequence(file, isRuling)}</p>}
+      {decision && !objects(decision) && comments.all.length > 0 && (
+        <p class="callout">If it passes, your comments stay with the task, and nobody is asked to act on them.</p>
+      )}
     </DraftForm>
   );
 }

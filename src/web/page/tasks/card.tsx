@@ -13,11 +13,16 @@ export function isFinished({ status }: Pick<Card, "status">): boolean {
   return status === "completed" || status === "cancelled";
 }
 
+/** Statuses that share a column with another. */
+const TAGGED = ["planning", "landing", "cancelled"];
+
 /** `waitsFor` names the unfinished prerequisites. */
 export function TaskCard({ card, waitsFor = [] }: { card: Card; waitsFor?: string[] }): VNode {
   const { id, title, status, assignee, escalated, awaits, match } = card;
-  const overlaps = useScene().overlapping.includes(id);
-  const tag = escalated ? "escalated" : status === "planning" || status === "cancelled" ? status : undefined;
+  const { overlapping, delivery } = useScene();
+  const overlaps = overlapping.includes(id);
+  const isUnmerged = status === "completed" && delivery.undelivered.includes(id);
+  const tag = escalated ? "escalated" : isUnmerged ? "not_merged" : TAGGED.find((each) => each === status);
   const waiting = [...waitsFor, ...awaits];
   return (
     <a class="card" data-status={status} href={linkTo({ task: id })}>

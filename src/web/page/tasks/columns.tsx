@@ -5,6 +5,7 @@ import type { Card } from "../../frame.ts";
 import type { TaskList } from "../../task-list.ts";
 import { useQuery } from "../client.ts";
 import { count } from "../format.ts";
+import { DeliveryBar } from "../review/merge.tsx";
 import { useScene } from "../scene.ts";
 import { Button, MemberChoice, Search } from "../ui/controls.tsx";
 import { Problem, Status } from "../ui/parts.tsx";
@@ -99,6 +100,7 @@ export function Columns(): VNode {
           {!isFiltered && <progress aria-label="Tasks done" value={finished} max={all} />}
         </span>
       </div>
+      <DeliveryBar />
       <Problem error={error} />
       <div class="columns">
         {STAGES.map((stage) => (

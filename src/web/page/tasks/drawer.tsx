@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { TeamEvent } from "../../../team/events.ts";
-import { isOpen, isWaiting, type Task } from "../../../team/tasks/task.ts";
+import { isHandedIn, isOpen, isWaiting, type Task } from "../../../team/tasks/task.ts";
 import type { Card } from "../../frame.ts";
 import type { TaskFile } from "../../task-file.ts";
 import { act, useQuery } from "../client.ts";
@@ -67,13 +67,12 @@ function Management({ task }: { task: Task }): VNode {
       {verb} task
     </Opens>
   );
-  const isHandedIn = !isWaiting(task) && task.status !== "planning" && task.status !== "in_progress";
-  const lost = isHandedIn
-    ? `This takes it from ${task.assignee}, calls off its review and discards its ${count(task.votes.length, "vote")}.`
+  const lost = isHandedIn(task)
+    ? `This takes it from ${task.assignee}, calls off its ${task.status === "landing" ? "landing" : "review"} and discards its ${count(task.votes.length, "vote")}.`
     : `${task.assignee} is told to stop work on it, and it goes back on the board.`;
   return isOpen(task) ? (
     <>
-      {!isHandedIn && <Opens dialog={<EditTask task={task} />}>Edit</Opens>}
+      {!isHandedIn(task) && <Opens dialog={<EditTask task={task} />}>Edit</Opens>}
       {task.assignee && isWaiting(task) && <Does action={change("release", "Released")}>Release</Does>}
       {task.assignee && !isWaiting(task) && ending("Release", change("release", "Released"), lost)}
       {ending("Cancel", change("cancel", "Cancelled"), "Tasks that wait for it will go ahead without its work.")}
@@ -86,7 +85,7 @@ function Management({ task }: { task: Task }): VNode {
   );
 }
 
-function Details({ task, card, dependents, history }: TaskFile): VNode {
+function Details({ task, card, dependents, rounds, history }: TaskFile): VNode {
   const { requests, me, isOperator } = useScene();
   const plan = requests.find(
     ({ kind, task_id, member }) => kind === "plan" && task_id === task.id && member !== me.name,
@@ -101,7 +100,7 @@ function Details({ task, card, dependents, history }: TaskFile): VNode {
       {task.status !== "deleted" && (
         <div class="buttons">
           <TaskActions task={card} />
-          {!isWaiting(task) && (
+          {(!isWaiting(task) || rounds.length > 0) && (
             <Button icon="changes" onClick={() => goTo({ review: task.id, task: undefined })}>
               Changes
             </Button>

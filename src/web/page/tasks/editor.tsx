@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { isOpen, isWaiting, type Task } from "../../../team/tasks/task.ts";
+import { isHandedIn, isOpen, type Task } from "../../../team/tasks/task.ts";
 import { splitList } from "../../../team/text.ts";
 import type { Revision, TaskFile } from "../../task-file.ts";
 import { act, Refused, request } from "../client.ts";
@@ -77,7 +77,7 @@ function whatWasDone({ by, type, fields }: Revision): string {
 function obstacleTo(task: Task): string | undefined {
   if (task.status === "deleted") return "It has been deleted. Copy what you need into a new task.";
   if (!isOpen(task)) return `It is now ${task.status}. Saving reopens it.`;
-  if (isWaiting(task) || task.status === "in_progress" || task.status === "planning") return undefined;
+  if (!isHandedIn(task)) return undefined;
   return "It has been handed in, and can be edited only if it is sent back. Escape closes this form and keeps your text.";
 }
 

@@ -12,7 +12,7 @@ import { Canvas } from "./canvas.tsx";
 import { isFinished, NoTasks } from "./card.tsx";
 import { byInterest, neighboursOf, shapeAround } from "./layout.ts";
 
-const LEGEND = ["blocked", "pending", "planning", "in_progress", "in_review", "completed"];
+const LEGEND = ["blocked", "pending", "planning", "in_progress", "in_review", "landing", "completed"];
 
 /** The task with exactly that id, or else those whose id and title have every word. */
 function findTasks(tasks: Card[], search: string): Card[] {

@@ -6,6 +6,7 @@ import type { Request } from "../../../team/requests/state.ts";
 import type { Card } from "../../frame.ts";
 import { act } from "../client.ts";
 import { count } from "../format.ts";
+import { OpenMerge } from "../review/merge.tsx";
 import { goTo } from "../route.ts";
 import { presentNames, useScene } from "../scene.ts";
 import { TaskActions } from "../tasks/actions.tsx";
@@ -14,7 +15,7 @@ import { Icon } from "../ui/icon.tsx";
 import { Prose, TaskLink, When } from "../ui/parts.tsx";
 import { forPeople } from "../wording.ts";
 import { Compose } from "./compose.tsx";
-import { fitsOnCard, RequestActions } from "./requests.tsx";
+import { fitsOnCard, RequestActions, RequestFacts } from "./requests.tsx";
 
 const MOST_OF_A_KIND = 20;
 const SETTLE_MS = 500;
@@ -27,10 +28,12 @@ interface ItemProps {
   text: string;
   /** The card shows all of the text, however narrow it is. */
   isWhole?: boolean;
+  /** Goes below the text. */
+  more?: ComponentChildren;
   children?: ComponentChildren;
 }
 
-function Item({ kind, from, task, time, text, isWhole, children }: ItemProps): VNode {
+function Item({ kind, from, task, time, text, isWhole, more, children }: ItemProps): VNode {
   return (
     <li class={isWhole ? "waiting whole" : "waiting"}>
       <header>
@@ -39,7 +42,10 @@ function Item({ kind, from, task, time, text, isWhole, children }: ItemProps): V
         {task && <TaskLink id={task} />}
         {time && <When time={time} />}
       </header>
-      <Prose text={text} isCode={kind === "Permission"} />
+      <div>
+        <Prose text={text} isCode={kind === "Permission"} />
+        {more}
+      </div>
       <footer class="buttons">{children}</footer>
     </li>
   );
@@ -63,6 +69,7 @@ function RequestItem({ request, position }: { request: Request; position: number
       time={time}
       text={text}
       isWhole={fitsOnCard(request)}
+      more={<RequestFacts request={request} />}
     >
       <RequestActions request={request} isMoving={settledAt !== position} />
     </Item>
@@ -79,7 +86,7 @@ function TaskItem({ card }: { card: Card }): VNode {
   );
 }
 
-const NEED_KINDS: Partial<Record<Need["kind"], string>> = { trouble: "Held up", stall: "Stalled" };
+const NEED_KINDS: Partial<Record<Need["kind"], string>> = { trouble: "Held up", stall: "Stalled", merge: "Merge" };
 
 /** A need that has no request, task or message of its own. */
 function NeedItem({ need: { kind, text, member, task_id, command } }: { need: Need }): VNode {
@@ -93,7 +100,11 @@ function NeedItem({ need: { kind, text, member, task_id, command } }: { need: Ne
       text={isRemedy ? `${text}. To raise it: ${command}` : text}
     >
       {isLaunched && <Button onClick={() => goTo({ member })}>Transcript</Button>}
-      <Opens dialog={<Compose to={member} />}>Message {member ?? "the lead"}</Opens>
+      {kind === "merge" ? (
+        <OpenMerge />
+      ) : (
+        <Opens dialog={<Compose to={member} />}>Message {member ?? "the lead"}</Opens>
+      )}
     </Item>
   );
 }

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { Report } from "../../../tools/report.ts";
 import { reportFacts, reportMarkdown, TASK_COLUMNS, taskCells } from "../../../tools/report-text.ts";
 import { useQuery, useTicks } from "../client.ts";
-import { count, plain } from "../format.ts";
+import { count, label, plain } from "../format.ts";
 import { useScene } from "../scene.ts";
 import { Button } from "../ui/controls.tsx";
 import { Empty, Problem, Status, TaskLink } from "../ui/parts.tsx";
@@ -51,7 +51,7 @@ export function ReportView(): VNode {
                     <TaskLink id={task.id} />
                   </td>
                   <td>
-                    <Status of={task.status} />
+                    <Status of={task.status}>{label(taskCells(task)[1] ?? "")}</Status>
                   </td>
                   {taskCells(task)
                     .slice(2)

@@ -1,9 +1,13 @@
 import type { VNode } from "preact";
 import type { Request } from "../../../team/requests/state.ts";
+import { USER } from "../../../team/roster/state.ts";
+import type { StandingRule } from "../../../team/runs/settings.ts";
 import { act } from "../client.ts";
+import { useScene } from "../scene.ts";
 import { Does, Opens } from "../ui/controls.tsx";
 import { Field, Form } from "../ui/form.tsx";
-import { Prose } from "../ui/parts.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { Expandable, Prose } from "../ui/parts.tsx";
 
 /** Only a request that its card shows whole can be approved with one click. */
 export function fitsOnCard({ text }: Request): boolean {
@@ -14,6 +18,32 @@ async function decide({ id, kind, member }: Request, approved: boolean, feedback
   await act("approve", { request_id: id, approved, feedback });
   if (kind === "question") return approved ? "Answered." : "Declined to answer.";
   return `${approved ? "Approved" : "Rejected"} ${member}'s ${kind === "plan" ? "plan" : "request"}.`;
+}
+
+/** What a permission request says beyond the call itself. */
+export function RequestFacts({ request: { reason, unsandboxed } }: { request: Request }): VNode | null {
+  return reason || unsandboxed ? (
+    <div class="request-facts">
+      {unsandboxed && (
+        <span class="tag" data-status="unsandboxed">
+          <Icon name="warning" /> Outside any sandbox
+        </span>
+      )}
+      {reason && <Expandable text={`Its reason: ${reason}`} />}
+    </div>
+  ) : null;
+}
+
+function AlwaysAllow({ id, rule }: { id: string; rule: StandingRule }): VNode {
+  return (
+    <Form title="Always allow this?" verb="Always allow" action={() => act("always_allow", { request_id: id })}>
+      <p>
+        From now on, every {rule.cli} teammate of this team may{" "}
+        {rule.host ? "reach this host" : "run exactly this command, outside any sandbox,"} without asking:
+      </p>
+      <Prose text={rule.host ?? rule.command ?? ""} isCode />
+    </Form>
+  );
 }
 
 interface DecisionProps {
@@ -33,12 +63,14 @@ function Decision({ request, verb, prompt }: DecisionProps): VNode {
       action={(typed) => decide(request, verb !== "Reject", typed("feedback"))}
     >
       <Prose text={text} isCode={kind === "permission"} />
+      <RequestFacts request={request} />
       <Field name="feedback" title={prompt} rows={3} required={verb === "Answer"} />
     </Form>
   );
 }
 
 export function RequestActions({ request, isMoving }: { request: Request; isMoving?: boolean }): VNode {
+  const { me } = useScene();
   return (
     <>
       {request.kind === "question" ? (
@@ -53,6 +85,9 @@ export function RequestActions({ request, isMoving }: { request: Request; isMovi
         <Opens kind="primary" dialog={<Decision request={request} verb="Approve" prompt="Anything to add" />}>
           Read and approve
         </Opens>
+      )}
+      {request.rule && me.name === USER && (
+        <Opens dialog={<AlwaysAllow id={request.id} rule={request.rule} />}>Always</Opens>
       )}
       <Opens dialog={<Decision request={request} verb="Reject" prompt="Why, or what to do instead" />}>Reject</Opens>
     </>

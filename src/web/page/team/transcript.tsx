@@ -90,6 +90,9 @@ export function TranscriptDrawer({ name }: { name: string }): VNode {
         )}
         <Entries member={name} />
         {canAct && member && member.status !== "shut_down" && <SteeringBox name={name} />}
+        <p class="hint">
+          To take over its conversation in your terminal: <code>crewline attach {name}</code>
+        </p>
       </div>
     </Dialog>
   );

@@ -53,16 +53,27 @@ export function Button(props: ButtonProps & { isBusy?: boolean; onClick(event: M
   );
 }
 
+/** The second half of a double click lands on whatever the first has put under the pointer. */
+export function isSecondClick({ detail: clicks }: MouseEvent): boolean {
+  return clicks > 1;
+}
+
 /** A button that opens a dialog. */
 export function Opens({ dialog, ...button }: ButtonProps & { dialog: ComponentChild }): VNode {
   const { ask, canAct } = useScene();
-  return <Button {...button} disabled={!canAct || button.disabled} onClick={() => ask(dialog)} />;
+  return (
+    <Button
+      {...button}
+      disabled={!canAct || button.disabled}
+      onClick={(event) => isSecondClick(event) || ask(dialog)}
+    />
+  );
 }
 
-/** A button that acts at once. The second half of a double click does nothing, whichever button it lands on. */
+/** A button that acts at once. */
 export function Does({ action, ...button }: ButtonProps & { action(): Promise<string> }): VNode {
   const { perform, isActing, canAct } = useScene();
-  const onClick = ({ detail: clicks }: MouseEvent): void => void (clicks <= 1 && perform(action));
+  const onClick = (event: MouseEvent): void => void (isSecondClick(event) || perform(action));
   return <Button {...button} disabled={!canAct || button.disabled} isBusy={isActing} onClick={onClick} />;
 }
 

@@ -3,7 +3,7 @@ import { useContext, useId, useRef, useState } from "preact/hooks";
 import { Refused } from "../client.ts";
 import { useDraft } from "../drafts.ts";
 import { useScene } from "../scene.ts";
-import { Button } from "./controls.tsx";
+import { Button, isSecondClick } from "./controls.tsx";
 import { Dialog } from "./dialog.tsx";
 import { Problem } from "./parts.tsx";
 
@@ -29,7 +29,7 @@ interface DraftFormProps {
    * `key` stays the same until the form has gone through, so that a retry can be told from a new request.
    */
   action(typed: Typed, key: string): Promise<string | undefined>;
-  onDone(): void;
+  onDone?(): void;
   /** Adds a Cancel button, which throws the draft away. */
   onCancel?(): void;
   children?: ComponentChildren;
@@ -83,7 +83,7 @@ export function DraftForm({
     draft.discard();
     tell(outcome);
     // The person may have closed this form meanwhile, and opened another.
-    if (form.isConnected) onDone();
+    if (form.isConnected) onDone?.();
   }
 
   function cancel(): void {
@@ -107,7 +107,12 @@ export function DraftForm({
       {verb && (
         <footer class="buttons">
           {onCancel && <Button onClick={cancel}>Cancel</Button>}
-          <button type="submit" class={kind} aria-busy={isRunning}>
+          <button
+            type="submit"
+            class={kind}
+            aria-busy={isRunning}
+            onClick={(event) => isSecondClick(event) && event.preventDefault()}
+          >
             {verb}
           </button>
         </footer>
