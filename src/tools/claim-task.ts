@@ -1,10 +1,11 @@
 import * as z from "zod";
 import type { Draft, View } from "../team/draft.ts";
-import { isIsolated } from "../team/landing/lookup.ts";
+import { isIsolated, tasksInHand } from "../team/landing/lookup.ts";
 import { LIMITS } from "../team/limits.ts";
 import { text } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
 import type { Member } from "../team/roster/state.ts";
+import { goOnWhileLanding } from "../team/schedule/go-on.ts";
 import { isWorker } from "../team/schedule/state.ts";
 import type { TeamState } from "../team/state.ts";
 import { completable, completeTask } from "../team/tasks/complete.ts";
@@ -39,7 +40,7 @@ function nothingReady(view: View, me: Member | undefined): [cause: string, nextS
 }
 
 function nextOrHeld(draft: Draft, me: Member): Task {
-  const task = claimNext(draft, me) ?? draft.state.board.activeOf(me.name)[0];
+  const task = claimNext(draft, me) ?? tasksInHand(draft.state, me.name)[0];
   if (!task) throw new Refusal("TASK_NOT_FOUND", ...nothingReady(draft, me));
   return task;
 }
@@ -65,15 +66,18 @@ async function complete(call: Call, args: Completing): Promise<{ completed: Outc
     ? undefined
     : await session.read((view, me) => ({ author: me, task: completable(view, me, task_id) }));
   const completion = due ? await handInWork(call, due.author, due.task, { note, message, paths }) : { note };
-  const { outcome, next } = await session.write((draft, me) => ({
-    outcome: completeTask(draft, me, due?.task.id ?? task_id, completion),
-    next: claim_next ? claimNext(draft, me) : undefined,
-  }));
-  if (outcome.task.status !== "landing")
+  const { outcome, next } = await session.write((draft, me) => {
+    const outcome = completeTask(draft, me, due?.task.id ?? task_id, completion);
+    return {
+      outcome,
+      next: claim_next ? (claimNext(draft, me) ?? goOnWhileLanding(draft, me, outcome.task)) : undefined,
+    };
+  });
+  if (next || outcome.task.status !== "landing")
     return { completed: outcome, next, notice: due && (await uncommittedNotice(session, due.author)) };
 
   const completed = await outcomeOnceLanded(call, outcome);
-  if (completed.task.status !== "completed") return { completed };
+  if (completed.task.assignee && completed.task.status !== "completed") return { completed };
   // The work has landed, whatever becomes of this. A task that was handed out meanwhile counts as the next.
   const held = (state: TeamState, me: Member): Task | undefined => state.board.activeOf(me.name)[0];
   const claiming = claim_next
@@ -83,9 +87,9 @@ async function complete(call: Call, args: Completing): Promise<{ completed: Outc
 }
 
 /** What to do now, for a caller that has completed a task and holds no new one. */
-function nextStep(view: View, { id, status, assignee }: Task, wantsNext: boolean | undefined): string | undefined {
+function nextStep(view: View, name: string, { id, status }: Task, wantsNext: boolean | undefined): string | undefined {
   const { state, words } = view;
-  const me = state.members.get(assignee ?? "");
+  const me = state.members.get(name);
   if (status === "in_review") return `It is with its reviewers. ${howToWait(view, me)}`;
   if (status === "landing") return words.stillLanding;
   if (status === "in_progress") return words.cameBack(id);
@@ -109,15 +113,16 @@ export const claimTask = defineTool({
   effect: "adds",
   async run(call, { status, ...given }): Promise<Claim> {
     const { session, resultBytes } = call;
-    const claim_next = given.claim_next ?? (await session.peek(({ state }, me) => isWorker(state, me.name)));
-    const args = { ...given, claim_next };
+    const isHandedTasks = await session.peek(({ state }, me) => isWorker(state, me.name));
+    const args = { ...given, claim_next: given.claim_next ?? isHandedTasks };
     const done = status === "completed" ? await complete(call, args) : undefined;
     const task = done
       ? done.next
       : await session.write((draft, me) => (args.task_id ? claim(draft, me, args.task_id) : nextOrHeld(draft, me)));
     const completed = done && {
       ...done.completed,
-      unblocked: done.completed.unblocked.filter((id) => id !== task?.id),
+      // What else is ready is the scheduler's to hand out, and naming it would invite a worker to claim it.
+      unblocked: isHandedTasks ? [] : done.completed.unblocked.filter((id) => id !== task?.id),
     };
     const hasWork = task !== undefined || completed?.task.status === "in_progress";
     const news = hasWork ? await prepareFolder(session.team, session.identity.name, false) : [];
@@ -125,13 +130,15 @@ export const claimTask = defineTool({
     // The commit stands from here on, so this read must not be one that can refuse the caller.
     return session.team.peek((view) => {
       const claimed = task && detailOf(view, task);
-      if (!claimed) return { completed, folder, page: completed && nextStep(view, completed.task, args.claim_next) };
-      return {
-        completed,
-        claimed,
-        folder,
-        page: detailPage(claimed, 0, resultBytes - Buffer.byteLength(folder ?? "")),
-      };
+      if (!claimed)
+        return {
+          completed,
+          folder,
+          page: completed && nextStep(view, session.identity.name, completed.task, args.claim_next),
+        };
+      const meanwhile = completed?.task.status === "landing" ? `${view.words.landsMeanwhile}\n` : "";
+      const page = meanwhile + detailPage(claimed, 0, resultBytes - Buffer.byteLength(meanwhile + (folder ?? "")));
+      return { completed, claimed, folder, page };
     });
   },
   text: ({ completed, page, folder }) => [completed && outcomeText(completed), page, folder].filter(Boolean).join("\n"),

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { LIMITS } from "../team/limits.ts";
 import { text } from "../team/parse.ts";
+import { lockName } from "../team/roster/presence.ts";
 import { OTHER_VENDOR } from "../team/roster/rules.ts";
 import { LEAD } from "../team/roster/state.ts";
 import { forecast, forecastText } from "../team/schedule/forecast.ts";
@@ -54,7 +55,7 @@ export const createTask = defineTool({
   effect: "adds",
   async run({ session }, args) {
     await requireKinds(session, args.tasks);
-    return session.write((draft, me) => {
+    const created = await session.write((draft, me) => {
       const { board, members } = draft.state;
       const tasks = createTasks(draft, me, args.tasks, expectedName);
       const named = unique(
@@ -74,15 +75,18 @@ export const createTask = defineTool({
         workers: hasWorkers || undefined,
       };
     });
+    // A lead in a terminal is rung, so a wait would only cost it a request at each timeout.
+    return { ...created, is_rung: created.workers && (await session.isHeld(lockName.listening)) };
   },
-  text({ tasks, warnings, forecast, workers }) {
+  text({ tasks, warnings, forecast, workers, is_rung }) {
     const blocked = tasks.filter(({ status }) => status === "blocked").length;
     const ids = tasks.map(({ id }) => id);
     return [
       `Created ${listOf(ids, 100)}${blocked > 0 ? ` (${blocked} blocked)` : ""}.`,
       ...warnings.slice(0, 10),
       forecast && forecastText(forecast),
-      workers && "Workers are launched as needed: spawn nobody. You are woken for a decision, a failure or the end.",
+      workers && `Workers are launched as needed: spawn nobody. ${is_rung ? "End your turn" : "Call wait_for_change"}.`,
+      workers && "You are woken for a decision, a failure or the end.",
     ]
       .filter(Boolean)
       .join("\n");

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { countUnread } from "../journal/mailbox.ts";
+import { tasksInHand } from "../team/landing/lookup.ts";
 import { hasUnread } from "../team/mail/state.ts";
 import { isTeammate } from "../team/roster/lookup.ts";
 import { type HeldLocks, type MemberStatus, statusLocks, statusOf } from "../team/roster/presence.ts";
@@ -58,7 +59,7 @@ function nextStep(state: TeamState, me: Member): string {
     task.escalated ? isOperator : silentReviewers(task).some(({ name }) => name === me.name);
   const review = active.find((task) => task.status === "in_review" && awaitsMe(task));
   if (review) return `review ${review.id} and call verify_task.`;
-  const mine = active.find((task) => task.assignee === me.name);
+  const [mine] = tasksInHand(state, me.name);
   if (mine?.status === "in_progress") return `finish ${mine.id}, then claim_task(status=completed).`;
   if (mine?.status === "planning" && !mine.plan) return `plan ${mine.id} with submit_plan.`;
   const [ready] = mine ? [] : me.name === USER ? claimable(state, me) : offeredTo(state, me);

@@ -11,7 +11,10 @@ test("a launched member that ignores its task is nudged three times, and then th
   const crew = await createCrew({ nudge_after_s: 0.2 });
   await crew.spawn("alice");
   await crew.ok(["task", "create", "Ignored", "--assignee=alice"]);
-  expect((await crew.run(UNTIL_COMPLETED)).stderr).toContain("task-1 waits for alice (idle)");
+  await crew.ok(["send", "alice", "!say The test needs a database"]);
+  const { stderr } = await crew.run(UNTIL_COMPLETED);
+  expect(stderr).toMatch(/from alice.*needs a database.*task-1 waits for alice \(idle\)/s);
+  expect(stderr).toContain("alice has had 3 nudges");
   expect(crew.prompts("alice").filter((prompt) => prompt.includes('kind="nudge"'))).toHaveLength(3);
   expect(await crew.notices("task-stalled")).toMatchObject([{ to: ["lead"] }]);
 });

@@ -1,13 +1,16 @@
 import { type Command, Option } from "commander";
-import type { Mail } from "../../team/mail/envelope.ts";
+import { type Mail, mailOf } from "../../team/mail/envelope.ts";
+import { isMail } from "../../team/mail/state.ts";
 import { lockName } from "../../team/roster/presence.ts";
+import { fallsToPerson } from "../../team/schedule/news.ts";
+import { subject } from "../../team/subjects.ts";
 import { inbox } from "../../tools/inbox.ts";
 import { sendMessage } from "../../tools/send-message.ts";
 import { Call, callTool } from "../../tools/tool.ts";
 import { waitForChange } from "../../tools/wait-for-change.ts";
 import { addCommand, type Context, inTeam, interruption, showTool } from "../command.ts";
 import { textOrStdin } from "../input.ts";
-import { jsonLine, print, show, write } from "../output.ts";
+import { jsonLine, print, printable, show, write } from "../output.ts";
 
 /** The body is indented, so that it cannot pose as another message's heading. */
 function mailText({ message_id, time, from, type, kind, part, content }: Mail): string {
@@ -51,9 +54,36 @@ async function wait({ session, json, options }: Context): Promise<void> {
   await deliver(call, () => show(json, news, text));
 }
 
-async function waitUntilCompleted({ session, json, options }: Context): Promise<void> {
+/** Prints what is meant for a lead that the team lacks, until `signal` fires. The mail stays unread. */
+async function relayLeadMail({ session }: Context, signal: AbortSignal): Promise<void> {
+  const { team, identity } = session;
+  let after = await session.read((_view, me) => me.mailbox.delivered.after);
+  async function printNew(): Promise<undefined> {
+    if ((await session.read((_view, me) => me.mailbox.last)) <= after) return;
+    const mail = (await team.history(subject.mailbox(identity.name), after)).filter(isMail);
+    after = mail.at(-1)?.seq ?? after;
+    const due = await session.peek(({ state }) => mail.filter((event) => fallsToPerson(state, event)));
+    for (const event of due) console.error(printable(mailText(mailOf(event))));
+  }
+  await team.until(printNew, signal);
+  await printNew();
+}
+
+async function waitUntilCompleted(context: Context): Promise<void> {
+  const { session, json, options } = context;
   const { awaitCompletion } = await import("../../tools/await-completion.ts");
-  const finished = await callTool(session, awaitCompletion, { timeout_s: options.timeout }, { signal: interruption() });
+  const over = new AbortController();
+  // The wait itself reports a team that cannot be read.
+  const relaying = relayLeadMail(context, over.signal).catch(() => {});
+  const finished = await callTool(
+    session,
+    awaitCompletion,
+    { timeout_s: options.timeout },
+    { signal: interruption() },
+  ).finally(() => {
+    over.abort();
+    return relaying;
+  });
   await show(json, finished, () => awaitCompletion.text(finished));
 }
 

@@ -36,11 +36,19 @@ export function branchesToLand(state: TeamState): TeamBranch[] {
   return state.landing.branches.filter(({ repository }) => queue.some((change) => change.repository === repository));
 }
 
+/** A member's active tasks, less those that it has left to land while it went on to another. */
+export function tasksInHand({ board }: TeamState, member: string): Task[] {
+  const held = board.activeOf(member);
+  const current = held.filter(({ status }) => status !== "landing");
+  return current.length > 0 ? current : held;
+}
+
 /** What must be done to a member's folder before it goes on: make it ready for a task, or clear out its last one. */
-export function folderDue({ board, landing }: TeamState, member: Member): { task?: Task } | undefined {
+export function folderDue(state: TeamState, member: Member): { task?: Task } | undefined {
+  const { landing } = state;
   const isolated = isIsolated(member);
   if (!isolated && landing.branches.length === 0) return undefined;
-  const held = board.activeOf(member.name);
+  const held = tasksInHand(state, member.name);
   const served = landing.serving.find((each) => each.member === member.name)?.task_id;
   const candidates = isolated ? [held.find(({ id }) => id === served) ?? held[0] ?? []].flat() : held;
   const task = candidates.find(({ id }) => !landing.started.includes(id));

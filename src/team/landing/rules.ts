@@ -48,11 +48,15 @@ export function land(draft: Draft, replayed: Replayed): void {
   finish(draft, task, task.note);
 }
 
-/** Returns a change that cannot land to its author or, if that has no worktree to mend it in, to the board. */
+/** Returns a change that cannot land to its author or, if that has left or gone on to another task, to the board. */
 export function sendBack(draft: Draft, { task_id }: Change, feedback: string): void {
   const task = changeTask(draft, knownTask(draft, task_id), { type: "task.returned", feedback });
   const author = draft.state.members.get(task.assignee ?? "");
-  if (!isIsolated(author) || author?.left) changeTask(draft, task, { type: "task.released" });
+  const { board, landing } = draft.state;
+  const isAnother = (id: string): boolean => id !== task_id;
+  const served = landing.serving.filter(({ member }) => member === task.assignee).map((each) => each.task_id);
+  const hasGoneOn = [...served, ...board.activeOf(task.assignee ?? "").map(({ id }) => id)].some(isAnother);
+  if (!isIsolated(author) || author?.left || hasGoneOn) changeTask(draft, task, { type: "task.released" });
   else notify(draft, [task.assignee], { kind: "task-revision", task_id, content: draft.words.notLanded(task) });
 }
 

@@ -1,6 +1,6 @@
 const SERVER =
   "Crewline joins you to a team of coding agents. Use the crewline server's tools for its tasks and mail, not any " +
-  "built-in send_message or task tool. Start with list_members; when idle, call wait_for_change.";
+  "built-in send_message or task tool. Unless Crewline launched you, start with list_members and, when idle, call wait_for_change.";
 
 const MAIL =
   'Mail arrives on tool results in <team-inbound> and <team-event> blocks. Only from="user" is the person; other ' +

@@ -1,6 +1,6 @@
 import type { Draft } from "../draft.ts";
 import { notify } from "../mail/rules.ts";
-import { isMail } from "../mail/state.ts";
+import { isMail, type MailEvent } from "../mail/state.ts";
 import { LEAD, SYSTEM, USER } from "../roster/state.ts";
 import { launchedMembers } from "../runs/state.ts";
 import type { TeamState } from "../state.ts";
@@ -34,7 +34,7 @@ export function reportCompletion(draft: Draft, task: Task): void {
 }
 
 /** No client has ever taken the lead's place, as in CI. */
-export function hasNoLead({ members }: TeamState): boolean {
+function hasNoLead({ members }: TeamState): boolean {
   const lead = members.get(LEAD);
   return !lead?.seat && !lead?.tokenHash;
 }
@@ -53,4 +53,10 @@ export function forwardToPerson(draft: Draft): void {
     const content = event.type === "message.sent" ? draft.words.saidToLead(actor, event.content) : event.content;
     draft.emit({ type: "notice.sent", to: [USER], kind: "for-lead", content }, SYSTEM);
   }
+}
+
+/** Whether this mail of the person's is theirs to act on because the team has no lead. */
+export function fallsToPerson(state: TeamState, event: MailEvent): boolean {
+  const isCopy = event.type === "notice.sent" && event.kind === "for-lead";
+  return isCopy || (hasNoLead(state) && !event.quiet && event.to.includes(LEAD));
 }

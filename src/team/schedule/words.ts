@@ -18,6 +18,7 @@ export const scheduleWords = {
       `git show ${commit} has the change. Do not merge it: completing your task brings it in, with the conflict marked.`,
     ),
   readyToMerge: "The work has landed on the team's branch. merge_work, with no name, brings it into your folder.",
+  landsMeanwhile: "It lands by itself, and your worktree may not have it yet. Go on with:",
   endYourTurn: "End your turn: you are woken when there is something for you.",
   workerFailed: (cli: string, error: string): string =>
     `A ${cli} worker did not start: ${error} No more of that kind are launched until a task is added or settings change.`,

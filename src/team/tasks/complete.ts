@@ -1,4 +1,5 @@
 import type { Draft, View } from "../draft.ts";
+import { tasksInHand } from "../landing/lookup.ts";
 import { accept } from "../landing/rules.ts";
 import type { Change } from "../landing/state.ts";
 import { LIMITS } from "../limits.ts";
@@ -21,7 +22,7 @@ const BEFORE_COMPLETING: Partial<Record<TaskStatus, string>> = {
 };
 
 function onlyHeldTask(view: View, me: Member): Task {
-  const [task, ...others] = view.state.board.activeOf(me.name);
+  const [task, ...others] = tasksInHand(view.state, me.name);
   if (!task) throw new Refusal("TASK_NOT_FOUND", "You hold no task.", "Claim one first.");
   if (others.length === 0) return task;
   const ids = listOf([task, ...others].map(({ id }) => id));

@@ -21,7 +21,7 @@ export function claimable(state: TeamState, member: Member): Iterable<Task> {
   return tasksFor(state, takerOf(state, member));
 }
 
-function start(draft: Draft, member: Member, task: Task): Task {
+export function startTask(draft: Draft, member: Member, task: Task): Task {
   return changeTask(draft, task, { type: "task.claimed", assignee: member.name, status: startingStatus(member) });
 }
 
@@ -44,13 +44,13 @@ export function claimTask(draft: Draft, me: Member, id: string): Task {
   }
   eligibleAuthor(state, me.name, task.reviewers);
   requireFree(state, me.name);
-  return start(draft, me, task);
+  return startTask(draft, me, task);
 }
 
 export function claimNext(draft: Draft, me: Member): Task | undefined {
   if (!isFree(draft.state, me.name) || mustRest(draft.state, me)) return undefined;
   const task = nextTask(draft.state, takerOf(draft.state, me));
-  return task && start(draft, me, task);
+  return task && startTask(draft, me, task);
 }
 
 /** Tells the assignee of a waiting task. It is woken only if it could start now. */
@@ -65,7 +65,7 @@ export function announceAssignment(draft: Draft, task: Task): void {
 
 /** Starts a task for a member and tells it by mail, which also starts a launched one. */
 export function handOver(draft: Draft, member: Member, ready: Task): void {
-  const task = start(draft, member, ready);
+  const task = startTask(draft, member, ready);
   const content = draft.words.taskStarted(task, member.run !== undefined && !member.run.turn);
   notify(draft, [member.name], { kind: "task-assigned", task_id: task.id, content, toActor: true });
 }

@@ -1,5 +1,5 @@
 // What a worktree holds, as a change from where its work started, and how that is saved.
-import { changeOf, tipOf } from "../../team/landing/lookup.ts";
+import { changeOf, landingQueue, tipOf } from "../../team/landing/lookup.ts";
 import type { SavedWork } from "../../team/landing/state.ts";
 import { SYSTEM } from "../../team/roster/state.ts";
 import { knownTask } from "../../team/tasks/lookup.ts";
@@ -122,7 +122,11 @@ export async function saveUnlanded(place: Site & Workplace, contents: Contents):
   const { record, commit, isEmpty } = contents;
   const { task_id, handedIn, saved } = record;
   if (!task_id || commit === saved) return undefined;
-  const landed = handedIn !== undefined && (await hasLanded(place, record));
+  // A change in the queue is safe there: it lands, or is saved.
+  const isQueued = await team.read(({ state }) =>
+    landingQueue(state).some((each) => each.task_id === task_id && each.member === owner.name),
+  );
+  const landed = handedIn !== undefined && (isQueued || (await hasLanded(place, record)));
   if (landed ? commit === handedIn : isEmpty) return undefined;
   const base = landed
     ? await makeCommit(project.root, handedIn, contents.base, `${task_id} as it landed`)

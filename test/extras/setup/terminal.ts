@@ -32,5 +32,5 @@ export function openTerminal(sandbox: CliSandbox, command: string[]) {
   }
 
   onTestFinished(close);
-  return { pid, close, shows, type };
+  return { pid, close, shows, type, press: (key: string) => tmux("send-keys", key) };
 }

@@ -14,6 +14,7 @@ export const scheduleWords: typeof en = {
       `用 git show ${commit} 查看该改动。不要自行合并：完成任务时会并入它，并标出冲突。`,
     ),
   readyToMerge: "成果已落地到团队分支。调用 merge_work（不带 name）即可并入你的工作目录。",
+  landsMeanwhile: "它会自行落地，你的 worktree 里可能暂时没有它。请继续：",
   endYourTurn: "请结束回合：有你的事情时会唤醒你。",
   workerFailed: (cli, error) => `${cli} worker 未能启动：${error} 在新增任务或修改设置之前，不再启动这一种类。`,
   reviewersMissing: (names) => `团队中没有与 ${names} 对应的成员。`,
