@@ -20,3 +20,8 @@ export function leaveReaper(): void {
   reaper.on("error", (error) => console.error(error.message)).unref();
   process.once("exit", (code) => code === 0 && reaper.kill("SIGKILL"));
 }
+
+/** For a process that has a guard of its own over all its trees. */
+export function forgoReaper(): void {
+  isLeft = true;
+}

@@ -45,7 +45,7 @@ async function recentSteps(team: TeamJournal, name: string, project: string, sin
 }
 
 async function editsOf(team: TeamJournal, member: Launched): Promise<string> {
-  if (member.run.ssh) return "";
+  if (member.run.ssh && !member.run.isolation) return "";
   const { describeEdits } = await import("../worktrees/edits-so-far.ts");
   // Outside git there is no diff, and the rest of the note is still worth having.
   const edits = await describeEdits(team, member).catch(() => "");

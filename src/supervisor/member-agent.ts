@@ -61,18 +61,25 @@ async function awaitTools(team: TeamJournal, { name, run }: Launched, signal: Ab
   }
 }
 
-type Workplace = Pick<SessionOptions, "cwd" | "project" | "writableRoots" | "env"> & { worktree?: WorktreeFacts };
+type Workplace = Pick<SessionOptions, "cwd" | "project" | "writableRoots" | "env" | "remote"> & {
+  worktree?: WorktreeFacts;
+};
 
 export async function workplaceOf(
   team: TeamJournal,
   { name, run }: Launched,
   signal?: AbortSignal,
 ): Promise<Workplace> {
-  if (run.ssh) return { cwd: run.cwd };
-  const { readyWorktree, reviewRoots } = await import("../worktrees/workplace.ts");
+  if (run.ssh && !run.isolation) return { cwd: run.cwd, remote: run.ssh };
+  const { readyRemoteWorktree, readyWorktree, reviewRoots } = await import("../worktrees/workplace.ts");
+  const atTip = !run.hasStarted && (await team.peek(({ state }) => state.board.activeOf(name).length === 0));
+  if (run.ssh) {
+    const { base, port, ...there } = await readyRemoteWorktree(team, run.project, name, run.ssh, { atTip, signal });
+    const remote = { host: run.ssh.host, cwd: there.cwd, env: { CREWLINE_PORT: String(port) } };
+    return { ...there, remote, worktree: { base, port } };
+  }
   const forReviews = await reviewRoots(team.name, run.project, name);
   if (!run.isolation) return { cwd: run.cwd, writableRoots: forReviews };
-  const atTip = !run.hasStarted && (await team.peek(({ state }) => state.board.activeOf(name).length === 0));
   const { cwd, writableRoots, env, base, port } = await readyWorktree(team, run.project, name, { atTip, signal });
   return { cwd, project: run.project, writableRoots: [...writableRoots, ...forReviews], env, worktree: { base, port } };
 }
@@ -92,9 +99,9 @@ type Wiring = Pick<SessionOptions, "readOnly" | "meter" | "write" | "onEvent" | 
 
 /** Starts a member's CLI in its folder, briefed and with the team's tools connected. */
 export async function startMemberAgent(team: TeamJournal, member: Launched, wiring: Wiring): Promise<AgentSession> {
-  const { cli, model, effort, endpoint, conversation: resume, fork, bridged, ssh } = member.run;
+  const { cli, model, effort, endpoint, conversation: resume, fork, bridged } = member.run;
   const { token, ...options } = wiring;
-  const { worktree, ...workplace } = await workplaceOf(team, member, wiring.signal);
+  const { worktree, remote, ...workplace } = await workplaceOf(team, member, wiring.signal);
   const { settings, brief } = await team.peek((view) => ({
     settings: view.state.settings,
     brief: briefOf(view, team.name, member, worktree),
@@ -102,7 +109,7 @@ export async function startMemberAgent(team: TeamJournal, member: Launched, wiri
   const server = await serverOf(team, member, token, settings.check_timeout_s);
   const { name, timeoutSeconds } = server;
   const tools = bridged ? undefined : { name, timeoutSeconds, headers: { Authorization: `Bearer ${token}` } };
-  const launch = { cli, model, effort, endpoint, resume, fork, brief, server, remote: ssh && { ...ssh, tools } };
+  const launch = { cli, model, effort, endpoint, resume, fork, brief, server, remote: remote && { ...remote, tools } };
   const session = await startSession(team, { ...options, ...launch, ...workplace, owner: member.name });
   try {
     if (!bridged && !session.hasTools) await awaitTools(team, member, wiring.signal);

@@ -201,7 +201,7 @@ export class MemberController {
   /** Ends what an earlier supervisor left running. Nobody saw how its turn ended, so that turn's mail is sent again. */
   async #recover({ ssh, cli, cwd, project }: Run, tree: ProcessTree, graceMs: number): Promise<void> {
     await endProcessTree(tree, graceMs);
-    if (ssh) await (await import("../agents/ssh/link.ts")).awaitLapse();
+    if (ssh) await (await import("../process/ssh/link.ts")).awaitLapse();
     await this.#write((draft, member) => {
       if (member.run.tree?.mark !== tree.mark) return;
       endTurn(draft, member, { outcome: member.run.order ? "interrupted" : "cut", isDurable: false, usage: NO_USAGE });

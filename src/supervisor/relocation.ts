@@ -1,15 +1,19 @@
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { isAbsolute, join, relative, sep } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { locateJournal } from "../journal/location.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { updateBranch } from "../team/landing/rules.ts";
 import { SYSTEM } from "../team/roster/state.ts";
 import { ofRun } from "../team/runs/orders.ts";
 import { type Relocation, relocate } from "../team/runs/relocate.ts";
-import { type Home, launchedMembers, type Run } from "../team/runs/state.ts";
+import { type Home, type Launched, launchedMembers, type Run } from "../team/runs/state.ts";
 import { supervisorLock } from "../team/runs/status.ts";
 import { homeOf, isHome, isRenamedHost } from "./home.ts";
+
+const OLD_SUPERVISOR_MS = 30_000;
+const POLL_MS = 50;
 
 /** Where `folder` is now, if it went along with a journal that went from one path to the other. */
 function follow(folder: string, from: string, to: string): string {
@@ -35,6 +39,17 @@ function relocationOf(run: Pick<Run, "project">, from: Home, here: Home): Reloca
   return { project, isCopy: !isGone, isRenamed };
 }
 
+/** The supervisors' locks that are held. One whose journal has moved from under it is about to end, and is waited for. */
+async function supervisorsLeft(team: TeamJournal, members: Launched[], home: Home | undefined): Promise<Set<string>> {
+  const hasMoved = home !== undefined && isAbsolute(home.journal) && !existsSync(home.journal);
+  const deadline = performance.now() + (hasMoved ? OLD_SUPERVISOR_MS : 0);
+  for (;;) {
+    const held = await team.store.held(members.map(({ run }) => supervisorLock(run)));
+    if (held.size === 0 || performance.now() >= deadline) return held;
+    await sleep(POLL_MS);
+  }
+}
+
 /**
  * Records where the team is, and brings its launched members along if that or this host's name has changed.
  * Resolves to false if the team has moved while a supervisor still runs it from the old place.
@@ -45,7 +60,7 @@ export async function settleIn(team: TeamJournal): Promise<boolean> {
     members: launchedMembers(state),
     home: state.runtime.home,
   }));
-  const held = await team.store.held(members.map(({ run }) => supervisorLock(run)));
+  const held = await supervisorsLeft(team, members, home);
   if (home && !isHome(home, here) && held.size > 0) return false;
   const moves = new Map<number, Relocation>();
   const renamed = new Set<number>();

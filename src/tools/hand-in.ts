@@ -1,4 +1,5 @@
 // Getting a task's work through the check, wherever it was done. No lock is held meanwhile.
+import { isThisHost } from "../supervisor/home.ts";
 import { isIsolated } from "../team/landing/lookup.ts";
 import type { Member } from "../team/roster/state.ts";
 import { type Check, checkFor } from "../team/tasks/check.ts";
@@ -25,7 +26,8 @@ export async function handInWork(call: Call, author: Member, task: Task, given: 
   const { session, signal } = call;
   const passed = await session.peek(({ state }) => checkFor(state, task));
   if (isIsolated(author)) {
-    session.requireHost("hand in a worktree");
+    // One that this host launched over ssh calls over HTTP, but its mirror is here and its check runs there.
+    if (!author.run?.ssh || !isThisHost(session.team, author.run)) session.requireHost("hand in a worktree");
     const { handIn } = await import("../worktrees/landing/hand-in.ts");
     return { ...(await handIn(session.team, author, task, given, signal)), passed };
   }

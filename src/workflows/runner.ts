@@ -31,7 +31,7 @@ async function begin(session: Session, options: RunOptions): Promise<{ run: Atte
   const workflow_id = earlier?.workflow_id ?? `wf-${randomBytes(4).toString("hex")}`;
   const args = earlier && options.args.length === 0 ? earlier.args : options.args;
   // It is kept until the journal is closed.
-  const hold = await team.store.tryLock(workflowLock(workflow_id));
+  const hold = await team.store.tryLock(workflowLock(workflow_id), { isTemporary: true });
   if (!hold)
     throw new Refusal("WORKFLOW_RUNNING", `Run ${workflow_id} is still under way.`, "Wait for it, or stop it.");
   await session.write((draft) => draft.emit({ type: "workflow.started", workflow_id, name, file, cwd, args }));

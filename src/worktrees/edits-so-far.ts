@@ -4,14 +4,18 @@ import { listOf } from "../team/text.ts";
 import { openCheckout } from "./checkout.ts";
 import { diffOf } from "./commits.ts";
 import { git, statusOf } from "./git.ts";
-import { peekContents } from "./landing/contents.ts";
+import { withContents } from "./landing/contents.ts";
 import { siteOf } from "./landing/site.ts";
 
 /** The unlanded work in a member's folder, as text. Of the shared folder's new files it gives only the names. */
 export async function describeEdits(team: TeamJournal, member: Launched): Promise<string> {
   if (member.run.isolation) {
     const place = await siteOf(team, member);
-    return peekContents(place, {}, (contents) => diffOf(place.project.root, contents));
+    return withContents(
+      place,
+      () => ({}),
+      (contents) => diffOf(place.project.root, contents),
+    );
   }
   const { root } = await openCheckout(member.run.cwd);
   const { untracked } = await statusOf(root, "normal");

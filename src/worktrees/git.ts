@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { devNull } from "node:os";
-import { text } from "node:stream/consumers";
+import { buffer, text } from "node:stream/consumers";
 import { messageOf, Refusal } from "../team/refusal.ts";
 import { excerpt, unique } from "../team/text.ts";
 
@@ -24,7 +24,9 @@ const INSTALL_GIT = "Install git 2.38 or later.";
 
 export interface GitOptions {
   env?: Record<string, string>;
-  input?: string;
+  input?: string | Buffer;
+  /** For output that is not text. */
+  encoding?: "base64";
   /** Ends git, and the filters that it runs. With a signal, git is out of reach of the terminal's Ctrl-C. */
   signal?: AbortSignal;
 }
@@ -70,14 +72,14 @@ export async function attempt(cwd: string, args: readonly string[], options: Git
   const end = (): unknown => child.pid && child.exitCode === null && process.kill(detached ? -child.pid : child.pid);
   signal?.addEventListener("abort", end);
   child.stdin.on("error", () => {}).end(input);
-  const [[code], stdout, stderr] = await Promise.all([once(child, "exit"), text(child.stdout), text(child.stderr)])
+  const [[code], stdout, stderr] = await Promise.all([once(child, "exit"), buffer(child.stdout), text(child.stderr)])
     .catch((error) =>
       Promise.reject(failure(args, messageOf(error), error.code === "ENOENT" ? INSTALL_GIT : undefined)),
     )
     .finally(() => signal?.removeEventListener("abort", end));
   if (code === USAGE_ERROR) throw failure(args, stderr.split("\n")[0] ?? "", INSTALL_GIT);
   if (code === null) throw failure(args, "it was interrupted", "Try again.");
-  return { code, stdout, stderr };
+  return { code, stdout: stdout.toString(options.encoding), stderr };
 }
 
 /** Runs git and returns what it printed, less the last line break. */

@@ -5,6 +5,7 @@ import { changedFiles } from "./commits.ts";
 import { git } from "./git.ts";
 import { type WorktreeRecord, writeRecord } from "./record.ts";
 import { setRef } from "./refs.ts";
+import { push } from "./remote/near.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { branchOf, type Workplace } from "./worktree.ts";
 
@@ -13,15 +14,17 @@ import { branchOf, type Workplace } from "./worktree.ts";
  * Whatever differs from that commit ends up staged. The caller has the worktree's lock, and has saved what would be lost.
  */
 export async function moveWorktree(
-  { project, worktree, owner }: Workplace,
+  place: Workplace,
   { tree: from, index }: Snapshot,
   to: string,
   record: WorktreeRecord,
   head = record.start,
 ): Promise<string[]> {
+  const { project, worktree, owner, far } = place;
   const { root, gitDirectory } = worktree;
   const ref = `refs/heads/${branchOf(owner)}`;
   writeRecord(project, owner, { ...record, moving: { from, to } });
+  if (far) await push({ ...place, far }, head, from, to);
   const files = from === to ? [] : await changedFiles(root, { base: from, commit: to });
   if (files.length > 0) {
     await git(root, ["read-tree", "--reset", "-u", "--no-sparse-checkout", from, to], {

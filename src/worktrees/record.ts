@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Checkout } from "./checkout.ts";
+import type { FarPlace } from "./remote/protocol.ts";
 
 /** Whose worktree is meant. The name need not be a roster member's. */
 export interface Owner {
@@ -26,23 +27,40 @@ export interface WorktreeRecord {
   moving?: { from: string; to: string };
 }
 
-function pathOf({ commonDirectory }: Checkout, { team, name }: Owner): string {
-  return join(commonDirectory, "crewline", "worktrees", team, `${name}.json`);
+function pathOf({ commonDirectory }: Checkout, { team, name }: Owner, extension = "json"): string {
+  return join(commonDirectory, "crewline", "worktrees", team, `${name}.${extension}`);
+}
+
+function read<T>(path: string): T | undefined {
+  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
+}
+
+function write(path: string, value: object): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.new`, JSON.stringify(value), { flush: true });
+  renameSync(`${path}.new`, path);
 }
 
 /** A worktree made by Crewline 0.1 has none. */
 export function readRecord(project: Checkout, owner: Owner): WorktreeRecord | undefined {
-  const path = pathOf(project, owner);
-  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
+  return read(pathOf(project, owner));
 }
 
 export function writeRecord(project: Checkout, owner: Owner, record: WorktreeRecord): void {
-  const path = pathOf(project, owner);
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.new`, JSON.stringify(record), { flush: true });
-  renameSync(`${path}.new`, path);
+  write(pathOf(project, owner), record);
 }
 
 export function removeRecord(project: Checkout, owner: Owner): void {
   rmSync(pathOf(project, owner), { force: true });
+  writeFarPlace(project, owner, undefined);
+}
+
+/** Where the owner works, if on another host. */
+export function readFarPlace(project: Checkout, owner: Owner): FarPlace | undefined {
+  return read(pathOf(project, owner, "remote"));
+}
+
+export function writeFarPlace(project: Checkout, owner: Owner, far: FarPlace | undefined): void {
+  if (far) write(pathOf(project, owner, "remote"), far);
+  else rmSync(pathOf(project, owner, "remote"), { force: true });
 }

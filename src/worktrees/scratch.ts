@@ -25,9 +25,15 @@ export async function checkOutClean(project: Checkout, path: string, { base, com
   let checkout = known && isWhole(known) ? await openWorktree(project, path).catch(() => undefined) : undefined;
   checkout ??= await exclusively(project, async () => {
     await discard(project, path);
-    await addWorktree(project, path, "--detach", base);
+    await addWorktree(project, path, ["--detach", base]);
     return openWorktree(project, path);
   });
+  await makeClean(checkout, commit);
+  return checkout;
+}
+
+export async function makeClean(checkout: Checkout, commit: string): Promise<void> {
+  const { root: path } = checkout;
   for (const name of ["index.lock", "HEAD.lock"]) rmSync(join(checkout.gitDirectory, name), { force: true });
   const spared = broughtIn(checkout).map((each) => `--exclude=/${each.replace(/[\\*?[ ]/g, "\\$&")}`);
   // In a sparse checkout, this also writes the changed files that lie outside the cone.
@@ -36,7 +42,6 @@ export async function checkOutClean(project: Checkout, path: string, { base, com
     git(path, ["update-ref", "--no-deref", "HEAD", commit]),
     git(path, ["clean", "-ffdxq", ...spared]),
   ]);
-  return checkout;
 }
 
 /** Lends the first worktree for checks that nobody is using. There are as many as have ever been needed at once. */

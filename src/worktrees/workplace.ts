@@ -1,11 +1,13 @@
 // A worktree as the agent that is launched into it needs it.
 
 import type { TeamJournal } from "../journal/team-journal.ts";
+import type { Remote } from "../team/runs/state.ts";
 import { openCheckout } from "./checkout.ts";
 import { openBranch } from "./landing/branch.ts";
 import { cleanUpWorktrees, type Surveyed } from "./landing/clean-up.ts";
-import { openSite } from "./landing/site.ts";
+import { openSite, type Site } from "./landing/site.ts";
 import { syncWorktree } from "./landing/start.ts";
+import { placeOn, warmUpThere } from "./remote/near.ts";
 import { reviewFolder } from "./scratch.ts";
 import { portOf, portVariable, warmUp } from "./warm/index.ts";
 import { type PreparedWorktree, prepareWorktree } from "./worktree.ts";
@@ -17,22 +19,53 @@ export interface ReadyWorktree extends PreparedWorktree {
   env: NodeJS.ProcessEnv;
 }
 
-/** Makes or finds the worktree of this name, with its dependencies. With `atTip`, it is brought to the team branch's tip. */
+interface Readying {
+  /** Bring it to the team branch's tip. */
+  atTip?: boolean;
+  signal?: AbortSignal;
+}
+
+/** Makes or finds the worktree of this name: on this host, or on `remote` with a mirror here. */
+async function placeWorktree(
+  team: TeamJournal,
+  folder: string,
+  name: string,
+  { atTip, signal }: Readying,
+  remote?: Remote,
+): Promise<Site & PreparedWorktree & { base: string }> {
+  const site = await openSite(team, folder, signal);
+  // This comes first, since it brings the worktrees of version 0.1 up to date.
+  await openBranch(site);
+  const place = { ...(await prepareWorktree(folder, { team: team.name, name })), ...site };
+  if (remote || place.far) place.far = await placeOn(place, remote);
+  if (atTip) await syncWorktree(place, undefined, true);
+  return { ...place, base: (await openBranch(site)).base_branch };
+}
+
+/** The worktree of this name, with its dependencies. */
 export async function readyWorktree(
   team: TeamJournal,
   folder: string,
   name: string,
-  { atTip = false, signal }: { atTip?: boolean; signal?: AbortSignal } = {},
+  options: Readying = {},
 ): Promise<ReadyWorktree> {
-  const site = await openSite(team, folder, signal);
-  // This comes first, since it brings the worktrees of version 0.1 up to date.
-  await openBranch(site);
-  const prepared = await prepareWorktree(folder, { team: team.name, name });
-  const { worktree } = prepared;
-  if (atTip) await syncWorktree({ ...prepared, ...site }, undefined, true);
-  await warmUp(team, site.project, worktree, signal);
-  const { base_branch: base } = await openBranch(site);
-  return { ...prepared, base, port: portOf(worktree), env: { ...process.env, ...portVariable(worktree) } };
+  const place = await placeWorktree(team, folder, name, options);
+  const { project, worktree } = place;
+  await warmUp(team, project, worktree, options.signal);
+  return { ...place, port: portOf(worktree), env: { ...process.env, ...portVariable(worktree) } };
+}
+
+/** `readyWorktree`, on another host. The paths and the port are that host's. */
+export async function readyRemoteWorktree(
+  team: TeamJournal,
+  folder: string,
+  name: string,
+  remote: Remote,
+  options: Readying,
+): Promise<Pick<ReadyWorktree, "cwd" | "writableRoots" | "base" | "port"> & { project: string }> {
+  const { far, base, ...place } = await placeWorktree(team, folder, name, options, remote);
+  if (!far) throw new Error(`${name} has no place on ${remote.host}`);
+  return { ...(await warmUpThere(place, far)), base };
 }
 
 /** Where a member gets copies of the changes that it reviews. Outside git there is no such folder. */

@@ -6,9 +6,10 @@ import { basename, dirname, join, resolve } from "node:path";
 import { Refusal } from "../team/refusal.ts";
 import { type Checkout, exclusively, openCheckout, withLock } from "./checkout.ts";
 import { attempt, commitOf, entries, git, headOf } from "./git.ts";
-import { type Owner, removeRecord, writeRecord } from "./record.ts";
+import { type Owner, readFarPlace, removeRecord, writeFarPlace, writeRecord } from "./record.ts";
 import { refPart } from "./refs.ts";
 import { claimWorktrees } from "./relocation.ts";
+import type { FarPlace } from "./remote/protocol.ts";
 
 /** Git's lock on a worktree until it is whole. One that still has it was left by a crash, and was never used. */
 const PREPARING = "crewline is preparing it";
@@ -30,6 +31,8 @@ export interface Workplace {
   project: Checkout;
   worktree: Checkout;
   owner: Owner;
+  /** Set if its owner works on another host. This worktree is then a mirror of the one there. */
+  far?: FarPlace;
 }
 
 export interface PreparedWorktree extends Pick<Worktree, "path" | "branch">, Workplace {
@@ -92,7 +95,7 @@ export function withWorktreeLock<T>(
 }
 
 /** Outside the project, where its tools do not scan it, `git status` does not list it and `git clean` cannot reach. */
-export function folderFor({ commonDirectory }: Checkout, kind: "worktrees" | "scratch", clone = 0): string {
+export function folderFor({ commonDirectory }: Checkout, kind: "worktrees" | "scratch" | "remote", clone = 0): string {
   const home = resolve(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "crewline", kind);
   const label = basename(commonDirectory.replace(/[\\/]?\.git$/, ""));
   return join(
@@ -117,9 +120,15 @@ export async function discard({ root }: Checkout, path: string): Promise<void> {
 }
 
 /** Adds a worktree of a branch or, with `--detach`, of a commit. The caller holds `exclusively`. */
-export async function addWorktree(project: Checkout, path: string, ...what: string[]): Promise<void> {
+export async function addWorktree(
+  project: Checkout,
+  path: string,
+  what: string[],
+  finish?: () => Promise<void>,
+): Promise<void> {
   try {
     await git(project.root, ["worktree", "add", "--quiet", "--lock", "--reason", PREPARING, path, ...what]);
+    await finish?.();
     await git(project.root, ["worktree", "unlock", path]);
   } catch (error) {
     await discard(project, path);
@@ -134,12 +143,12 @@ export function isWhole({ path, lock }: Omit<Listed, "head">): boolean {
 async function add(project: Checkout, owner: Owner): Promise<void> {
   const { root } = project;
   const branch = branchOf(owner);
-  if (await commitOf(root, `refs/heads/${branch}`)) return addWorktree(project, freePath(project, owner), branch);
+  if (await commitOf(root, `refs/heads/${branch}`)) return addWorktree(project, freePath(project, owner), [branch]);
   const { commit } = await headOf(root);
   writeRecord(project, owner, { start: commit });
   // With an upstream, a teammate's `git push` could move the person's branch.
   await git(root, ["branch", "--no-track", branch, commit]);
-  await addWorktree(project, freePath(project, owner), branch).catch(async (error) => {
+  await addWorktree(project, freePath(project, owner), [branch]).catch(async (error) => {
     await removeBranch(project, owner);
     throw error;
   });
@@ -170,6 +179,8 @@ export async function prepareWorktree(projectFolder: string, owner: Owner): Prom
     const before = await findWorktree(project, owner);
     const isNew = !before || !isWhole(before);
     if (isNew && before) await discard(project, before.path);
+    // In a copy of the project, the folders on another host are still the original's.
+    if (!before) writeFarPlace(project, owner, undefined);
     if (isNew) await add(project, owner);
     const found = isNew ? await findWorktree(project, owner) : before;
     if (!found) throw new Error(`Git does not list the worktree of ${owner.name}`);
@@ -177,6 +188,16 @@ export async function prepareWorktree(projectFolder: string, owner: Owner): Prom
     const worktree = await openWorktree(project, path);
     const cwd = resolve(path, project.prefix);
     await mkdir(cwd, { recursive: true });
-    return { path, branch, project, worktree, owner, cwd, writableRoots: await writableRoots(worktree, branch), isNew };
+    return {
+      path,
+      branch,
+      project,
+      worktree,
+      owner,
+      far: readFarPlace(project, owner),
+      cwd,
+      writableRoots: await writableRoots(worktree, branch),
+      isNew,
+    };
   });
 }

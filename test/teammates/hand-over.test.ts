@@ -10,6 +10,7 @@ import { NO_USAGE } from "../../src/team/runs/state.ts";
 import { dueHandOver, isWanted, retryTime } from "../../src/team/runs/status.ts";
 import { endTurn } from "../../src/team/runs/turns.ts";
 import { saveState } from "../../src/team/state.ts";
+import { ScheduledTeam } from "../schedule/team.ts";
 import { eventually } from "../support/project.ts";
 import { MemoryTeam, replay } from "../support/rules.ts";
 import { createCrew } from "./crew.ts";
@@ -37,6 +38,24 @@ test("a lost login hands the task to the first fallback that starts, and wakes n
 });
 
 const HOUR = 3_600_000;
+
+test("a worker falls back on the other kinds in `workers`, and new workers avoid the limited one", () => {
+  const team = new ScheduledTeam([], { workers: { kinds: ["claude", "codex"], max: 4 } });
+  team.post({ a: {} });
+  team.beginTurn("claude-1");
+  const trouble = { kind: "rate_limit", detail: "", resets_at: new Date(team.now + HOUR).toISOString() };
+
+  team.supervise("claude-1", (draft, member) =>
+    endTurn(draft, member, { outcome: "failed", isDurable: true, usage: NO_USAGE, trouble }),
+  );
+  team.supervise("claude-1", (draft, member) => renewConversation(draft, member, dueHandOver(draft.state, member)));
+  team.post({ b: {} });
+
+  expect(launchedMember(team.state, "claude-1").run.cli).toBe("codex");
+  expect(team.holders()).toEqual({ a: "claude-1", b: "codex-1" });
+  expect(team.wakes("lead")).toEqual([]);
+});
+
 const KINDS = ["claude", "codex", "gemini"];
 
 /** A supervisor over the pure rules, with CLIs whose accounts the story puts at their limits. */

@@ -39,7 +39,6 @@ test("a copy and an import leave the original's teammate and folder alone, and a
   expect(await crew.member("alice")).toMatchObject({ status: "working", pid: crew.pid });
   expect(isAlive(crew.pid)).toBe(true);
 
-  await crew.ok(["stop"]);
   renameSync(crew.dir, moved);
   crew.onCleanup(async () => {
     await crew.run(["stop"], { cwd: moved });

@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { eventually } from "../support/project.ts";
 import { withFirstCommit } from "../worktrees/repository.ts";
@@ -25,6 +26,8 @@ test.for(["SIGINT", "SIGTERM", "SIGKILL"] as const)(
     expect(project.prompts().slice(3)).toEqual(["await slow", "say after slow"]);
     const endings = (await project.log()).filter(({ type }) => type === "workflow.ended");
     expect(endings.map(({ outcome }) => outcome)).toEqual(["interrupted", "completed"]);
+    const files = readdirSync(project.dir, { recursive: true, encoding: "utf8" });
+    expect(files.filter((file) => /wf-.*\.lock$/.test(file))).toEqual([]);
   },
 );
 

@@ -1,13 +1,14 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, Socket } from "node:net";
-import { homedir } from "node:os";
-import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runCheck } from "../../process/check.ts";
+import { connectRpc } from "../../process/json-lines.ts";
+import { folderOnHost } from "../../process/ssh/folder.ts";
+import { LEASE_MS } from "../../process/ssh/lease.ts";
 import type { ProcessTree } from "../../process/tree.ts";
+import { worktreeHandlers } from "../../worktrees/remote/far.ts";
 import { type Agent, type AgentOptions, checkAgent, startAgent } from "../agent.ts";
-import { connectRpc } from "../drivers/wire.ts";
-import { type FarEnd, LEASE_MS, type StartRequest } from "./protocol.ts";
+import type { FarEnd, StartRequest } from "./protocol.ts";
 import { Tunnel } from "./tunnel.ts";
 
 const HEARTBEAT_MS = 2_000;
@@ -16,16 +17,12 @@ const GRACE_MS = 2_000;
 const FAREWELL_MS = 1_000;
 const LOOPBACK = "127.0.0.1";
 
-function folderOf(cwd: string): string {
-  return resolve(homedir(), cwd.replace(/^~(?=\/|$)/, "."));
-}
-
 function placed(order: StartRequest): StartRequest {
   const env = { ...process.env, ...order.env };
   // A proxy could not reach the tunnel, and must not see the token.
   const direct = [env.no_proxy ?? env.NO_PROXY, LOOPBACK].filter(Boolean).join(",");
   const unproxied = direct.startsWith("*") ? {} : { no_proxy: direct, NO_PROXY: direct };
-  return { ...order, cwd: folderOf(order.cwd), env: { ...env, ...unproxied } };
+  return { ...order, cwd: folderOnHost(order.cwd), env: { ...env, ...unproxied } };
 }
 
 /** Counts from when a heartbeat was sent, so that an answer that was held up on the way buys no time. */
@@ -74,11 +71,17 @@ export async function workForNearEnd(tree: ProcessTree): Promise<void> {
   const output = new Socket({ fd: 1, readable: false });
   // A login script may have left a line open.
   output.write("\n");
-  const rpc: FarEnd = connectRpc({ stdin: output, stdout: process.stdin });
+  const untyped = connectRpc({ stdin: output, stdout: process.stdin });
+  const rpc: FarEnd = untyped;
   const ending = new AbortController();
   const { signal } = ending;
   let starting: Promise<Agent> | undefined;
-  let checking: Promise<void> | undefined;
+  /** Jobs that may run commands, which must have ended before this process does. */
+  const jobs: Promise<unknown>[] = [];
+  const track = <T>(job: Promise<T>): Promise<T> => {
+    jobs.push(job);
+    return job;
+  };
 
   rpc.addMethod("probe", (order) => checkAgent(placed(order)));
   rpc.addMethod("start", async (given) => {
@@ -87,10 +90,10 @@ export async function workForNearEnd(tree: ProcessTree): Promise<void> {
     const { id, steers, hasTools, login } = await starting;
     return { id, steers, hasTools, login, cwd: order.cwd };
   });
-  rpc.addMethod("runCheck", ({ check, cwd }) => {
-    checking = runCheck(check, folderOf(cwd), signal);
-    return checking;
-  });
+  rpc.addMethod("runCheck", ({ check, cwd }) => track(runCheck(check, folderOnHost(cwd), signal)));
+  for (const [name, handle] of Object.entries(worktreeHandlers(signal))) {
+    untyped.addMethod(name, (params) => track<unknown>(handle(params)));
+  }
 
   const graceMs = await new Promise<number>((end) => {
     const giveUp = (): void => end(GRACE_MS);
@@ -102,7 +105,7 @@ export async function workForNearEnd(tree: ProcessTree): Promise<void> {
   });
   process.stdin.pause();
   ending.abort();
-  await Promise.allSettled([starting?.then((agent) => agent.stop(graceMs)), checking]);
+  await Promise.allSettled([starting?.then((agent) => agent.stop(graceMs)), ...jobs]);
   rpc.notify("ended", {});
   await Promise.race([new Promise((flushed) => output.write("", flushed)), sleep(FAREWELL_MS)]);
 }

@@ -2,10 +2,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { endProcessTree, newProcessTree, type ProcessTree } from "../../process/tree.ts";
+import { forgoReaper } from "../../process/reaper.ts";
+import { ALL_TREES, endProcessTree, newProcessTree, type ProcessTree } from "../../process/tree.ts";
 import { workForNearEnd } from "./far-end.ts";
 
-/** This program's own text, which the loader in link.ts leaves here. */
+/** This program's own text, which the loader in process/ssh/link.ts leaves here. */
 declare const program: string;
 
 /** A process's pipes close a moment before its children pass to a new parent. */
@@ -19,11 +20,11 @@ async function guard(tree: ProcessTree): Promise<void> {
 }
 
 async function work(): Promise<void> {
-  const tree = newProcessTree();
-  const args = [...process.execArgv, JSON.stringify(tree)];
+  const args = [...process.execArgv, JSON.stringify(ALL_TREES)];
   const { stdin } = spawn(process.execPath, args, { detached: true, stdio: ["pipe", "ignore", "ignore"] });
   await new Promise((sent) => stdin.write(program, sent));
-  await workForNearEnd(tree);
+  forgoReaper();
+  await workForNearEnd(newProcessTree());
 }
 
 const [, guarded] = process.argv;

@@ -6,11 +6,6 @@ import type { Packet } from "./tunnel.ts";
 
 // What the two ends of an SSH link say to each other. Both always come from one build.
 
-/** The far end gives up this long after it sent the last heartbeat that was answered. */
-export const LEASE_MS = 15_000;
-/** By this long after the near end's last answer, the far end has given up and ended its processes. */
-export const LAPSE_MS = LEASE_MS + 5_000;
-
 /** `startAgent`'s options, as far as they are data. `env` is added to the far end's own. */
 export type StartRequest = Omit<AgentOptions, "server" | "tree" | "signal" | "onEvent" | "askPermission"> & {
   /** The team's server, which the far end reaches through the tunnel. */
@@ -41,5 +36,4 @@ export type NearMethods = {
   ended(none: object): void;
 };
 
-export type NearEnd = TypedJSONRPCServerAndClient<NearMethods, FarMethods>;
 export type FarEnd = TypedJSONRPCServerAndClient<FarMethods, NearMethods>;

@@ -6,16 +6,12 @@ import type { Remote } from "../../team/runs/state.ts";
 export function remoteOf(
   cli: string,
   { ssh: host, cwd }: CliKind,
-  { isolation, context }: { isolation?: string; context?: string },
+  { context }: { context?: string },
 ): Remote | undefined {
   if (!host) return undefined;
   if (!cwd) {
     // Its home folder, with its keys and start-up files, would otherwise be the teammate's to edit.
     throw new Refusal("INVALID_CONFIG", `clis.${cli} has ssh but no cwd.`, `Name the folder on ${host} to work in.`);
-  }
-  if (isolation) {
-    const nextStep = "Leave isolation out, and give the kind a checkout of its own there.";
-    throw new Refusal("INVALID_ARGUMENT", `${cli} runs on ${host}, and worktrees are made only here.`, nextStep);
   }
   if (context === "fork") {
     const nextStep = "Leave context out, and put what it must know in the prompt.";

@@ -20,7 +20,7 @@ export function relocate(draft: Draft, member: Launched, { project, isCopy, isRe
   const { run } = member;
   const now = (): Launched => launchedMember(draft.state, member.name);
   const hasMoved = project !== run.project;
-  const keepsFolder = run.ssh !== undefined || (run.isolation ? !isCopy : !hasMoved);
+  const keepsFolder = run.isolation ? !isCopy : run.ssh !== undefined || !hasMoved;
   const cwd = keepsFolder ? run.cwd : project;
   if (hasMoved || cwd !== run.cwd) draft.emit({ type: "run.moved", ...ofRun(member), host: run.host, project, cwd });
   if (run.phase === "failed" || !(run.hasStarted || run.tree)) return;
@@ -29,7 +29,7 @@ export function relocate(draft: Draft, member: Launched, { project, isCopy, isRe
     endTurn(draft, now(), { outcome: "cut", isDurable: false, usage: NO_USAGE });
     noteExit(draft, now());
   }
-  const hasOwnFolder = !run.ssh && (hasMoved || (run.isolation !== undefined && isRenamed));
+  const hasOwnFolder = run.isolation ? hasMoved || isRenamed : !run.ssh && hasMoved;
   if (isCopy && !hasOwnFolder) failRun(draft, now(), draft.words.folderIsTheOriginals(run.cwd));
   // The old conversation is full of paths into the old folder.
   else if (!keepsFolder) draft.emit({ type: "run.renewed", ...ofRun(member), reason: "moved" });

@@ -8,6 +8,7 @@ import { chooseModel } from "../runs/models.ts";
 import { launchedMember } from "../runs/orders.ts";
 import { type Launch, type Launched, launchedMembers } from "../runs/state.ts";
 import { budgetReached } from "../runs/status.ts";
+import { limitOnAccount } from "../runs/usage-limits.ts";
 import type { TeamState } from "../state.ts";
 import { changeTask } from "../tasks/lookup.ts";
 import { handOver } from "../tasks/start.ts";
@@ -38,10 +39,12 @@ export function launchable(state: TeamState): Launch[] {
   const inTrouble = launchedMembers(state).flatMap(({ run }) =>
     run.trouble?.kind === "login" || run.trouble?.kind === "rate_limit" ? run.cli : [],
   );
+  // A limit outlasts the trouble of the members that were handed over to another kind.
+  const isLimited = (launch: Launch): number => Number(limitOnAccount(state, launch) !== undefined);
   return schedule.launches
     .filter((launch) => count(launch) < settings.workers.max)
     .filter(({ cli }) => !schedule.brokenKinds.includes(cli) && !inTrouble.includes(cli))
-    .sort((a, b) => count(a) - count(b));
+    .sort((a, b) => isLimited(a) - isLimited(b) || count(a) - count(b));
 }
 
 export function newWorker(state: TeamState, { cli }: Launch): Taker {

@@ -2,7 +2,6 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { runCommand } from "../../process/command.ts";
 import { leaveReaper } from "../../process/reaper.ts";
 import { confinementFor } from "../../process/sandbox/index.ts";
 import { reportFailingTip } from "../../team/landing/rules.ts";
@@ -11,8 +10,10 @@ import { SYSTEM } from "../../team/roster/state.ts";
 import type { Settings } from "../../team/settings.ts";
 import type { Delta } from "../commits.ts";
 import { treeOf } from "../git.ts";
+import { checkThere } from "../remote/near.ts";
 import { checkOutClean, withCheckFolder } from "../scratch.ts";
-import { portVariable, warmUp } from "../warm/index.ts";
+import { warmUp } from "../warm/index.ts";
+import { runCheckIn } from "./run-check.ts";
 import type { Site } from "./site.ts";
 
 export interface Failure {
@@ -21,27 +22,14 @@ export interface Failure {
   output: string;
 }
 
-async function runIn(site: Site, path: string, delta: Delta, settings: Settings): Promise<Partial<Failure>> {
+function checkHere(site: Site, delta: Delta, settings: Settings): Promise<Partial<Failure>> {
   const { team, project, signal } = site;
-  const checkout = await checkOutClean(project, path, delta);
-  leaveReaper();
-  try {
-    await warmUp(team, project, checkout, signal);
-  } catch (error) {
-    if (!(error instanceof Refusal) || error.code !== "TEAM_SETUP_FAILED") throw error;
-    return { failure: "could not be set up", output: error.message };
-  }
-  const cwd = join(checkout.root, project.prefix);
-  await mkdir(cwd, { recursive: true });
-  const confinement = await confinementFor(team, settings, checkout.root);
-  const env = portVariable(checkout);
-  return runCommand({
-    command: settings.check_command,
-    cwd,
-    seconds: settings.check_timeout_s,
-    confinement,
-    env,
-    signal,
+  return withCheckFolder(project, team.name, async (path) => {
+    const checkout = await checkOutClean(project, path, delta);
+    const confinement = await confinementFor(team, settings, checkout.root);
+    const warm = (): Promise<void> => warmUp(team, project, checkout, signal);
+    leaveReaper();
+    return runCheckIn(checkout, { prefix: project.prefix, settings, confinement, warm, signal });
   });
 }
 
@@ -59,9 +47,9 @@ export async function checkCommit(site: Site, delta: Delta): Promise<Failure | u
   const key = createHash("sha256").update(JSON.stringify(facts)).digest("hex");
   const proof = join(project.commonDirectory, "crewline", "passed", team.name, key);
   if (existsSync(proof)) return undefined;
-  const { failure, output = "" } = await withCheckFolder(project, team.name, (path) =>
-    runIn(site, path, delta, settings),
-  );
+  const { failure, output = "" } = await (site.far
+    ? checkThere(site, site.far, delta.commit)
+    : checkHere(site, delta, settings));
   if (signal?.aborted) throw new Refusal("CHECK_ABORTED", "The check was ended early.", "Try again.");
   if (failure) return { failure, output };
   await mkdir(dirname(proof), { recursive: true });

@@ -10,10 +10,12 @@ import { listOf } from "../../team/text.ts";
 import { exclusively, unfinishedOperation } from "../checkout.ts";
 import { changedFiles, changesNothing } from "../commits.ts";
 import { headOf } from "../git.ts";
+import { readFarPlace } from "../record.ts";
+import { removeThere } from "../remote/near.ts";
 import { listScratch } from "../scratch.ts";
 import { discard, listWorktrees, removeBranch, type Workplace, type Worktree } from "../worktree.ts";
 import { openBranch } from "./branch.ts";
-import { type Contents, hasLanded, leftOnBranch, peekContents } from "./contents.ts";
+import { type Contents, hasLanded, leftOnBranch, withContents } from "./contents.ts";
 import { reopenWorkplace } from "./loose.ts";
 import type { Site } from "./site.ts";
 import { saveIfLeft } from "./start.ts";
@@ -78,21 +80,25 @@ async function doubtsAbout(site: Site, { name, lock }: Worktree, options: CleanU
     const place = { ...site, ...workplace };
     const operation = unfinishedOperation(place.worktree);
     await saveIfLeft(place);
-    return await peekContents(place, { includeHidden: true }, async (contents) => [
-      ...(place.worktree.root === site.project.root ? ["it is the current folder"] : []),
-      ...(lock === undefined ? [] : [`it is locked${lock && `: ${lock}`}`]),
-      ...(operation ? [`a git ${operation} is under way`] : []),
-      ...some(
-        `${UNLANDED}${contents.record.task_id ? ` on ${contents.record.task_id}` : ""}`,
-        await unlandedFiles(place, contents),
-      ),
-      ...((await leftOnBranch(place, contents)) ? [LEFT_ON_BRANCH] : []),
-      ...some("submodules or repositories of their own", [
-        ...contents.snapshot.stranded,
-        ...contents.snapshot.submodules,
-      ]),
-      ...some("ignored files", options.ignored ? [] : contents.snapshot.ignored),
-    ]);
+    return await withContents(
+      place,
+      (record) => ({ includeHidden: true, include: record?.said?.paths }),
+      async (contents) => [
+        ...(place.worktree.root === site.project.root ? ["it is the current folder"] : []),
+        ...(lock === undefined ? [] : [`it is locked${lock && `: ${lock}`}`]),
+        ...(operation ? [`a git ${operation} is under way`] : []),
+        ...some(
+          `${UNLANDED}${contents.record.task_id ? ` on ${contents.record.task_id}` : ""}`,
+          await unlandedFiles(place, contents),
+        ),
+        ...((await leftOnBranch(place, contents)) ? [LEFT_ON_BRANCH] : []),
+        ...some("submodules or repositories of their own", [
+          ...contents.snapshot.stranded,
+          ...contents.snapshot.submodules,
+        ]),
+        ...some("ignored files", options.ignored ? [] : contents.snapshot.ignored),
+      ],
+    );
   } catch (error) {
     return [`it could not be checked (${messageOf(error)})`];
   }
@@ -125,6 +131,8 @@ export async function cleanUpWorktrees(site: Site, options: CleanUpOptions = {})
     for (const worktree of survey.filter(({ kept }) => kept.length === 0)) {
       if (!options.isUnused) worktree.kept = await team.read(({ state }) => usersOf(state, worktree.name));
       if (worktree.kept.length > 0) continue;
+      const far = readFarPlace(project, worktree);
+      if (far) await removeThere(far);
       await discard(project, worktree.path);
       await removeBranch(project, worktree);
       await team.write(SYSTEM, (draft) => freeWorktree(draft, worktree.name));

@@ -9,6 +9,7 @@ import { attempt, commitOf, contains, headOf, treeOf } from "../git.ts";
 import { moveWorktree } from "../move.ts";
 import { readRecord, type WorktreeRecord, writeRecord } from "../record.ts";
 import { pin } from "../refs.ts";
+import { pull } from "../remote/near.ts";
 import { type Snapshot, type SnapshotOptions, withSnapshot } from "../snapshot.ts";
 import { branchOf, type Workplace, withWorktreeLock } from "../worktree.ts";
 import { filesWith, OWN_MARKER } from "./conflicts.ts";
@@ -51,7 +52,7 @@ function finishMove(place: Site & Workplace, { moving, ...record }: WorktreeReco
   });
 }
 
-/** Looks at a worktree without its lock, as for showing its work so far. */
+/** Looks at a worktree without its lock, as for showing its work so far. A mirror is taken as it is. */
 export async function peekContents<T>(
   place: Site & Workplace,
   options: SnapshotOptions,
@@ -79,8 +80,12 @@ export function withContents<T>(
 ): Promise<T> {
   return withWorktreeLock(place, async () => {
     const record = readRecord(place.project, place.owner);
+    const { far } = place;
+    const leftOut = far && (await pull({ ...place, far }, options(record).include));
     if (record) await finishMove(place, record);
-    return peekContents(place, options(record), use);
+    return peekContents(place, options(record), (contents) =>
+      use({ ...contents, snapshot: { ...contents.snapshot, ...leftOut } }),
+    );
   });
 }
 

@@ -3,6 +3,7 @@ import type { Change } from "../../team/landing/state.ts";
 import { lines } from "../../team/tasks/words.ts";
 import { listOf } from "../../team/text.ts";
 import { cherryPick } from "../commits.ts";
+import { readFarPlace } from "../record.ts";
 import { pin } from "../refs.ts";
 import { checkCommit, tipFails } from "./check.ts";
 import { describeMet } from "./conflicts.ts";
@@ -53,8 +54,12 @@ async function checkStack(site: Site, tip: string, accepted: Replayed[]): Promis
 
 /** Works out what can land on `tip` next. It changes no branch, and pins the commit that the caller may move one to. */
 export async function integrate(site: Site, tip: string, changes: readonly Change[]): Promise<Verdict> {
-  const stacked = await stack(site, tip, changes);
-  const verdict = "accepted" in stacked ? await checkStack(site, tip, stacked.accepted) : stacked;
+  // A change is checked on its author's host, so only those from one host go together.
+  const places = changes.map(({ member }) => readFarPlace(site.project, { team: site.team.name, name: member }));
+  const [far] = places;
+  const other = places.findIndex((each) => each?.host !== far?.host);
+  const stacked = await stack(site, tip, other < 0 ? changes : changes.slice(0, other));
+  const verdict = "accepted" in stacked ? await checkStack({ ...site, far }, tip, stacked.accepted) : stacked;
   const top = "accepted" in verdict ? verdict.accepted.findLast(({ commit }) => commit) : undefined;
   if (top?.commit && top.commit !== top.change.commit) await pin(site.project, site.team.name, top.commit);
   return verdict;

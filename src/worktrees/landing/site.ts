@@ -4,7 +4,9 @@ import type { TeamBranch } from "../../team/landing/state.ts";
 import { Refusal } from "../../team/refusal.ts";
 import type { Member } from "../../team/roster/state.ts";
 import { type Checkout, openCheckout, repositoryId, withLock } from "../checkout.ts";
+import { readFarPlace } from "../record.ts";
 import { claimWorktrees } from "../relocation.ts";
+import type { FarPlace } from "../remote/protocol.ts";
 import { findWorktree, isWhole, openWorktree, type Workplace } from "../worktree.ts";
 
 /** One team at work in one repository. */
@@ -13,6 +15,8 @@ export interface Site {
   /** The person's checkout. */
   project: Checkout;
   repository: string;
+  /** The host that runs the check, if not this one. */
+  far?: FarPlace;
   signal?: AbortSignal;
 }
 
@@ -29,7 +33,8 @@ export async function openSite(team: TeamJournal, folder: string, signal?: Abort
 export async function workplaceIn({ team, project }: Site, name: string): Promise<Workplace | undefined> {
   const owner = { team: team.name, name };
   const found = await findWorktree(project, owner);
-  return found && isWhole(found) ? { project, owner, worktree: await openWorktree(project, found.path) } : undefined;
+  if (!found || !isWhole(found)) return undefined;
+  return { project, owner, worktree: await openWorktree(project, found.path), far: readFarPlace(project, owner) };
 }
 
 /** Where a teammate with a worktree works. */

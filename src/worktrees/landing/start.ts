@@ -7,6 +7,7 @@ import { type Delta, replay } from "../commits.ts";
 import { treeOf } from "../git.ts";
 import { moveWorktree } from "../move.ts";
 import { readRecord, type WorktreeRecord } from "../record.ts";
+import { warmUpThere } from "../remote/near.ts";
 import { warmUp } from "../warm/index.ts";
 import type { Workplace } from "../worktree.ts";
 import { followBase, openBranch } from "./branch.ts";
@@ -33,7 +34,7 @@ export async function saveIfLeft(place: Site & Workplace): Promise<void> {
   if (!task_id || isHeld) return;
   await withContents(
     place,
-    () => ({ includeHidden: true }),
+    (record) => ({ includeHidden: true, include: record?.said?.paths }),
     (contents) => (contents.record.task_id === task_id ? saveUnlanded(place, contents) : undefined),
   );
 }
@@ -43,7 +44,12 @@ async function collectFromOthers(place: Site & Workplace, task_id: string): Prom
   const serving = await place.team.peek(({ state }) => state.landing.serving);
   for (const { member } of serving.filter((each) => each.task_id === task_id && each.member !== place.owner.name)) {
     const other = await workplaceIn(place, member);
-    if (other) await saveIfLeft({ ...place, ...other });
+    if (!other) continue;
+    await saveIfLeft({ ...place, ...other }).catch((error) => {
+      // A host that is down may be why the task was moved. Its mirror has the work as it was last seen.
+      if (!other.far) throw error;
+      return saveIfLeft({ ...place, ...other, far: undefined });
+    });
   }
 }
 
@@ -130,6 +136,6 @@ export async function syncWorktree(
       ];
     },
   );
-  if (task_id) await warmUp(team, project, worktree, place.signal);
+  if (task_id) await (place.far ? warmUpThere(place, place.far) : warmUp(team, project, worktree, place.signal));
   return news;
 }

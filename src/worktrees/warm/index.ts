@@ -2,13 +2,14 @@ import { existsSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { withFileLock } from "../../journal/file-locks.ts";
 import type { TeamJournal } from "../../journal/team-journal.ts";
+import { type Confinement, confinementFor } from "../../process/sandbox/index.ts";
 import { notify } from "../../team/mail/rules.ts";
 import { SYSTEM, USER } from "../../team/roster/state.ts";
 import type { Checkout } from "../checkout.ts";
 import { copyIncludes } from "./includes.ts";
 import { cloneNodeModules } from "./node-modules.ts";
 import { readRecord } from "./record.ts";
-import { setUp } from "./set-up.ts";
+import { type SetUpSettings, setUp } from "./set-up.ts";
 
 export { portOf, portVariable } from "./ports.ts";
 
@@ -18,6 +19,20 @@ async function askForSetUp(team: TeamJournal, folder: string): Promise<void> {
   if (existsSync(asked)) return;
   await team.write(SYSTEM, (draft) => notify(draft, [USER], { kind: "setup", content: draft.words.setupWanted }));
   writeFileSync(asked, "");
+}
+
+/** `warmUp` for a caller that has the worktree to itself. Resolves to false if the dependencies no longer fit. */
+export async function provision(
+  project: Checkout,
+  worktree: Checkout,
+  settings: SetUpSettings,
+  confinement: Confinement | undefined,
+  signal?: AbortSignal,
+): Promise<boolean> {
+  await copyIncludes(project, worktree);
+  if (!settings.setup_command) return cloneNodeModules(project, worktree, settings.setup_timeout_s, signal);
+  await setUp(project, worktree, settings, confinement, signal);
+  return true;
 }
 
 /** Gives a worktree what git does not: local files and dependencies. Only what is due is done. */
@@ -30,10 +45,8 @@ export async function warmUp(
   const folder = join(project.commonDirectory, "crewline");
   await withFileLock(folder, `warm-${basename(worktree.gitDirectory)}`, async () => {
     const settings = await team.read(({ state }) => state.settings);
-    await copyIncludes(project, worktree);
-    if (settings.setup_command) await setUp(team, settings, project, worktree, signal);
-    else if (!(await cloneNodeModules(project, worktree, settings.setup_timeout_s, signal)))
-      await askForSetUp(team, folder);
+    const confinement = await confinementFor(team, settings, worktree.root);
+    if (!(await provision(project, worktree, settings, confinement, signal))) await askForSetUp(team, folder);
   });
 }
 

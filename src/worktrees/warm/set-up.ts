@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { TeamJournal } from "../../journal/team-journal.ts";
 import { runCommand } from "../../process/command.ts";
 import { leaveReaper } from "../../process/reaper.ts";
-import { confinementFor } from "../../process/sandbox/index.ts";
+import type { Confinement } from "../../process/sandbox/index.ts";
 import { Refusal } from "../../team/refusal.ts";
 import type { Settings } from "../../team/settings.ts";
 import { excerpt } from "../../team/text.ts";
@@ -15,6 +14,8 @@ import { portVariable } from "./ports.ts";
 import { readRecord, updateRecord } from "./record.ts";
 
 const PATHS_PER_CALL = 200;
+
+export type SetUpSettings = Pick<Settings, "setup_command" | "setup_timeout_s">;
 
 interface Status {
   edited: Set<string>;
@@ -48,10 +49,10 @@ async function takeStock(worktree: Checkout, before: Status): Promise<void> {
 
 /** Runs the set-up command, unless it has passed here with the same lockfiles. */
 export async function setUp(
-  team: TeamJournal,
-  settings: Settings,
   project: Checkout,
   worktree: Checkout,
+  settings: SetUpSettings,
+  confinement: Confinement | undefined,
   signal?: AbortSignal,
 ): Promise<void> {
   const { root } = worktree;
@@ -63,7 +64,6 @@ export async function setUp(
   updateRecord(worktree, { setUpFor: undefined });
   const before = await statusOf(worktree);
   const cwd = [join(root, project.prefix), root].find(existsSync) ?? root;
-  const confinement = await confinementFor(team, settings, root);
   leaveReaper();
   const { failure, output } = await runCommand({
     command,

@@ -35,7 +35,6 @@ test("whoever spawns hears why a teammate could not start on the other host", as
 test("what needs this host's files is refused, and `up` looks at the other host", async () => {
   const project = createProject();
   const { run, ok, dir, events } = await createRemoteCrew({ absent: { command: "no-such-cli" } }, project);
-  expect((await run(["spawn", "alice", "--cli=claude", "--isolation=worktree"])).stderr).toContain("made only here");
   const lead = await connect(project);
   expect(await lead.refused("spawn_teammate", { name: "alice", cli: "claude", context: "fork" })).toContain(
     "far, which does not have your conversation",

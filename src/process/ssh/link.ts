@@ -1,14 +1,14 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { JSONRPCServerAndClient, TypedJSONRPCServerAndClient } from "json-rpc-2.0";
 import { builtFile } from "../../installation.ts";
-import { type Child, type Exit, type Launcher, localLauncher } from "../../process/launcher.ts";
-import type { ProcessTree } from "../../process/tree.ts";
 import { messageOf, Refusal } from "../../team/refusal.ts";
 import { asSentence } from "../../team/runs/lifecycle.ts";
-import { connectRpc } from "../drivers/wire.ts";
-import { withoutParent } from "../environment.ts";
-import { type FarMethods, LAPSE_MS, LEASE_MS, type NearEnd } from "./protocol.ts";
+import { connectRpc } from "../json-lines.ts";
+import { type Child, type Exit, type Launcher, localLauncher } from "../launcher.ts";
+import type { ProcessTree } from "../tree.ts";
+import { LAPSE_MS, LEASE_MS } from "./lease.ts";
 
 const LOGIN_PATIENCE_MS = 60_000;
 /** What a shell exits with when it cannot find a command. */
@@ -61,12 +61,15 @@ export function awaitLapse(): Promise<void> {
   return sleep(LAPSE_MS);
 }
 
+/** What the library takes as a table of methods. */
+type Methods = JSONRPCServerAndClient extends TypedJSONRPCServerAndClient<infer Table, infer _> ? Table : never;
+
 /** One ssh process, with Crewline's far end behind it. That lives for as long as its heartbeats are answered. */
-export class Link {
-  readonly rpc: NearEnd;
+export class Link<Near extends Methods, Far extends Methods> {
   readonly pid: number | undefined;
   /** Resolves when the far end can no longer be heard. */
   readonly lost: Promise<Exit>;
+  readonly #rpc: JSONRPCServerAndClient;
   readonly #host: string;
   readonly #launcher: Launcher;
   /** Resolves to why there was no login, or to nothing at the first heartbeat. */
@@ -75,9 +78,14 @@ export class Link {
   /** Until when the far end may have processes. */
   #liveUntil = 0;
 
-  static async open(host: string, tree: ProcessTree): Promise<Link> {
+  /** `env` is for ssh itself. */
+  static async open<Near extends Methods, Far extends Methods>(
+    host: string,
+    tree: ProcessTree,
+    env: NodeJS.ProcessEnv,
+  ): Promise<Link<Near, Far>> {
     const program = readFileSync(builtFile("far-end.cjs"), "utf8");
-    const launcher = localLauncher(await withoutParent(process.env), tree);
+    const launcher = localLauncher(env, tree);
     const args = [...OPTIONS, "--", host, loader(program.length)];
     const ssh = await launcher.launch({ command: "ssh", args, env: {}, cwd: homedir() });
     ssh.stdin.write(program);
@@ -88,7 +96,7 @@ export class Link {
     this.#host = host;
     this.#launcher = launcher;
     this.pid = ssh.pid;
-    this.rpc = connectRpc(ssh);
+    this.#rpc = connectRpc(ssh);
     let settleLogin = (_failure?: Refusal): void => {};
     let settleLost = (_exit: Exit): void => {};
     this.#login = new Promise((resolve) => {
@@ -103,13 +111,13 @@ export class Link {
       clearTimeout(silence);
       settleLogin(failureToLogIn(host, exit));
       settleLost({ code: exit.code, cause: this.#loss });
-      this.rpc.rejectAllPendingRequests(this.#loss);
+      this.#rpc.rejectAllPendingRequests(this.#loss);
     };
     const allowSilence = (ms: number): NodeJS.Timeout =>
       setTimeout(() => lose({ code: null, cause: `nothing came for ${ms / 1_000} s` }), ms);
     let silence = allowSilence(LOGIN_PATIENCE_MS);
     void ssh.exited.then(lose);
-    this.rpc.addMethod("heartbeat", () => {
+    this.#rpc.addMethod("heartbeat", () => {
       // Any answer, even an error, would be taken for a sign of life.
       if (this.#loss) return new Promise(() => {});
       this.#liveUntil = performance.now() + LAPSE_MS;
@@ -117,22 +125,26 @@ export class Link {
       silence = allowSilence(LEASE_MS);
       return settleLogin();
     });
-    this.rpc.addMethod("ended", () => {
+    this.#rpc.addMethod("ended", () => {
       this.#liveUntil = 0;
       lose({ code: 0, cause: "Crewline's process there has ended" });
     });
   }
 
+  get rpc(): TypedJSONRPCServerAndClient<Near, Far> {
+    return this.#rpc;
+  }
+
   /** Refuses as the far end does, but names the host. */
-  async request<Method extends keyof FarMethods>(
+  async request<Method extends keyof Far & string>(
     method: Method,
-    params: Parameters<FarMethods[Method]>[0],
+    params: Parameters<Far[Method]>[0],
   ): Promise<unknown> {
     const failure = await this.#login;
     if (failure) throw failure;
     if (this.#loss) throw new Error(this.#loss);
     try {
-      return await this.rpc.client.request(method, params);
+      return await this.#rpc.client.request(method, params);
     } catch (error) {
       const [, code, rest] = /^TEAM_([A-Z_]+): (.*)/s.exec(messageOf(error)) ?? [];
       throw code && rest ? new Refusal(code as Uppercase<string>, `On ${this.#host}:`, rest) : error;
@@ -150,7 +162,7 @@ export class Link {
   /** Resolves once nothing is left on the far host: it has said so, or its lease has lapsed. */
   async close(graceMs: number): Promise<void> {
     if (this.#liveUntil > 0) {
-      this.rpc.notify("end", { graceMs });
+      this.#rpc.notify("end", { graceMs });
       await this.lost;
     }
     await this.#launcher.stop(0);
