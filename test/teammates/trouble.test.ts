@@ -141,3 +141,12 @@ test("a supervisor that is killed with no operator connected leaves nothing runn
   expect(await crew.member("alice")).toMatchObject({ status: "stopped" });
   expect(isAlive(bystander.pid)).toBe(true);
 });
+
+test("a name that is spawned again keeps what it has spent", async () => {
+  const crew = await createCrew();
+  await crew.spawn("alice", "One");
+  await crew.reaches("alice", "idle", { input_tokens: 90 });
+  await crew.ok(["shutdown", "alice"]);
+
+  expect(await crew.spawn("alice")).toMatchObject({ input_tokens: 90, output_tokens: 10 });
+});
