@@ -20,7 +20,7 @@ export interface ApprovalOptions {
   /** Requests are denied instead of waiting for an answer. */
   isUnattended?: boolean;
   /** Called for each request, with its id unless it was denied without asking anyone. */
-  onRequest(text: string, id: string | undefined): void;
+  onRequest(request: PermissionRequest, id: string | undefined): void;
 }
 
 function decisionOn(view: View, id: string): Decision | undefined {
@@ -51,7 +51,7 @@ export class Approvals {
     if (answer?.approved) return answer;
     const asked = { member: owner, text, reason, unsandboxed, rule };
     const id = answer ? undefined : await write((draft) => requestPermission(draft, asked));
-    onRequest(text, id);
+    onRequest(request, id);
     if (!id) return answer ?? { approved: false };
     this.#open.add(id);
     return this.#awaitDecision(id).finally(() => this.#open.delete(id));
@@ -61,7 +61,7 @@ export class Approvals {
     if (this.#open.size > 0) await this.#team.write(SYSTEM, (draft) => withdraw(draft, this.#open));
   }
 
-  /** The answer to a request that nobody need be asked about, or can be. */
+  /** Answers at once if the request is always allowed, or if it cannot be put to anyone. */
   #answerUnasked({ state, words }: View, request: PermissionRequest, rule?: StandingRule): Decision | undefined {
     const { cli, readOnly, isUnattended } = this.#options;
     const deny = (feedback: string): Decision => ({ approved: false, feedback });

@@ -91,7 +91,7 @@ export class MemberProcess {
       readOnly: this.readOnly,
       meter: this.#meter,
       onEvent: (event) => this.#report(() => this.turns.record(event, this.#agent?.id)),
-      onRequest: (text) => this.log("asks", text),
+      onRequest: ({ text }) => this.log("asks", text),
       // The end of the turn before would withdraw a request that was stored ahead of it.
       write: (rule) => new Promise((done) => this.#report(() => this.write(rule).then(done))),
     });

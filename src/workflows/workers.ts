@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
-import type { AgentEvent } from "../agents/drivers/driver.ts";
+import type { AgentEvent, PermissionRequest } from "../agents/drivers/driver.ts";
 import { requireBudgetHolds } from "../agents/kinds.ts";
 import type { Meter } from "../agents/meter.ts";
 import type { SessionOptions } from "../agents/session.ts";
@@ -124,7 +124,7 @@ export class Workers {
       isUnattended: this.#limits.isUnattended,
       write: async (rule) => (run.signal.aborted ? undefined : run.write(rule)),
       onEvent: (event) => this.#notice(job, event),
-      onRequest: (text, id) => this.#showRequest(job, text, id),
+      onRequest: (request, id) => this.#showRequest(job, request, id),
     };
     return withWorker(run.session.team, options, (worker) =>
       converse(worker, job, words, resume !== undefined && worker.id === resume, () => this.#keepBudget()),
@@ -136,10 +136,14 @@ export class Workers {
     if (event.type === "stalled") this.#run.progress.step(job, "stalled", excerpt(event.trouble.detail));
   }
 
-  #showRequest(job: Job, text: string, id: string | undefined): void {
+  #showRequest(job: Job, { text, reason, unsandboxed }: PermissionRequest, id: string | undefined): void {
     const { progress, session } = this.#run;
-    progress.step(job, id ? "asking" : "denied", id ? "for permission" : excerpt(text));
-    if (id) progress.request(text, id, session.team.name);
+    progress.step(
+      job,
+      id ? "asking" : "denied",
+      id ? `for permission${unsandboxed ? ", outside any sandbox" : ""}` : excerpt(text),
+    );
+    if (id) progress.request(reason ? `${text}\nIts reason: ${excerpt(reason)}` : text, id, session.team.name);
   }
 
   /** Called where more would be spent, and not as tokens are counted, so that an answer that is paid for is kept. */

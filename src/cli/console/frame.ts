@@ -65,8 +65,10 @@ export function frame(
 ): string[] {
   const { team, you, members, tasks, completed, requests } = picture;
   const share = Math.max(Math.floor((height - 6) / 4), 2);
-  const requestLine = ({ id, member, kind, text }: Request): string =>
-    paint("attention", fit(printable(`/approve ${id}  ${member}'s ${kind}: ${excerpt(text, width)}`), width));
+  const requestLine = ({ id, member, kind, text, unsandboxed }: Request): string => {
+    const what = `${member}'s ${kind}${unsandboxed ? ", outside any sandbox" : ""}`;
+    return paint("attention", fit(printable(`/approve ${id}  ${what}: ${excerpt(text, width)}`), width));
+  };
   const top = [
     rule(`${team}: you are ${you}`, width),
     ...shorten(members, share + 1, (shown) => tableLines(memberTable(shown, width))),
