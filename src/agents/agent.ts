@@ -18,13 +18,13 @@ export interface AgentOptions extends ModelChoice, Omit<DriverOptions, "launcher
   /** The name of a kind. */
   cli: string;
   cwd: string;
-  /** The folder that `cwd` is a worktree of. The person's trust in that one counts. */
+  /** The folder that `cwd` is a worktree of. Whether the person trusts that folder decides what the CLI loads. */
   project?: string;
-  /** Give one to be able to end the agent's processes from elsewhere. */
+  /** Marks the agent's processes, so that another process can find and end them. */
   tree?: ProcessTree;
-  /** The default is this process's. */
+  /** The environment to start from. The default is this process's. */
   env?: NodeJS.ProcessEnv;
-  /** Gives up a start that is under way. */
+  /** Aborting it cancels a start that has not finished. */
   signal?: AbortSignal;
 }
 

@@ -17,7 +17,7 @@ export function noteKill(killed: Killed): void {
   untidy.add(killed);
 }
 
-/** A command that another agent is running may rely on the same files. */
+/** Another agent of the same kind may be running a command, whose sandbox needs the same files. */
 function isInUse(state: TeamState, { cli, project }: Killed, idle: string): boolean {
   const teammates = launchedMembers(state).filter(({ name, run }) => name !== idle && run.turn);
   const steps = state.workflows.flatMap(({ id, active }) => (id === idle ? [] : active));
@@ -26,7 +26,10 @@ function isInUse(state: TeamState, { cli, project }: Killed, idle: string): bool
   );
 }
 
-/** Removes what kills have left, as far as it can now. `idle` is a member or workflow run that has no process. */
+/**
+ * Removes the sandbox files that killed CLIs left behind. Those that are still in use wait for a later call.
+ * `idle` names a member or workflow run whose processes have ended, even if the journal does not say so yet.
+ */
 export async function cleanUpAfterKills(team: TeamJournal, idle: string): Promise<void> {
   for (const killed of untidy) {
     if (killed.team !== team || (await team.read(({ state }) => isInUse(state, killed, idle)))) continue;

@@ -3,8 +3,8 @@ import { loadVendors, VENDORS } from "./vendors/index.ts";
 const OWN_VARIABLES = /^(CREWLINE_(TEAM_JOIN|JOURNAL|PROCESS_TREE)|TMUX(_PANE)?)$/;
 
 /**
- * Drops what a coding CLI or Crewline tells its own children about itself: who it is, and how to reach it.
- * A launched CLI is someone else, and the journal's URL may hold a password.
+ * Removes the variables that identify the parent process, whether that is a coding CLI or Crewline. With them, a
+ * launched CLI would act as its parent, and could read a password from the journal's URL.
  * Logins and settings such as CLAUDE_CODE_OAUTH_TOKEN are kept.
  */
 export async function withoutParent(env: NodeJS.ProcessEnv): Promise<NodeJS.ProcessEnv> {

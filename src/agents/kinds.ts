@@ -56,12 +56,12 @@ export async function requireModelFits(settings: Settings, name: string, model: 
   );
 }
 
-/** A model only ever names a kind. What runs is up to the presets and the person's settings. */
+/** Looks a kind up by name. A model can only name one: the presets and the person's settings decide what runs. */
 export async function resolveKind(settings: Settings, name: string): Promise<Kind> {
   return kindAmong(await loadVendors(), settings, name);
 }
 
-/** `resolveKind`, for a rule, which cannot wait for the vendors to load. */
+/** The synchronous form of `resolveKind`, for use inside a transaction. */
 export function kindAmong(vendors: Vendors, { clis }: Settings, name: string): Kind {
   const declared = Object.hasOwn(clis, name) ? clis[name] : undefined;
   const base = vendors.get(declared?.extends ?? name);

@@ -24,7 +24,7 @@ export function makeLogFolder(path: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
 }
 
-/** Opens a log to append to. A full one is put aside first, in place of the one before it. */
+/** Opens a log to append to. A full log is first renamed to PATH.1, which replaces the older one. */
 export function openLog(path: string): number {
   if (sizeOf(path) > MAX_LOG_BYTES) renameSync(path, `${path}.1`);
   return openSync(path, "a", 0o600);

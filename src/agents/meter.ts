@@ -2,10 +2,10 @@ import type { TeamJournal } from "../journal/team-journal.ts";
 import { addUsage, NO_USAGE, type Usage } from "../team/runs/state.ts";
 import type { AgentEvent } from "./drivers/driver.ts";
 
-/** The meters in this process that have something to record. */
+/** The meters in this process that hold usage which is not in the journal yet. */
 const running = new Set<Meter>();
 
-/** What one agent has used that the journal does not have yet. Budgets count it all the same. */
+/** Adds up one agent's usage until it is written to the journal, so that budgets can count it in mid-turn. */
 export class Meter {
   /** The size of the agent's context, if its CLI has said. */
   contextTokens: number | undefined;
@@ -17,7 +17,7 @@ export class Meter {
     this.#team = team;
   }
 
-  /** The same for all of the team's agents that this process runs. */
+  /** The unrecorded usage of all the team's agents that this process runs. */
   static spentBy(team: TeamJournal): Usage {
     const meters = [...running].filter((meter) => meter.#team === team);
     return meters.map(({ spent }) => spent).reduce(addUsage, NO_USAGE);

@@ -15,7 +15,7 @@ import type { ApiVariables, Launch, Prepared, Vendor } from "./vendors/vendor.ts
 export interface ProgramOptions extends Pick<ModelChoice, "endpoint">, Pick<DriverOptions, "server" | "readOnly"> {
   settings: Pick<Settings, "trusted_folders">;
   cwd: string;
-  /** The folder that `cwd` is a worktree of. The person's trust in that one counts. */
+  /** The folder that `cwd` is a worktree of. Whether the person trusts that folder decides what the CLI loads. */
   project?: string;
 }
 
@@ -79,7 +79,7 @@ export function programOf(kind: Kind, options: ProgramOptions, inherited: NodeJS
       ...env,
       ...prepared?.env,
       ...(prepared?.hasServer && server && "env" in server && server.env),
-      // Without this, a `crewline` command that the model runs would act as the person. An empty value is refused.
+      // Without this, a `crewline` command that the model runs would act as the person. If it is empty, they all fail.
       [JOIN_VARIABLE]: server && "env" in server ? (server.env[JOIN_VARIABLE] ?? "") : "",
     },
     cwd,

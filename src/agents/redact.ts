@@ -3,7 +3,7 @@ import { SECRET_NAME } from "../team/configure.ts";
 import type { AgentEvent, PermissionRequest } from "./drivers/driver.ts";
 
 const HIDDEN = "***";
-/** A shorter value may be an ordinary word, so it is hidden only where it stands as a secret. */
+/** A shorter secret may also be an ordinary word, so it is hidden only after NAME= or as a URL's password. */
 const DISTINCT_LENGTH = 12;
 const URL_PASSWORD = /:\/\/[^/:@\s]*:([^/@\s]+)@/g;
 const TEAM_TOKEN = /\bcrew_[\w-]{32}(?=\.)/g;
@@ -39,7 +39,7 @@ export class Redactor {
       .toSorted(([a], [b]) => b.length - a.length);
   }
 
-  /** For an answer or a request, which must otherwise stay exact: hides only what is known to be a secret. */
+  /** Hides only known secrets. It is for answers and requests, which a guess must not alter. */
   exact(text: string): string {
     const withoutTokens = text.replace(TEAM_TOKEN, `crew_${HIDDEN}`);
     return this.#replacements.reduce((rest, [secret, shown]) => rest.replaceAll(secret, shown), withoutTokens);

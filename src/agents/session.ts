@@ -20,11 +20,11 @@ export interface SessionOptions
 /** An agent at work for a team: as a teammate, or as one of a workflow's workers. */
 export interface AgentSession extends Agent {
   cwd: string;
-  /** Like `stop`, but it also takes back the agent's open requests and removes what a kill has left. */
+  /** Like `stop`, but it also withdraws the agent's open requests, and removes sandbox files if the CLI was killed. */
   close(graceMs: number): Promise<void>;
 }
 
-/** A workflow run owns several at once. */
+/** The sessions that are open in this process. A workflow run can own several at once. */
 const openSessions = new Set<{ team: TeamJournal; owner: string }>();
 
 async function launch(
@@ -43,7 +43,7 @@ export async function startSession(team: TeamJournal, options: SessionOptions): 
   const approvals = new Approvals(team, options);
   let agent: (Agent & { cwd: string }) | undefined;
 
-  // Asking takes the CLI some work, so it is asked only while there is a budget to keep.
+  // Reporting usage costs the CLI some work, so it is asked for only while a budget is set.
   async function updateMeter(): Promise<void> {
     if (hasOwnBudget || (await team.peek(({ state }) => hasBudget(state.settings)))) await agent?.reportUsage?.();
   }

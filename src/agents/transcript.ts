@@ -25,7 +25,7 @@ async function tail(path: string, bytes: number): Promise<{ data: Buffer; isCut:
   return { data, isCut: start > 0 };
 }
 
-/** The entries in the last `bytes` of the log at `path`, reaching back into the file that was put aside before it. */
+/** The entries in the last `bytes` of the log at `path`, continuing into the older log at PATH.1 if need be. */
 export async function readTranscript(path: string, bytes: number): Promise<Transcript> {
   const newer = await tail(path, bytes);
   const older = await tail(`${path}.1`, bytes - newer.data.length);

@@ -23,7 +23,7 @@ function usageOfModels(models: unknown): Usage {
 /** Turns Claude Code's stream-json output into events. */
 export class ClaudeOutput {
   readonly #emit: (event: AgentEvent) => void;
-  /** Pushes that have had no receipt. */
+  /** The ids of messages that the model has not seen yet. */
   readonly unseen = new Set<string>();
   readonly #calls = new Map<unknown, string>();
   #isInTurn = false;
@@ -31,7 +31,7 @@ export class ClaudeOutput {
   /** The model has had its last word, but the turn lasts until its subagents have reported. */
   #awaitsAgents = false;
   #resetsAt: unknown;
-  /** Since the last result: the replies, the counts that they opened with, and what has been reported. */
+  /** Since the last result: the replies' ids, the sum of their opening counts, and the usage emitted so far. */
   readonly #replies = new Set<unknown>();
   #opened = NO_USAGE;
   #reported = NO_USAGE;
@@ -60,7 +60,7 @@ export class ClaudeOutput {
     }
   }
 
-  /** Takes the session's running total by model, which alone counts a reply's output and cost before the result. */
+  /** Takes the session's running total by model. Until a turn's result, only this has its output tokens and cost. */
   readTotal(models: unknown): void {
     const total = usageOfModels(models);
     this.#before ??= usageBeyond(total, this.#reported);
@@ -72,7 +72,7 @@ export class ClaudeOutput {
     if (this.#awaitsAgents) this.#endTurn({ outcome: "interrupted", text: "" });
   }
 
-  /** Each source gives a lower bound of what was used since the last result. */
+  /** Emits the part of `used` that is new. `used` is a lower bound of the usage since the last result. */
   #reportUpTo(used: Usage): void {
     const usage = usageBeyond(used, this.#reported);
     this.#reported = addUsage(this.#reported, usage);

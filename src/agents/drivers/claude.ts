@@ -113,7 +113,7 @@ function connect(child: Child, output: ClaudeOutput, options: DriverOptions): Co
   return control;
 }
 
-/** Named at launch, the server starts while the CLI does. Its secrets reach it by variables, not the command line. */
+/** Puts the server on the command line, so that it starts alongside the CLI. Its secrets go in variables. */
 function serverConfig({ name, timeoutSeconds, ...way }: McpServer): Pick<Program, "args" | "env"> {
   const env: Record<string, string> = {};
   function byVariable(values: Record<string, string>, prefix = ""): Record<string, string> {
@@ -124,7 +124,7 @@ function serverConfig({ name, timeoutSeconds, ...way }: McpServer): Pick<Program
     "url" in way
       ? { type: "http", ...way, headers: byVariable(way.headers, "CREWLINE_HEADER_") }
       : { type: "stdio", ...way, env: byVariable(way.env) };
-  // Each tool asks to be loaded up front. `alwaysLoad` here would also hold up the CLI's start for the server's.
+  // Each tool sets `alwaysLoad` itself. Setting it here would make the CLI wait for the server before it starts.
   const mcpServers = { [name]: { ...reach, timeout: timeoutSeconds * 1_000 } };
   return { args: [`--mcp-config=${JSON.stringify({ mcpServers })}`], env };
 }

@@ -20,7 +20,7 @@ function titleOf(item: Fields): string | undefined {
   }
 }
 
-/** Of the windows that are used up, the limit lasts until the last one resets. */
+/** Codex has a short and a long usage window. The limit lasts until every window that is full has reset. */
 function resetOf({ primary, secondary }: Fields): number {
   const full = records([primary, secondary]).filter(({ usedPercent }) => count(usedPercent) >= 100);
   return Math.max(0, ...full.map(({ resetsAt }) => count(resetsAt)));
@@ -37,7 +37,7 @@ function troubleIn(error: Fields, resetsAt: number): Trouble {
 /** Turns the notifications of `codex app-server` into events. */
 export class CodexOutput {
   readonly #emit: (event: AgentEvent) => void;
-  /** Pushes that have had no receipt, with the turn that accepted each. */
+  /** The ids of messages that the model has not seen yet, each with the turn that accepted it. */
   readonly #unseen = new Map<string, unknown>();
   /** Titles of the calls under way, by item. */
   readonly calls = new Map<unknown, string>();
@@ -57,7 +57,7 @@ export class CodexOutput {
     this.#unseen.set(id, undefined);
   }
 
-  /** Codex takes a push into a turn's buffer, which is lost if that turn does not end well. */
+  /** Codex buffers a message in the running turn, and discards it if that turn fails or is interrupted. */
   accepted(id: string, turnId: unknown): void {
     if (!this.#unseen.has(id)) return;
     this.#unseen.set(id, turnId);

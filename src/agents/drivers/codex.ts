@@ -57,7 +57,7 @@ async function openThread(appServer: AppServer, options: DriverOptions): Promise
       isBriefed: false,
     };
   }
-  // Naming the folder here would mark it as trusted in the person's config. The process's own is used instead.
+  // Passing `cwd` would mark the folder as trusted in the person's config. Without it, Codex uses its own folder.
   return { id: await open("thread/start", { developerInstructions: brief }), isBriefed: true };
 }
 
@@ -68,7 +68,7 @@ async function requireWindowsSandbox(peer: Peer): Promise<void> {
   throw new Refusal("SPAWN_FAILED", "Codex's Windows sandbox is not ready, so it could change no file.", nextStep);
 }
 
-/** Without its proxy, as in an older Codex or where an administrator forbids it, a sandbox with a network is wide open. */
+/** An older Codex has no proxy, and an administrator can forbid it. Enabling the network would then allow every host. */
 async function canUseProxy(peer: Peer): Promise<boolean> {
   const [{ data }, { requirements }] = await Promise.all([
     peer.request("experimentalFeature/list", { limit: 1_000 }),
@@ -148,7 +148,7 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
     push(id, text) {
       const input = [{ type: "text", text: briefed(text) }];
       output.expect(id);
-      // During a turn this steers it, so there is no race with the turn's end.
+      // If a turn is running, `turn/start` adds the message to it. So it is safe whether or not the turn has just ended.
       lastPush = peer.request("turn/start", { threadId, input, clientUserMessageId: id, ...choice }).then(
         ({ turn }) => {
           output.accepted(id, fields(turn).id);
@@ -159,7 +159,7 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
     },
     async interrupt() {
       const turnId = output.turnId ?? (await lastPush);
-      // It refuses if the turn has just ended, which is as good.
+      // This fails if the turn has just ended, and then there is nothing to interrupt.
       await peer.request("turn/interrupt", { threadId, turnId }).catch(() => {});
       // A running command outlives the interrupt.
       await peer.request("thread/backgroundTerminals/clean", { threadId });

@@ -31,7 +31,7 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
     const { code, cause } = await child.exited;
     if (isInterrupted) return { outcome: "interrupted", text: "" };
     if (code !== 0) {
-      // What it had started would otherwise work on beside the next try.
+      // Otherwise its child processes would still be running when the turn is retried.
       await launcher.stop(INTERRUPT_GRACE_MS);
       throw new Error(cause);
     }

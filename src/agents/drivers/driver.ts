@@ -51,7 +51,7 @@ export type AgentEvent =
   | TurnEnded
   /** The pushed text has entered the turn. A program that runs once for each turn gives its `pid` here. */
   | { type: "seen"; id: string; pid?: number }
-  /** The pushed text never will. */
+  /** The pushed text was discarded, and the model will not see it. */
   | { type: "dropped"; id: string }
   | { type: "output"; text: string }
   /** `title` is the tool and its arguments. */
@@ -73,7 +73,7 @@ export interface DriverOptions {
   resume?: string;
   /** A conversation to begin from a copy of. */
   fork?: string;
-  /** Its tools need no approval. */
+  /** The team's MCP server. Its tools need no approval. */
   server?: McpServer;
   model?: string;
   effort?: string;
@@ -81,15 +81,15 @@ export interface DriverOptions {
   readOnly?: boolean;
   /** Folders beside `program.cwd` that sandboxed commands may write to. */
   writableRoots?: readonly string[];
-  /** Folders that they may not write to, even inside `program.cwd`. */
+  /** Folders that commands and edits may not write to, even inside `program.cwd`. */
   protectedRoots?: readonly string[];
   onEvent(event: AgentEvent): void;
   askPermission(request: PermissionRequest): Promise<Decision>;
 }
 
-/** A coding CLI that is up. Its launcher stops it. */
+/** A coding CLI that has started. To stop it, use its launcher. */
 export interface RunningCli {
-  /** What `resume` takes. It is good once a turn has begun. */
+  /** The conversation's id, for `resume`. A conversation can be resumed only once a turn has begun. */
   readonly id?: string;
   readonly pid?: number;
   /** Names the login that it uses, such as "a Claude Max subscription". */
@@ -99,13 +99,13 @@ export interface RunningCli {
   /** Whether the CLI has said that the MCP server is connected. */
   readonly hasTools: boolean;
   readonly exited: Promise<Exit>;
-  /** Sends text that stays text. `id` is a UUID, and comes back as `seen` or `dropped`. */
+  /** Sends a message that the CLI must not expand or run as a command. `id`, a UUID, returns in `seen` or `dropped`. */
   push(id: string, text: string): void;
   /** Ends the turn and its running commands, and drops what was pushed but not seen. */
   interrupt(): Promise<void>;
   /** Applies from the next turn. */
   setModel(model: string | undefined, effort: string | undefined): Promise<void>;
-  /** Brings the `usage` events up to date, for a CLI that tells all during a turn only when asked. */
+  /** Asks for the usage so far and emits it. It is for a CLI whose own counts are incomplete until a turn ends. */
   reportUsage?(): Promise<void>;
 }
 
@@ -135,7 +135,7 @@ export function troubleOf(status: unknown, detail: string, resetsAt?: unknown): 
   return { kind: "rate_limit", detail, ...(isKnown && { resets_at: new Date(resetsAt * 1_000).toISOString() }) };
 }
 
-/** How much more `total` is than `part`, and never less than nothing. */
+/** `total` minus `part` for each count, with zero in place of a negative result. */
 export function usageBeyond(total: Usage, part: Usage): Usage {
   const beyond = (key: keyof Usage): number => Math.max(total[key] - part[key], 0);
   return { input_tokens: beyond("input_tokens"), output_tokens: beyond("output_tokens"), cost_usd: beyond("cost_usd") };

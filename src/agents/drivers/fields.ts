@@ -1,6 +1,6 @@
 import { isRecord } from "../../team/parse.ts";
 
-// The CLIs change their output from release to release. These read what is there and take the rest as absent.
+// The CLIs change their output from release to release. These helpers treat a missing or odd value as empty.
 
 export type Fields = Record<string, unknown>;
 

@@ -6,7 +6,7 @@ function realPath(path: string): string {
   return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
 }
 
-/** The way from `folder` to `path` once links are followed, unless that leads out of the folder. */
+/** `path` relative to `folder`, with symbolic links followed. It is undefined for a path outside the folder. */
 export function pathWithin(folder: string, path: string): string | undefined {
   const way = relative(realPath(folder), realPath(resolve(folder, path)));
   return isAbsolute(way) || way.split(sep)[0] === ".." ? undefined : way;
