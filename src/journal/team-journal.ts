@@ -12,7 +12,8 @@ import { checkTeamName, DEFAULT_TEAM } from "./location.ts";
 import { entryOf, Replica } from "./replica.ts";
 import { type Commit, damaged, decode, type Reader, type Store } from "./store.ts";
 
-const EVENTS_PER_READ = 500;
+/** An event can hold a whole message or file. Reads start small, and grow only while they stay under this much JSON. */
+const BATCH = { least: 16, most: 500, characters: 1_000_000 };
 const NOTHING_RECALLED: Recalled = new Map();
 
 async function recall(reader: Reader, subjects: readonly string[]): Promise<Recalled> {
@@ -178,8 +179,11 @@ export class TeamJournal {
   ): AsyncGenerator<TeamEvent[]> {
     let position = seq;
     let last: string | undefined;
+    let limit = options.batch ?? BATCH.least;
     const next = async (): Promise<TeamEvent[] | undefined> => {
-      const page = await this.store.after(last ? position - 1 : position, options.batch ?? EVENTS_PER_READ);
+      const page = await this.store.after(last ? position - 1 : position, limit);
+      const isLight = page.reduce((sum, json) => sum + json.length, 0) < BATCH.characters / 4;
+      limit = options.batch ?? (isLight ? Math.min(limit * 4, BATCH.most) : BATCH.least);
       if (last && page.shift() !== last) {
         const cause = `Event ${position} is no longer in the journal, which was finished, or set back by a failover or a restore.`;
         throw new Refusal("JOURNAL_REWOUND", cause, "Read the events again from the start.");

@@ -10,7 +10,7 @@ import { damaged } from "./store.ts";
 import type { TeamJournal } from "./team-journal.ts";
 
 const FILE_KIND = "crewline-team";
-/** An event can hold a whole message or file, and a batch is in memory several times over. */
+/** A fixed batch bounds the memory even where large events follow many small ones. */
 const EXPORT_BATCH = 16;
 
 /** The first line. Its count is how a cut-off file is told from a whole one. */

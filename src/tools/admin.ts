@@ -51,6 +51,10 @@ export const invite = defineTool({
     const { token, hash } = newToken(session.team.name, name);
     const member = await session.write((draft, me) => {
       if (profile.human || draft.state.members.get(name)?.human) requirePerson(me, "invite a person");
+      // With such a descriptor, the agent could review or approve its own work.
+      if (session.isAgentsShell && roster.wouldEmpower(draft.state, name, profile)) {
+        requirePerson(me, "invite an operator, a reviewer or someone who is in the team");
+      }
       return roster.invite(draft, name, profile, hash);
     });
     return describeMember(session.team, member, token);

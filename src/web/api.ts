@@ -54,13 +54,20 @@ async function transcriptOf(session: Session, name: string, bytes: number): Prom
 
 /** The page's data and actions, all under the session's scope. */
 export function createApi(session: Session): Hono {
-  const pastStates = new PastStates(session.team);
+  // The signal is replaced when the team is finished or set back, and its past must then be read again.
+  const pasts = new WeakMap<AbortSignal, PastStates>();
+  async function pastStates(): Promise<PastStates> {
+    const history = await session.team.read(() => session.team.rewound);
+    const past = pasts.get(history) ?? new PastStates(session.team);
+    pasts.set(history, past);
+    return past;
+  }
 
   /** Looks at the team now or, for an operator, as of event `at`. */
   async function look<T>(at: number | undefined, see: (view: View, me: Member) => T): Promise<T> {
     if (at === undefined) return session.read(see);
     requireOperator(session.identity, "replay the board");
-    const rewind = await pastStates.rewindTo(at);
+    const rewind = await (await pastStates()).rewindTo(at);
     return session.read((view, me) => see(rewind(view), me));
   }
 
@@ -91,7 +98,7 @@ export function createApi(session: Session): Hono {
       .get("/replay", async (c) => {
         requireOperator(session.identity, "replay the board");
         const { at } = parse(z.object({ at: position }), c.req.query());
-        return c.json(await pastFrame(session, await pastStates.rewindTo(at)));
+        return c.json(await pastFrame(session, await (await pastStates()).rewindTo(at)));
       })
       .get("/tasks", async (c) => {
         const query = parse(taskQuery, c.req.query());
@@ -120,7 +127,7 @@ export function createApi(session: Session): Hono {
       .get("/timeline", async (c) => {
         requireOperator(session.identity, "see the timeline");
         const query = parse(z.object({ at: position.optional(), minutes: position.optional() }), c.req.query());
-        return c.json(await pastStates.timeline(query.at, query.minutes));
+        return c.json(await (await pastStates()).timeline(query.at, query.minutes));
       })
       .post("/actions/:name", limitBody, async (c) => {
         const tool = actionNamed(c.req.param("name"));

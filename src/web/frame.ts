@@ -51,6 +51,8 @@ export interface Overview {
 export interface Frame extends Overview {
   /** In a live stream, only those that changed since the frame before. */
   tasks: Card[];
+  /** In a live stream, when the first event happened. That changes when a job is finished and the next begins. */
+  began?: string;
   /** In a replay, when its last event happened. */
   time?: string;
 }

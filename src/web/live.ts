@@ -54,7 +54,12 @@ class Viewer {
     for (const task of changed.values()) this.#sent.add(task);
     this.#seq = overview.seq;
     this.#overview = text;
-    return { ...whole, tasks: [...changed.values()].map(cardOf) };
+    return { ...whole, began: await this.#began(), tasks: [...changed.values()].map(cardOf) };
+  }
+
+  async #began(): Promise<string | undefined> {
+    for await (const [first] of this.#session.team.events(0, { batch: 1 })) return first?.time;
+    return undefined;
   }
 
   /** Returns a function that lists the tasks that have events which the page has not seen, up to event `last`. */

@@ -21,6 +21,9 @@ test("a second CLI's shell is a teammate, and cannot do what only the person or 
   expect((await project.run(["init", "--set", "check_command=exit 0"], CLAUDE)).stderr).toMatch(
     /^TEAM_USER_REQUIRED.*\n.*own terminal: crewline init --set 'check_command=exit 0'\n$/,
   );
+  for (const who of [["codex"], ["deputy", "--scope=operator"]]) {
+    expect((await project.run(["invite", ...who], CLAUDE)).stderr).toMatch(/^TEAM_USER_REQUIRED/);
+  }
   expect(await project.ok(["inbox"], CODEX)).not.toContain("For the person");
   await project.ok(["send", "user", "From a shell"], CLAUDE);
   expect(await project.ok(["inbox"])).toMatch(/For the person.*from lead\n {2}From a shell/s);

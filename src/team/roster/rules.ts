@@ -1,7 +1,9 @@
 import type { Draft } from "../draft.ts";
 import { LIMITS } from "../limits.ts";
 import { Refusal } from "../refusal.ts";
+import type { TeamState } from "../state.ts";
 import { releaseTasksOf } from "../tasks/release.ts";
+import { reviews } from "../tasks/task.ts";
 import { quote } from "../text.ts";
 import { findMember, isTeammate, presentMembers } from "./lookup.ts";
 import { LEAD, type Member, type Scope, SYSTEM, USER } from "./state.ts";
@@ -69,6 +71,15 @@ function refuseLaunched(member: Member | undefined): void {
     "MEMBER_NAME_TAKEN",
     `${member.name} is a launched teammate.`,
     `Shut it down first: crewline shutdown ${member.name}`,
+  );
+}
+
+/** Whether a descriptor for this name would give more than that of a new, plain member. */
+export function wouldEmpower(state: TeamState, name: string, { scope }: Profile): boolean {
+  return (
+    scope === "operator" ||
+    state.members.get(name)?.left === false ||
+    state.board.all().some((task) => reviews(task, name))
   );
 }
 

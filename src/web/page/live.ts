@@ -47,6 +47,8 @@ async function follow(show: (live: Live) => void, signal: AbortSignal): Promise<
     let hasFrame = false;
     for await (const line of linesOf(`live?${isStreaming ? "" : "once=true&"}after=${frame?.seq ?? 0}`)) {
       const update: Frame = JSON.parse(line);
+      // All that the page holds is the finished job's.
+      if (frame?.began && frame.began !== update.began) location.reload();
       for (const card of update.tasks) {
         if (card.status === "deleted") cards.delete(card.id);
         else cards.set(card.id, card);

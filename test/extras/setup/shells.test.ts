@@ -9,6 +9,9 @@ const UNASKED = {
   gemini: ["--yolo", "-p", "Go"],
 };
 
+/** What a terminal has in an editor with Claude Code's extension. */
+const EDITOR = { TERM_PROGRAM: "vscode", CLAUDECODE: "1" };
+
 test("each real CLI's shell acts as the seat of its own server", async () => {
   const { sandbox, run, crewline, json } = await createMachine();
   const vendors = ["claude", "codex", "gemini"] as const;
@@ -17,7 +20,7 @@ test("each real CLI's shell acts as the seat of its own server", async () => {
   for (const vendor of vendors) {
     const staying = gate(say("Done"));
     sandbox.model.script({ vendor }, callTool("list_members"), shell(`crewline send user "I am ${vendor}"`), staying);
-    open.push({ staying, ended: run(vendor, UNASKED[vendor]) });
+    open.push({ staying, ended: run(vendor, UNASKED[vendor], EDITOR) });
     await staying.reached;
   }
   expect((await json("inbox")).messages).toMatchObject([

@@ -10,7 +10,7 @@ import { press, shows, useBrowser } from "./page.ts";
 
 const open = useBrowser();
 
-test("what agents do appears live, and so does their going away", async () => {
+test("what agents do appears live, and so do their going away and the end of the job", async () => {
   const project = createProject();
   const { page, region, member } = await open((await serveBoard(project)).url);
   await shows(page.locator("main"), "No tasks yet", "Nothing is waiting for you");
@@ -25,6 +25,9 @@ test("what agents do appears live, and so does their going away", async () => {
   await shows(region("Ready"), "Print");
   await alice.close();
   await shows(member("alice"), "Offline");
+
+  await project.ok(["finish"]);
+  await shows(page.locator("main"), "No tasks yet");
 });
 
 test("every view shows a busy team, and the slider takes them all back", async () => {
