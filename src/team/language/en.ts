@@ -5,6 +5,7 @@ import { handOverWords } from "../runs/hand-over-words.ts";
 import { runWords } from "../runs/words.ts";
 import { scheduleWords } from "../schedule/words.ts";
 import { stallWords } from "../stalls/words.ts";
+import { planWords } from "../tasks/plan-words.ts";
 import { taskWords } from "../tasks/words.ts";
 import { workflowWords } from "../workflows/words.ts";
 
@@ -14,6 +15,7 @@ export const en = {
   toolDescriptions: {} as Readonly<Record<string, string>>,
   ...rosterWords,
   ...taskWords,
+  ...planWords,
   ...mailWords,
   ...runWords,
   ...handOverWords,

@@ -2,6 +2,7 @@ import type { Catalogue } from "../en.ts";
 import { handOverWords, mailWords } from "./hand-over.ts";
 import { landingWords } from "./landing.ts";
 import { rosterWords, runWords } from "./members.ts";
+import { planWords } from "./plans.ts";
 import { scheduleWords } from "./schedule.ts";
 import { stallWords, taskWords } from "./tasks.ts";
 import { toolDescriptions } from "./tools.ts";
@@ -12,6 +13,7 @@ export const zh: Catalogue = {
   toolDescriptions,
   ...rosterWords,
   ...taskWords,
+  ...planWords,
   ...mailWords,
   ...runWords,
   ...handOverWords,
