@@ -1,5 +1,5 @@
 #!/bin/sh
-# The extras suite: tests that need the real coding CLIs, PostgreSQL, Chromium, tmux or sshd.
+# The extras suite: tests that need the real coding CLIs, PostgreSQL, Chromium, gh, tmux or sshd.
 #
 #   scripts/extras.sh                 install what is missing, then run the suite
 #   scripts/extras.sh install         only install; safe to repeat
@@ -21,6 +21,7 @@ has() {
 }
 
 missing_programs() {
+  has gh || printf ' gh'
   has tmux || printf ' tmux'
   has chromium || printf ' chromium'
   has sshd || printf ' openssh-server'

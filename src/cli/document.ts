@@ -11,7 +11,7 @@ import {
   parseDocument,
 } from "yaml";
 import { messageOf, Refusal } from "../team/refusal.ts";
-import { nameOf, readText } from "./input.ts";
+import { nameOf } from "./input.ts";
 import { lossIn, type Problem, QUOTE_IT } from "./yaml-losses.ts";
 
 /** Each use is checked as a copy, so this bounds how far a small file can grow. */
@@ -122,16 +122,16 @@ function readAsYaml(path: string, source: string): { data: unknown; placeOf(at: 
 }
 
 /**
- * Reads a YAML or JSON file and hands its data to `use`. If that refuses a field, the refusal gains the line.
+ * Parses the text of a YAML or JSON file and hands its data to `use`. If that refuses a field, the refusal gains the line.
  * Every value is read as text and converted by its declared type, so the title `1.10` or `no` stays as typed.
  * A file that is a bare list is taken as the value of `listKey`.
  */
 export async function withDocument<T>(
   path: string,
+  source: string,
   use: (data: unknown) => T | Promise<T>,
   listKey?: string,
 ): Promise<T> {
-  const source = (await readText(path)).replace(/\r\n?/g, "\n");
   const data = readAsJson(source) ?? readAsYaml(path, source).data;
   const isBare = listKey !== undefined && Array.isArray(data);
   try {

@@ -39,8 +39,9 @@ export async function withPlanFile<T>(path: string, tag: unknown, uses: Uses<T>,
   const read = readerFor(path, source);
   if (!read) {
     const wanted = typeof tag === "string" ? tag : undefined;
-    const useData = (data: unknown): Promise<T> => (isTaskMaster(data) ? use(readTaskMaster(data, wanted)) : uses.data(data));
-    return withDocument(path, useData, listKey, source);
+    const useData = (data: unknown): Promise<T> =>
+      isTaskMaster(data) ? use(readTaskMaster(data, wanted)) : uses.data(data);
+    return withDocument(path, source, useData, listKey);
   }
   try {
     return await use(read(source));

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { isRecord, parse } from "../team/parse.ts";
 import { concerning, messageOf, Refusal } from "../team/refusal.ts";
+import { listOf, quote, unique } from "../team/text.ts";
 import { namedFiles } from "./named-files.ts";
 import { FINISHED, GIVEN_UP, type Item, type Plan, priorityOfLevel } from "./plan.ts";
 
@@ -23,8 +24,12 @@ const issueSchema = z.object({
 
 type Issue = z.output<typeof issueSchema> & { line: number };
 
+const EXPORT_AGAIN = "Make a fresh file with `bd export`.";
 /** Beads keeps these beside the work. */
 const NOT_WORK = ["message", "gate", "agent", "role", "event", "merge-request", "decision"];
+
+const KNOWN_LINKS =
+  /^(blocks|parent(-child)?|waits-for|conditional-blocks|related|relates-to|discovered-from|replies-to|duplicates|supersedes)$/;
 
 function objectOn(line: string): Record<string, unknown> {
   try {
@@ -33,7 +38,7 @@ function objectOn(line: string): Record<string, unknown> {
     throw new Error("It is not an object");
   } catch (error) {
     const cause = /^[<=>]{7}/.test(line) ? "This is a merge conflict's marker" : messageOf(error);
-    throw new Refusal("INVALID_ARGUMENT", `${cause}.`, "Make a fresh file with `bd export`.");
+    throw new Refusal("INVALID_ARGUMENT", `${cause}.`, EXPORT_AGAIN);
   }
 }
 
@@ -66,6 +71,7 @@ function reach(id: string, next: (id: string) => readonly string[]): Set<string>
 /** An export of Beads. An epic is no task: it stands for its children, and passes its own blockers down to them. */
 export function readBeads(source: string): Plan {
   const issues = readIssues(source);
+  if (issues.length === 0) throw new Refusal("INVALID_ARGUMENT", "The file has no issues.", EXPORT_AGAIN).within([1]);
   const byId = new Map(issues.map((issue) => [issue.id, issue]));
   const parents = new Map(issues.map((issue) => [issue.id, targets(issue, "parent-child", "parent")]));
   const children = new Map<string, string[]>();
@@ -121,5 +127,9 @@ export function readBeads(source: string): Plan {
       estimate: issue.estimated_minutes || undefined,
     };
   });
-  return { format: "Beads export", items, notes: [] };
+  const unknown = unique(issues.flatMap(({ dependencies }) => dependencies.map(({ type }) => type))).filter(
+    (type) => !KNOWN_LINKS.test(type),
+  );
+  const notes = unknown.length > 0 ? [`Not taken for prerequisites: links of type ${listOf(unknown.map(quote))}.`] : [];
+  return { format: "Beads export", items, notes };
 }

@@ -10,11 +10,21 @@ const CRITERIA = /^\W*(?:(?:acceptance|success|exit) criteria|definition of done
 
 /** Made from the text, so that an item keeps its id when others are added around it. */
 function idOf(text: string): string {
-  const words = text.toLowerCase().normalize().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? [];
+  const words =
+    text
+      .toLowerCase()
+      .normalize()
+      .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? [];
   const whole = words.join("-");
   if (whole && whole.length <= ID_LENGTH) return whole;
-  const start = [...whole].slice(0, ID_LENGTH - 5).join("").replace(/-[^-]*$/, "");
-  return `${start || "item"}-${createHash("sha256").update(whole || text).digest("hex").slice(0, 4)}`;
+  const start = [...whole]
+    .slice(0, ID_LENGTH - 5)
+    .join("")
+    .replace(/-[^-]*$/, "");
+  return `${start || "item"}-${createHash("sha256")
+    .update(whole || text)
+    .digest("hex")
+    .slice(0, 4)}`;
 }
 
 /** The boxes that are inside no other. Those inside one are its steps. */

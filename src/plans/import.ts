@@ -35,14 +35,16 @@ function contentOf(item: Item, { origin }: NamedPlan, words: Catalogue): string 
   const body = [...(titleOf(item).endsWith("…") ? [item.title] : []), ...parts].join("\n\n");
   const closing = [origin(words), ...(/\btests?\b|测试/i.test(body + item.title) ? [words.testsAhead] : [])].join(" ");
   const room = LIMITS.content - closing.length - words.planIsLonger.length - 3;
-  const kept = body.length > room ? `${body.slice(0, room).replace(/[\uD800-\uDBFF]$/, "")}\n${words.planIsLonger}` : body;
+  const kept =
+    body.length > room ? `${body.slice(0, room).replace(/[\uD800-\uDBFF]$/, "")}\n${words.planIsLonger}` : body;
   return `${kept}\n\n${closing}`.trim();
 }
 
 function indexed(items: readonly Item[]): Map<string, Item> {
   const byId = new Map<string, Item>();
   for (const item of items) {
-    const refuse = (cause: string, nextStep: string): Refusal => about(item, new Refusal("INVALID_ARGUMENT", cause, nextStep));
+    const refuse = (cause: string, nextStep: string): Refusal =>
+      about(item, new Refusal("INVALID_ARGUMENT", cause, nextStep));
     if (byId.has(item.id)) throw refuse(`${quote(item.id)} appears twice.`, "Give each item its own id.");
     if (!item.leftOut && !item.title.trim()) throw refuse(`${quote(item.id)} has no title.`, "Give it one.");
     if (item.id.length > LIMITS.name) throw refuse(`${quote(item.id)} is too long for an id.`, "Shorten it.");
@@ -57,7 +59,8 @@ function reasonsToSkip(items: ReadonlyMap<string, Item>, isOnBoard: (id: string)
   const dependents = new Map<string, string[]>();
   for (const { id, leftOut, needs } of items.values()) {
     const missing = needs.find((other) => !items.has(other) && !isOnBoard(other));
-    const reason = leftOut ?? (isOnBoard(id) ? "already imported" : missing && `waits for ${missing}, which is not in the plan`);
+    const reason =
+      leftOut ?? (isOnBoard(id) ? "already imported" : missing && `waits for ${missing}, which is not in the plan`);
     if (reason) reasons.set(id, reason);
     else for (const other of needs) if (!dependents.get(other)?.push(id)) dependents.set(other, [id]);
   }
@@ -74,13 +77,18 @@ function driftOf(known: readonly (readonly [Item, Task])[]): string[] {
   const [first] = renamed;
   if (first && renamed.length > 1 && renamed.length > known.length / 2) {
     const cause = `The team has another plan's tasks under these ids: its ${first[1].id} is ${quote(first[1].title)}.`;
-    throw about(first[0], new Refusal("TASK_ID_TAKEN", cause, "End that job with `crewline finish`, or name another --team."));
+    throw about(
+      first[0],
+      new Refusal("TASK_ID_TAKEN", cause, "End that job with `crewline finish`, or name another --team."),
+    );
   }
   const closed = known.filter(([item, task]) => item.isClosed && isOpen(task));
   const idsOf = (some: typeof known): string => listOf(some.map(([{ id }]) => id));
   return [
     ...(first ? [`Worded otherwise on the board, and left so: ${idsOf(renamed)}.`] : []),
-    ...(closed.length > 0 ? [`Closed in the plan, but open on the board: ${idsOf(closed)}. See crewline task update --cancel.`] : []),
+    ...(closed.length > 0
+      ? [`Closed in the plan, but open on the board: ${idsOf(closed)}. See crewline task update --cancel.`]
+      : []),
   ];
 }
 
@@ -129,4 +137,10 @@ export function importLines({ skipped, notes }: Pick<Imported, "skipped" | "note
     if (!byReason.get(kind)?.push(id)) byReason.set(kind, [id]);
   }
   return [...[...byReason].map(([reason, ids]) => `Skipped ${ids.length} (${reason}): ${listOf(ids, 8)}`), ...notes];
+}
+
+export function importText(imported: Imported): string {
+  const ids = imported.tasks.map(({ id }) => id);
+  const created = ids.length > 0 ? `Created ${listOf(ids, 100)} from the ${imported.format}.` : "Nothing to add.";
+  return [created, ...importLines(imported)].join("\n");
 }

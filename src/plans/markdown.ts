@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { Refusal } from "../team/refusal.ts";
 import { quote } from "../team/text.ts";
@@ -26,11 +27,11 @@ export interface Entry {
   children: Entry[];
 }
 
-const FRONT_MATTER = /^---\n(?=[\w-]+:)[^]*?\n---\n/;
+const FRONT_MATTER = /^---\n(?=[\w-]+:)[\s\S]*?\n---\n/;
 const BOX = /^[*_]*\[\s*([xX]|[^\]\s\p{L}\p{N}]?)\uFE0F?\s*\](?![(:[]\S*[)/])\s*/u;
 /** A box as word processors and quick fingers leave it: behind another bullet, or none, or with no space. */
 const LOOSE_BOX = /^( *)(?:[-*+](?=[[☐☑☒])|[•◦▪‣·–—] *|(?=\[[ xX]\] |[☐☑☒]))(?=\[.?\]|[☐☑☒])/gm;
-const STRAY_BOX = /^[ #|>]*(?:(?:[-*+]|\d+[.)]) +)?\[[ xX]\] .*/m;
+const STRAY_BOX = /^[ #|>]*(?:(?:[-*+]|\d+[.)]) +)?\[[ xX✓]?\] .*/m;
 const MARKS: Record<string, Pick<Item, "isClosed" | "leftOut">> = {
   ...Object.fromEntries([..."xX✓✔✅"].map((mark) => [mark, FINISHED])),
   "": {},
@@ -55,10 +56,11 @@ export function stateOf({ mark = "", text, line }: Entry): Pick<Item, "isClosed"
 
 /** Keeps every line where it is. */
 function tidy(source: string): string {
-  return source
+  return stripVTControlCharacters(source)
     .replace(FRONT_MATTER, (all) => all.replace(/[^\n]/g, ""))
     .replace(/[\u00a0\u202f\u3000]/g, " ")
     .replace(/^\t+/gm, (tabs) => "    ".repeat(tabs.length))
+    .replace(/^( *[-*+])\t/gm, "$1 ")
     .replace(LOOSE_BOX, "$1- ")
     .replace(/(?<=^ *[-*+] +)[☐☑☒]\uFE0F?/gm, (box) => (box.startsWith("☐") ? "[ ]" : "[x]"));
 }
@@ -86,7 +88,11 @@ export function readEntries(text: string): Entry[] {
     const [stray] = STRAY_BOX.exec(raw) ?? [];
     if (!stray) return;
     const nextStep = 'Start it with "- [ ]", and indent it only as far as the item above it.';
-    throw unclear(lineOf(stray), `${quote(stray.trim())} has a box, but Markdown does not take it for a list item.`, nextStep);
+    throw unclear(
+      lineOf(stray),
+      `${quote(stray.trim())} has a box, but Markdown does not take it for a list item.`,
+      nextStep,
+    );
   }
 
   function entryOf({ raw, tokens }: Tokens.ListItem, list: Entry["list"]): Entry {

@@ -23,7 +23,7 @@ function bare(word: string): string {
 
 /** The files and folders that a task's text names. It errs towards too few, since real edits are counted later. */
 export function namedFiles(...texts: (string | undefined)[]): string[] {
-  const prose = texts.join("\n").replace(/```[^]*?```/g, "");
+  const prose = texts.join("\n").replace(/```[\s\S]*?```/g, "");
   const files: string[] = [];
   let before = "";
   for (const { 0: word, index } of prose.matchAll(WORD)) {

@@ -6,9 +6,15 @@ import { type Item, type Plan, priorityOfLevel } from "./plan.ts";
 
 const ID = String.raw`T\d{3,}(?:[a-z]\b|\.\d+)?`;
 const LABEL = String.raw`[*_\x60\s:.–—-]*\[(?:P|US ?\d+(?:[,/ ]+US ?\d+)*)\][*_\x60]*`;
-const TASK = new RegExp(String.raw`^(?<before>(?:${LABEL})*)[*_\x60[\s]*(?<id>${ID})[*_\x60\]]*(?<after>(?:${LABEL})*)[\s:.–—-]*?[\s:](?<title>.*)`, "i");
+const TASK = new RegExp(
+  String.raw`^(?<before>(?:${LABEL})*)[*_\x60[\s]*(?<id>${ID})[*_\x60\]]*(?<after>(?:${LABEL})*)[\s:.–—-]*?[\s:](?<title>.*)`,
+  "i",
+);
 const WAITS = String.raw`(?:depends? (?:on|upon)|dependenc(?:y|ies)|deps|after|requires?|blocked by|prerequisites?)[*_:\s]+`;
-const WAITS_FOR_TASKS = new RegExp(String.raw`(?<!(?:not|no) )\b${WAITS}((?:${ID}(?:[\s,&+/–-]|and|to|through)*)+)`, "gi");
+const WAITS_FOR_TASKS = new RegExp(
+  String.raw`(?<!(?:not|no) )\b${WAITS}((?:${ID}(?:[\s,&+/–-]|and|to|through)*)+)`,
+  "gi",
+);
 const STORY = String.raw`(?:US|User Story) ?(\d+)`;
 const WAITS_FOR_STORY = new RegExp(String.raw`(?<!(?:not|no) )\b${WAITS}((?:${STORY}(?:[\s,&+/]|and)*)+)`, "gi");
 
@@ -117,8 +123,11 @@ function addOrder(steps: readonly Step[], storyNeeds: ReadonlyMap<string, string
       if (isStory.get(phase)) {
         const wanted = storyNeeds.get(story) ?? [];
         const later = wanted.filter((each) => !stories.has(each));
-        if (later.length > 0) notes.push(`User Story ${story} does not wait for ${later.join(", ")}: move its phase down.`);
-        line = new Steps(unique([trunk, ...[story, ...wanted].flatMap((each) => stories.get(each) ?? [])].flatMap(({ end }) => end)));
+        if (later.length > 0)
+          notes.push(`User Story ${story} does not wait for ${later.join(", ")}: move its phase down.`);
+        line = new Steps(
+          unique([trunk, ...[story, ...wanted].flatMap((each) => stories.get(each) ?? [])].flatMap(({ end }) => end)),
+        );
         stories.set(story, line);
         branches.push(line);
       } else {
@@ -135,7 +144,8 @@ function addOrder(steps: readonly Step[], storyNeeds: ReadonlyMap<string, string
     for (const placed of due) {
       line.add(placed.id);
       unplaced.delete(placed.id);
-      for (const each of postponed) if (!each.needs.some((id) => unplaced.has(id)) && postponed.delete(each)) due.push(each);
+      for (const each of postponed)
+        if (!each.needs.some((id) => unplaced.has(id)) && postponed.delete(each)) due.push(each);
     }
   }
   return notes;

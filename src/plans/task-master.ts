@@ -6,14 +6,19 @@ import { namedFiles } from "./named-files.ts";
 import { FINISHED, GIVEN_UP, type Item, type Plan } from "./plan.ts";
 
 const text = z.string().optional();
+/** Some programs write 2 as 2.0. */
+const id = z
+  .string()
+  .trim()
+  .overwrite((typed) => typed.replace(/\.0$/, ""));
 const subtask = z.object({
-  id: z.string().trim(),
+  id,
   title: z.string(),
   description: text,
   details: text,
   testStrategy: text,
   status: z.string().trim().toLowerCase().default("pending"),
-  dependencies: z.array(z.string().trim()).default([]),
+  dependencies: z.array(id).default([]),
 });
 const PRIORITIES = { critical: 2, high: 1, medium: undefined, low: -1 };
 const task = subtask.extend({
@@ -31,7 +36,9 @@ function hasTasks(value: unknown): value is { tasks: unknown[] } {
 /** Early versions had no tags. Crewline's own tasks have neither an `id` nor a `status`. */
 export function isTaskMaster(data: unknown): data is Record<string, unknown> {
   const lists = isRecord(data) ? [data, ...Object.values(data)].filter(hasTasks) : [];
-  return lists.some(({ tasks: [first] }) => isRecord(first) && "id" in first && ("status" in first || "dependencies" in first));
+  return lists.some(
+    ({ tasks: [first] }) => isRecord(first) && "id" in first && ("status" in first || "dependencies" in first),
+  );
 }
 
 function stateOf({ status }: Subtask): Pick<Item, "isClosed" | "leftOut"> {

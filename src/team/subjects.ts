@@ -6,6 +6,7 @@ export const subject = {
   finishedTasks: "finished",
   /** Finished tasks that depended on this one. */
   neededBy: (id: string) => `needed:${id}`,
+  jobs: "jobs",
   mailbox: (member: string) => `mail:${member}`,
   retryKey: (sender: string, key: string) => `key:${sender}:${key}`,
   notified: (item: string) => `notified:${item}`,
@@ -34,6 +35,8 @@ export function subjectsOf(event: TeamEvent): string[] {
     case "change.landed":
     case "work.committed":
       return [subject.task(event.task_id)];
+    case "job.started":
+      return [subject.jobs];
     case "request.decided":
     case "request.withdrawn":
       return [subject.request(event.request_id)];

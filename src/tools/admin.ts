@@ -23,7 +23,7 @@ export const configure = defineTool({
     const vendors = await loadVendors();
     const { planWorkers } = await import("./workers.ts");
     const { project, launches } = await planWorkers(session, rules.parseChanges(args.settings));
-    return session.write((draft, me) => {
+    const result = await session.write((draft, me) => {
       // Settings name commands that get run, and hold the budgets that bind the lead.
       if (Object.keys(args.settings).length > 0) requirePerson(me, "change settings");
       const settings = rules.configure(draft, args.settings);
@@ -31,8 +31,10 @@ export const configure = defineTool({
       if (me.name === USER) configureWorkers(draft, project, launches);
       return { team: session.team.name, journal: session.team.backend.address, settings };
     });
+    const { unconfinedNotice } = await import("../process/sandbox/index.ts");
+    return { ...result, warning: await unconfinedNotice(result.settings, args.settings) };
   },
-  text: ({ team, journal }) => `Team ${team} is ready in ${journal}`,
+  text: ({ team, journal, warning }) => `Team ${team} is ready in ${journal}${warning ? `\n${warning}` : ""}`,
 });
 
 export const invite = defineTool({

@@ -18,7 +18,7 @@ const CONFIG = [
 ];
 /** The commands used here that write a ref or an index, which is when git looks for hooks. */
 const RUNS_HOOKS =
-  /^(add|branch|checkout-index|merge|read-tree|restore|status|symbolic-ref|update-index|update-ref|worktree|write-tree)$/;
+  /^(add|branch|checkout-index|fetch|merge|push|read-tree|restore|status|symbolic-ref|update-index|update-ref|worktree|write-tree)$/;
 const USAGE_ERROR = 129;
 const INSTALL_GIT = "Install git 2.38 or later.";
 

@@ -1,5 +1,3 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { withDocument } from "../../src/cli/document.ts";
 import { createProject } from "../support/project.ts";
@@ -39,10 +37,10 @@ test.each([
 });
 
 test("text is kept as it was typed, or refused with its line", async () => {
-  const file = join(createProject().dir, "team.yaml");
   const read = (line: string) => {
-    writeFileSync(file, `first: 1\n${line}\n`);
-    return withDocument(file, (data) => Object.values(data)[1]).catch(({ message }) => message);
+    return withDocument("team.yaml", `first: 1\n${line}\n`, (data) => Object.values(data)[1]).catch(
+      ({ message }) => message,
+    );
   };
   for (const line of [
     "check_command: ! grep -rq TODO src",

@@ -93,10 +93,21 @@ async function verify(context: Context, task_id: string, decision: string, feedb
 }
 
 async function importTasks(context: Context, file: string): Promise<void> {
-  const { withDocument } = await import("../document.ts");
-  await withDocument(
+  const { session, json, options } = context;
+  const [{ withPlanFile }, { importPlan, importText }] = await Promise.all([
+    import("../plan-file.ts"),
+    import("../../plans/import.ts"),
+  ]);
+  await withPlanFile(
     file,
-    (data) => showTool(context, createTask, parse(createTask.input, data, { noun: "field" })),
+    options.tag,
+    {
+      data: (data) => showTool(context, createTask, parse(createTask.input, data, { noun: "field" })),
+      async plan(plan) {
+        const imported = await session.write((draft, me) => importPlan(draft, me, plan));
+        await show(json, imported, () => importText(imported));
+      },
+    },
     "tasks",
   );
 }
@@ -126,9 +137,12 @@ export function addCommands(program: Command): void {
     .option("--depended-by <ids>", "tasks that must wait for it", list)
     .action(inTeam(create));
 
-  addCommand(task, "import <file>", "Add a task graph from YAML or JSON, all or nothing", [
+  addCommand(task, "import <file>", "Add a task graph or another tool's plan, all or nothing", [
     "crewline task import plan.yaml",
-  ]).action(inTeam(importTasks));
+    "bd export | crewline task import -",
+  ])
+    .option("--tag <tag>", "the tag to read from a Task Master plan")
+    .action(inTeam(importTasks));
 
   addCommand(task, "list", "List the open tasks and the finished ones", ["crewline task list --status in_progress"])
     .addOption(new Option("--status <status>", "only these").choices(LISTED_STATUSES))

@@ -10,13 +10,13 @@ export type { Confinement };
 
 const SANDBOXES: Partial<Record<NodeJS.Platform, Sandbox>> = { linux: bubblewrap, darwin: seatbelt };
 
-export interface NoSandbox {
+interface NoSandbox {
   cause: string;
   fix: string;
 }
 
 /** What to start in place of a command. */
-export interface Confined {
+interface Confined {
   argv: string[];
   /** A file that it expects to find open as descriptor 3. */
   input?: string;
@@ -38,6 +38,15 @@ export async function whyNoSandbox(): Promise<NoSandbox | undefined> {
       else resolve({ cause: stderr.trim().split("\n")[0] || `${program} cannot run`, fix: sandbox.toAllow });
     });
   });
+}
+
+/** What to tell a person who sets a command that would be confined, where it cannot be. */
+export async function unconfinedNotice(settings: Settings, changed: object): Promise<string | undefined> {
+  const isSet = (["check_command", "setup_command"] as const).some((name) => name in changed && settings[name]);
+  const missing = isSet && settings.check_sandbox ? await whyNoSandbox() : undefined;
+  return (
+    missing && `The check and the set-up will run teammates' code with no sandbox: ${missing.cause}. ${missing.fix}`
+  );
 }
 
 /** The limits for a command that may write the checkout at `root`, unless the person has turned them off. */

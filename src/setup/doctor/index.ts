@@ -2,6 +2,7 @@ import { loadVendors } from "../../agents/vendors/index.ts";
 import type { Finding } from "./finding.ts";
 import { checkJournal } from "./journal.ts";
 import { checkRegistrations } from "./registrations.ts";
+import { checkSandbox } from "./sandbox.ts";
 
 const MIN_NODE = 20;
 
@@ -21,11 +22,12 @@ function checkNode(): Finding {
 /** Checks everything between a coding CLI and the journal. It adds no event and creates no file. */
 export async function diagnose(team: string | undefined): Promise<Finding[]> {
   const journal = await checkJournal(team);
+  const sandbox = journal.at(-1)?.status === "fail" ? [] : [await checkSandbox(team)];
   const vendors = await loadVendors();
   const registrations = (
     await Promise.all([...vendors.keys()].map((name) => checkRegistrations(vendors, name)))
   ).flat();
-  return [checkNode(), ...journal, ...(registrations.length > 0 ? registrations : [UNREGISTERED])];
+  return [checkNode(), ...journal, ...sandbox, ...(registrations.length > 0 ? registrations : [UNREGISTERED])];
 }
 
 export function findingsText(findings: readonly Finding[]): string {

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { type Imported, importPlan } from "../../plans/import.ts";
 import { configure } from "../../team/configure.ts";
 import type { Draft } from "../../team/draft.ts";
+import { startJob } from "../../team/job/lookup.ts";
 import { concerning, Refusal } from "../../team/refusal.ts";
 import { join } from "../../team/roster/rules.ts";
 import { type Member, USER } from "../../team/roster/state.ts";
@@ -24,7 +26,7 @@ export interface Difference {
   fields: string[];
 }
 
-export interface Changes {
+export interface Changes extends Partial<Omit<Imported, "tasks">> {
   settings: Record<string, unknown>;
   /** Whether the team had been stopped. */
   resumed: boolean;
@@ -118,8 +120,11 @@ export function declareTeam(draft: Draft, me: Member, file: Declaration): Change
     const task = findTask(draft, declared.task_id);
     return task ? concerning(["tasks", index], () => compareTask(task, declared)) : [];
   });
-  const created = createMissingTasks(draft, me, file.tasks);
+  const { tasks: imported, ...ofPlan } = file.plan ? importPlan(draft, me, file.plan) : { tasks: undefined };
+  const created = imported?.map(({ id }) => id) ?? createMissingTasks(draft, me, file.tasks);
+  if (file.job && created.length > 0) startJob(draft, file.job);
   return {
+    ...ofPlan,
     settings,
     resumed,
     spawned,

@@ -1,3 +1,4 @@
+import { importLines } from "../../plans/import.ts";
 import { forecastText } from "../../team/schedule/forecast.ts";
 import { listOf } from "../../team/text.ts";
 import type { Difference } from "./declare.ts";
@@ -19,6 +20,9 @@ export function upText({
   forecast,
   differences,
   other_settings,
+  skipped = [],
+  notes = [],
+  warning,
 }: UpResult): string {
   const [set, resume, launch, create] = dry_run
     ? ["Would set", "Would resume", "Would launch", "Would create"]
@@ -31,9 +35,11 @@ export function upText({
   ];
   return [
     ...(changes.length > 0 ? changes : ["Nothing to add."]),
+    ...importLines({ skipped, notes }),
     ...(forecast ? [forecastText(forecast)] : []),
     ...differenceLines(differences.members, (name) => `To start it anew: crewline shutdown ${name}, then up again.`),
     ...differenceLines(differences.tasks, () => "Use crewline task update, or a new task_id."),
     ...(other_settings.length > 0 ? [`Also set, but not by this file: ${other_settings.join(", ")}`] : []),
+    ...(warning ? [warning] : []),
   ].join("\n");
 }

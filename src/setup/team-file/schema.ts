@@ -1,5 +1,7 @@
 import * as z from "zod";
+import type { NamedPlan } from "../../plans/import.ts";
 import { invalidAt } from "../../team/configure.ts";
+import type { Job } from "../../team/job/lookup.ts";
 import { LIMITS } from "../../team/limits.ts";
 import { isRecord, parse, text } from "../../team/parse.ts";
 import { Refusal } from "../../team/refusal.ts";
@@ -41,6 +43,9 @@ export interface TeamFile {
   settings: Record<string, unknown>;
   members: z.output<typeof member>[];
   tasks: DeclaredTask[];
+  /** In place of `tasks`, when those come from another tool or from a planner. */
+  plan?: NamedPlan;
+  job?: Job;
 }
 
 function refuseRepeats(list: string, field: string, names: readonly string[]): void {

@@ -4,6 +4,7 @@ import { checkAgent } from "../../agents/agent.ts";
 import { kindAmong } from "../../agents/kinds.ts";
 import { checkRemoteAgent } from "../../agents/ssh/near-end.ts";
 import { loadVendors } from "../../agents/vendors/index.ts";
+import { unconfinedNotice } from "../../process/sandbox/index.ts";
 import { ensureSupervisor } from "../../supervisor/on-demand.ts";
 import type { Draft } from "../../team/draft.ts";
 import { concerning, messageOf, Refusal } from "../../team/refusal.ts";
@@ -32,6 +33,7 @@ export interface UpResult extends Omit<Changes, "spawned"> {
   spawned: Start[];
   /** Settings that are not at their default, and that the file does not name. */
   other_settings: string[];
+  warning?: string;
 }
 
 function about<T>(path: PropertyKey[], check: Promise<T>): Promise<T> {
@@ -95,12 +97,13 @@ export async function up(session: Session, file: TeamFile, isDryRun: boolean): P
   const other_settings = Object.entries(settings).flatMap(([name, value]) =>
     name in file.settings || name === "trusted_folders" || isDeepStrictEqual(value, defaults[name]) ? [] : name,
   );
-  if (isDryRun) return { ...planned, spawned: planned.spawned.map(startOf), other_settings, dry_run: true };
+  const warning = await unconfinedNotice(settings, planned.settings);
+  if (isDryRun) return { ...planned, spawned: planned.spawned.map(startOf), other_settings, warning, dry_run: true };
 
   const changes = await session.write(rule);
   await ensureSupervisor(session.team);
   const starts = changes.spawned.map((member) =>
     awaitSpawn(session, member).then(startOf, (error) => ({ ...startOf(member), error: messageOf(error) })),
   );
-  return { ...changes, spawned: await Promise.all(starts), other_settings, dry_run: false };
+  return { ...changes, spawned: await Promise.all(starts), other_settings, warning, dry_run: false };
 }

@@ -36,6 +36,8 @@ export const teamBranch = z.strictObject({
   undelivered: z.array(landed),
   /** A commit of the base branch that could not be followed, and is not tried again. */
   stuck_at: commit.optional(),
+  /** Where `crewline pr` last pushed to, and the tip that it pushed. */
+  pushed: z.strictObject({ remote: z.string(), branch: z.string(), tip: commit }).optional(),
   /** A tip that fails the check, once that has been reported. */
   failing: commit.optional(),
   /** The task that reconciles the landed work with the person's branch, after a merge could not. */

@@ -70,7 +70,7 @@ async function askToReconcile(site: Site, head: Head, code: Uppercase<string>, p
 }
 
 /** The commits once more, on `head`: as one with `squash`, and signed if the person's git signs. */
-async function finalCommit(
+export async function finalCommit(
   site: Site,
   head: string,
   top: string,

@@ -72,7 +72,8 @@ export async function undeliveredIn(site: Site): Promise<Undelivered[]> {
       commit: async () => commit,
     });
   }
-  if (!branch?.undelivered.length || (await isElsewhere(site, branch.base, tipOf(branch)))) return found;
+  if (!branch?.undelivered.length || branch.pushed?.tip === tipOf(branch)) return found;
+  if (await isElsewhere(site, branch.base, tipOf(branch))) return found;
   const what = `landed and not merged: ${listOf(branch.undelivered.map(({ task_id }) => task_id))}`;
   return [{ what, suffix: "", commit: async () => tipOf(branch) }, ...found];
 }
