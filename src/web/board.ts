@@ -1,8 +1,7 @@
 import { createHash, randomBytes } from "node:crypto";
-import { join } from "node:path";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono/tiny";
-import { packageRoot } from "../installation.ts";
+import { builtFile } from "../installation.ts";
 import type { Session } from "../tools/session.ts";
 import { createApi } from "./api.ts";
 import { answerError, contentPolicy, requireOwnOrigin, requireToken } from "./guards.ts";
@@ -53,7 +52,7 @@ export async function startBoard(session: Session, { port, open }: BoardOptions 
     .use("/api/*", requireToken(token))
     .route("/api", createApi(session))
     .get("/open/:ticket", (c) => c.redirect(tickets.delete(c.req.param("ticket")) ? page : "/"))
-    .get("*", serveStatic({ root: join(packageRoot(), "dist", "board") }));
+    .get("*", (c, next) => serveStatic({ root: builtFile("board") })(c, next));
 
   const listenOn = (port: number): Promise<Listener> => listen(app.fetch, { host: LOOPBACK, port });
   const listener = await (port === undefined ? listenOn(usualPort(session)).catch(() => listenOn(0)) : listenOn(port));

@@ -1,4 +1,5 @@
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -8,7 +9,7 @@ import { installCopy } from "../support/installation.ts";
 import { eventually } from "../support/project.ts";
 import { createCrew, isAlive, parentOf } from "./crew.ts";
 
-test("through an upgrade a server keeps working, and a new command replaces the supervisor once", async () => {
+test("through an upgrade a server keeps working, a board says to restart it, and a new command replaces the supervisor once", async () => {
   const crew = await createCrew({ check_command: "true", check_sandbox: false });
   const folder = join(crew.root, "installed");
   const launcher = installCopy(folder);
@@ -21,6 +22,10 @@ test("through an upgrade a server keeps working, and a new command replaces the 
   const server = new Server({ argv: [process.execPath, launcher, "mcp"], cwd: crew.dir, env });
   crew.onCleanup(() => server.stop());
   await server.initialize();
+  const board = spawn(process.execPath, [launcher, "board", "--json", "--port=0", "--no-open"], options);
+  crew.onCleanup(() => board.kill("SIGKILL"));
+  const { url } = JSON.parse(String(await once(board.stdout, "data")));
+  expect((await fetch(url)).status).toBe(200);
 
   // Completing a task runs code that this server has not needed so far.
   rmSync(join(folder, "dist"), { recursive: true });
@@ -34,6 +39,7 @@ test("through an upgrade a server keeps working, and a new command replaces the 
   expect(isAlive(old)).toBe(true);
 
   installCopy(folder);
+  expect(await (await fetch(url)).text()).toContain("Crewline was upgraded while this process ran. Restart it.");
   await installed("task", "create", "Any write", "--assignee=user");
   await eventually(() => expect(isAlive(old)).toBe(false));
   await installed("send", "alice", "After");
