@@ -32,8 +32,30 @@ export async function makeCommit(
   return code === 0 ? stdout.trim() : git(cwd, args, { input, env: STAND_IN });
 }
 
-export function messageOfCommit(cwd: string, commit: string): Promise<string> {
-  return git(cwd, ["rev-list", "--max-count=1", "--no-commit-header", "--format=%B", commit]);
+/** One answer for each of `commits`, which may repeat, from one run of git. Git starts each answer with the commit. */
+async function askOfEach(cwd: string, args: string[], commits: readonly string[]): Promise<string[][]> {
+  const answers = new Map<string, string[]>(commits.map((commit) => [commit, []]));
+  const input = [...answers.keys()].map((commit) => `${commit}\n`).join("");
+  let answer: string[] | undefined;
+  for (const entry of input ? entries(await git(cwd, [...args, "--stdin"], { input })) : []) {
+    if (answers.has(entry.trim())) answer = answers.get(entry.trim());
+    else answer?.push(entry);
+  }
+  return commits.map((commit) => answers.get(commit) ?? []);
+}
+
+export async function messagesOf(cwd: string, commits: readonly string[]): Promise<string[]> {
+  const args = ["rev-list", "--no-walk", "--no-commit-header", "--format=%x00%H%x00%B"];
+  return (await askOfEach(cwd, args, commits)).map(([message = ""]) => `${message.trim()}\n`);
+}
+
+export async function messageOfCommit(cwd: string, commit: string): Promise<string> {
+  return (await messagesOf(cwd, [commit])).join("");
+}
+
+/** The files that each commit changes in its parent. */
+export function filesOfEach(cwd: string, commits: readonly string[]): Promise<string[][]> {
+  return askOfEach(cwd, ["diff-tree", "-r", "--name-only", "-z"], commits);
 }
 
 export interface Merged {

@@ -100,3 +100,20 @@ test("Ctrl-C during a merge with a slow filter leaves the checkout as it was", a
   git(dir, "config", "--unset", "filter.slow.smudge");
   expect(await ok(["merge"])).toContain("a.txt, new/b.txt, z.txt");
 });
+
+test("only the part that the person has not taken by hand is merged, and a reopened task starts afresh", async () => {
+  const { dir, spawn, addTasks, git, commit, ok, json, subjects } = await createWorktreeCrew();
+  const alice = await spawn("alice", "!hang");
+  await addTasks("a", "b", "c", "add");
+  for (const id of ["a", "b", "c"]) await alice.does(id, { "a.txt": `${id}!\n` });
+  await alice.does("add", { "a.txt": "added\n", "kept.txt": "" });
+  git(dir, "merge", "--squash", (await json(["worktrees"])).undelivered[1].commit);
+  git(dir, "commit", "-m", "Two by hand");
+  await ok(["merge"]);
+  expect(subjects()).toEqual(["Two by hand", "c", "add"]);
+
+  commit(dir, { "a.txt": "mine\n" });
+  await ok(["task", "update", "add", "--reopen"]);
+  await alice.start("add");
+  expect(read(alice.cwd, "a.txt")).toBe("mine\n");
+});

@@ -15,7 +15,7 @@ export interface Landing {
   /** Active tasks whose holder's folder is ready. A task that is sent back must be made ready again. */
   readonly started: readonly string[];
   /** The task whose work each worktree holds, even if the member no longer has that task. */
-  readonly serving: readonly { member: string; task_id: string }[];
+  readonly serving: readonly { member: string; task_id: string; hasLanded?: true }[];
   /** The last change of each active task, in the order of the landing queue. */
   readonly changes: readonly (Change & { readonly isAccepted?: true })[];
   readonly saved: readonly SavedWork[];
@@ -90,8 +90,14 @@ function changesOf({ landing, members }: TeamState, event: TeamEvent): Partial<L
     case "task.released":
     case "task.cancelled":
     case "task.deleted":
-    case "task.completed":
-      return afterLeaving(landing, event.task_id, event.type === "task.completed");
+      return afterLeaving(landing, event.task_id, false);
+    case "task.completed": {
+      const author = [...landing.oldHandIns, ...changes].findLast(({ task_id }) => task_id === event.task_id)?.member;
+      const marked = serving.map((each) =>
+        each.task_id === event.task_id && each.member === author ? { ...each, hasLanded: true as const } : each,
+      );
+      return { ...afterLeaving(landing, event.task_id, true), serving: marked };
+    }
     default:
       return undefined;
   }

@@ -96,14 +96,13 @@ export async function unresolvedIn({ project }: Site, contents: Contents): Promi
   return unique([...marked, ...(contents.record.unmarked ?? [])]);
 }
 
-/** Whether the worktree's task was completed with what it handed in. */
+/** Whether the worktree's task was completed with what it handed in. It may have been reopened since. */
 export async function hasLanded(
   { team, owner }: Site & Workplace,
   { task_id, handedIn }: WorktreeRecord,
 ): Promise<boolean> {
-  if (!task_id || !handedIn) return false;
-  const { status, assignee } = await team.peek((view) => knownTask(view, task_id));
-  return status === "completed" && assignee === owner.name;
+  const served = await team.peek(({ state }) => state.landing.serving.find(({ member }) => member === owner.name));
+  return handedIn !== undefined && served?.task_id === task_id && served?.hasLanded === true;
 }
 
 /** Commits on the worktree's own branch that its owner has switched away from. */
@@ -142,7 +141,7 @@ export async function saveUnlanded(place: Site & Workplace, contents: Contents):
     const isElsewhere = view.state.landing.serving.some(
       (each) => each.task_id === task_id && each.member !== owner.name,
     );
-    return !isElsewhere && !changeOf(view.state, task_id) && knownTask(view, task_id).status !== "completed";
+    return !landed && !isElsewhere && !changeOf(view.state, task_id) && knownTask(view, task_id).status !== "completed";
   });
   const name = await save(place, {
     task_id,

@@ -6,7 +6,7 @@ import { SYSTEM } from "../../team/roster/state.ts";
 import { lines } from "../../team/tasks/words.ts";
 import { listOf, unique } from "../../team/text.ts";
 import { requireSettled } from "../checkout.ts";
-import { changedFiles, cherryPick, makeCommit, messageOfCommit } from "../commits.ts";
+import { changedFiles, cherryPick, makeCommit, messagesOf } from "../commits.ts";
 import { attempt, git, type Head, headOf } from "../git.ts";
 import { pin, tipRef } from "../refs.ts";
 import { ownerAt } from "../worktree.ts";
@@ -80,8 +80,7 @@ export async function finalCommit(
   const sign = (await attempt(root, ["config", "--type=bool", "commit.gpgSign"])).stdout.trim() === "true";
   if (!sign && !squash) return top;
   const commits = (await git(root, ["rev-list", "--reverse", `${head}..${top}`])).split("\n");
-  const messages: string[] = [];
-  for (const commit of commits) messages.push(await messageOfCommit(root, commit));
+  const messages = await messagesOf(root, commits);
   if (squash) {
     const text = await judgeMessage(
       site,

@@ -5,7 +5,7 @@ import type { Change, TeamBranch } from "../../team/landing/state.ts";
 import { messageOf } from "../../team/refusal.ts";
 import { SYSTEM } from "../../team/roster/state.ts";
 import { unique } from "../../team/text.ts";
-import { makeCommit, messageOfCommit } from "../commits.ts";
+import { makeCommit, messagesOf } from "../commits.ts";
 import { pin } from "../refs.ts";
 import { showTip } from "./branch.ts";
 import { integrate, type Verdict } from "./integrate.ts";
@@ -21,7 +21,7 @@ async function reconciled({ team, project }: Site, branch: TeamBranch, landed: R
   const { into = branch.base_branch, onto = branch.base } = branch.reconciling ?? {};
   const clean = await replayEach(project.root, branch, onto);
   const commits = unique([...clean.rest.map(({ commit }) => commit), landed.commit ?? []].flat());
-  const messages = await Promise.all(commits.map((commit) => messageOfCommit(project.root, commit)));
+  const messages = await messagesOf(project.root, commits);
   const commit = await makeCommit(
     project.root,
     landed.commit ?? tipOf(branch),

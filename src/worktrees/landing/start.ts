@@ -107,11 +107,13 @@ export async function syncWorktree(
 ): Promise<string[]> {
   const { team, project, worktree, owner } = place;
   await openBranch(place);
-  const isStarting = task_id !== undefined && readRecord(project, owner)?.task_id !== task_id;
+  const before = readRecord(project, owner);
+  const isDone = before !== undefined && (await hasLanded(place, before));
+  const isStarting = task_id !== undefined && (isDone || before?.task_id !== task_id);
   if (task_id) await collectFromOthers(place, task_id);
   const tip = tipOf(await (isStarting || isFirstLaunch ? followBase(place, task_id) : openBranch(place)));
   const isLeaving = (record: WorktreeRecord | undefined): boolean =>
-    record?.task_id !== undefined && (record.task_id !== task_id || record.saved !== undefined);
+    record?.task_id !== undefined && (isDone || record.task_id !== task_id || record.saved !== undefined);
 
   const news = await withContents(
     place,
@@ -120,7 +122,7 @@ export async function syncWorktree(
       const { record } = contents;
       const words = await team.peek((view) => view.words);
       const setAside = isLeaving(record) ? await saveUnlanded(place, contents) : undefined;
-      const isSame = record.task_id === task_id && !isLeaving(record) && !(await hasLanded(place, record));
+      const isSame = record.task_id === task_id && !isLeaving(record);
       const saved = task_id && !isSame ? await team.read(({ state }) => resumableWork(state, task_id)) : undefined;
       const restored = saved?.repository === place.repository ? saved : undefined;
       const isStaying = !isLeaving(record) && !contents.isEmpty;

@@ -93,7 +93,7 @@ export async function runLandings(sandbox: Sandbox, options: LandingOptions): Pr
     const board = await lead.call("view_task");
     const open = [...board.matchAll(/^(\S+) \[(\w+)/gm)];
     for (const [, task_id, status] of open.filter(([, id]) => /^t\d/.test(id))) {
-      if (status !== "pending" && dice.chance(0.01)) await tell("update_task", { task_id, action: "cancel" });
+      if (status !== "pending" && dice.chance(0.004)) await tell("update_task", { task_id, action: "cancel" });
       else if (status === "in_review") {
         const verdict = dice.weighted({ pass: 6, fail: 1, drop: 1 });
         await tell("verify_task", { task_id, decision: verdict === "pass" ? "pass" : "fail", feedback: "No" });
