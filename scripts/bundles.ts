@@ -8,7 +8,7 @@ import manifest from "../package.json" with { type: "json" };
 const PACKAGES = Object.keys(manifest.dependencies).filter((name) => name !== "zod");
 /** Every start imports these and few use them. Together they take 6 ms to load. */
 const SELDOM_USED = ["child_process", "crypto", "fs/promises", "os", "stream/promises", "zlib"];
-const OTHER_SLOW_BUILTINS = ["console", "http", "https", "http2", "net", "process", "readline", "stream"];
+const OTHER_SLOW_BUILTINS = "console|https?|http2|net|process|readline(/promises)?|stream(/consumers)?";
 
 /**
  * The bundler would load all outside modules at the top of the file. With this, one loads when the code that imports
@@ -16,7 +16,7 @@ const OTHER_SLOW_BUILTINS = ["console", "http", "https", "http2", "net", "proces
  */
 function loadWhenNeeded(): Plugin {
   const prefix = "\0outside:";
-  const builtins = [...SELDOM_USED, ...OTHER_SLOW_BUILTINS].join("|");
+  const builtins = [...SELDOM_USED, OTHER_SLOW_BUILTINS].join("|");
   return {
     name: "load-when-needed",
     resolveId: {

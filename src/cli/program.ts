@@ -1,7 +1,5 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../version.ts";
-// The most used group, and with it what every group needs: imported here, they make one file and not a dozen.
-import * as mail from "./commands/mail.ts";
 import { printable } from "./output.ts";
 
 const USAGE_ERROR = 2;
@@ -16,14 +14,22 @@ interface Group {
 const GROUPS: Group[] = [
   { heading: "Set-up:", load: () => import("./commands/setup.ts") },
   { heading: "Team:", load: () => import("./commands/up.ts") },
-  { heading: "Team:", load: () => import("./commands/team.ts"), quick: ["invite", "members", "status", "approve"] },
+  {
+    heading: "Team:",
+    load: () => import("./commands/team.ts"),
+    quick: ["init", "invite", "members", "status", "approve"],
+  },
   { heading: "Team:", load: () => import("./commands/jobs.ts") },
-  { heading: "Teammates:", load: () => import("./commands/teammates.ts"), quick: ["spawn", "supervise"] },
+  {
+    heading: "Teammates:",
+    load: () => import("./commands/teammates.ts"),
+    quick: ["spawn", "stop", "supervise", "reap"],
+  },
   { heading: "Teammates:", load: () => import("./commands/worktrees.ts") },
   { heading: "Tasks and mail:", load: () => import("./commands/task.ts"), quick: ["task"] },
   {
     heading: "Tasks and mail:",
-    load: async () => mail,
+    load: () => import("./commands/mail.ts"),
     quick: ["send", "broadcast", "inbox", "wait"],
   },
   { heading: "Tasks and mail:", load: () => import("./commands/workspace.ts"), quick: ["workspace"] },

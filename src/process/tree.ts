@@ -1,11 +1,13 @@
-import { execFile } from "node:child_process";
+import { type ExecFileOptions, execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { uptime } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 
-const run = promisify(execFile);
+// Every command imports this file. Nothing at its top level may use node:child_process or node:crypto, which load slowly.
+const run = (file: string, args: string[], options: ExecFileOptions = {}): Promise<{ stdout: string }> =>
+  promisify(execFile)(file, args, { ...options, encoding: "utf8" });
 
 export const TREE_VARIABLE = "CREWLINE_PROCESS_TREE";
 const POLL_MS = 20;
@@ -31,8 +33,16 @@ interface Process {
   readonly born: number;
 }
 
+let ownMark: string | undefined;
+
 /** Every tree that this process launches. Marks are matched by their start, and theirs all start with this one. */
-export const ALL_TREES: ProcessTree = { mark: randomUUID(), born: uptime() };
+export const ALL_TREES: ProcessTree = {
+  get mark() {
+    ownMark ??= randomUUID();
+    return ownMark;
+  },
+  born: uptime(),
+};
 
 export function newProcessTree(): ProcessTree {
   return { mark: `${ALL_TREES.mark}.${randomUUID()}`, born: uptime() };
