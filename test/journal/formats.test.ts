@@ -9,7 +9,8 @@ import { saveState } from "../../src/team/state.ts";
 import { createProject, ROOT } from "../support/project.ts";
 import { replay } from "../support/rules.ts";
 
-// Each folder holds a journal and its export as a release wrote them. They are never edited: add a folder instead.
+// Each folder holds a journal and its export as a release wrote them. Once it is out they are never edited: add a
+// folder instead. Until then, scripts/fixture.ts adds events to the newest.
 const FIXTURES = join(ROOT, "test", "fixtures");
 
 const exportOf = (fixture: string) => readFileSync(join(FIXTURES, fixture, "team.jsonl"), "utf8");
@@ -20,17 +21,17 @@ const eventsIn = (text: string) =>
     .slice(1)
     .map((line) => JSON.parse(line));
 
-function openCopy() {
+function openCopy(fixture = "format-1") {
   const project = createProject();
   project.env.CREWLINE_JOURNAL = join(project.root, "journal.db");
-  copyFileSync(join(FIXTURES, "format-1", "journal.db"), project.env.CREWLINE_JOURNAL);
+  copyFileSync(join(FIXTURES, fixture, "journal.db"), project.env.CREWLINE_JOURNAL);
   return project;
 }
 
-async function openImport() {
+async function openImport(fixture = "format-1") {
   const project = createProject();
   project.env.CREWLINE_JOURNAL = join(project.root, "journal.db");
-  await project.ok(["import", join(FIXTURES, "format-1", "team.jsonl")]);
+  await project.ok(["import", join(FIXTURES, fixture, "team.jsonl")]);
   return project;
 }
 
@@ -75,6 +76,19 @@ test.each([
   const inbox = await project.json(["inbox"], { env: { CREWLINE_TEAM_JOIN: JSON.stringify(alice) } });
   expect(inbox.messages).toMatchObject([{ from: "bob", content: "Still unread" }]);
   expect(await project.ok(["task", "create", "Next"])).toBe("Created task-3.\n");
+});
+
+test.each([
+  ["journal", openCopy],
+  ["export", openImport],
+])("a format 2 %s opens whole", async (_kind, open) => {
+  const project = await open("format-2");
+  expect(eventsIn(await project.ok(["export"]))).toEqual(eventsIn(exportOf("format-2")));
+  expect((await project.json(["task", "list"])).tasks).toMatchObject([
+    { id: "writer", status: "completed", note: "It quotes commas", priority: 1, cli: "claude" },
+    { id: "command", status: "pending" },
+  ]);
+  expect(await project.ok(["report"])).toContain("Write the CSV");
 });
 
 test("a snapshot of an earlier version is ignored", () => {
