@@ -12,14 +12,19 @@ import { type PackageCache, packageCacheOf } from "./package-cache.ts";
 import { foldersInRepository } from "./vendors/files.ts";
 import type { ApiVariables, Launch, Prepared, Vendor } from "./vendors/vendor.ts";
 
-export interface ProgramOptions extends Pick<ModelChoice, "endpoint">, Pick<DriverOptions, "server" | "readOnly"> {
+export interface ProgramOptions
+  extends Pick<ModelChoice, "endpoint" | "model">,
+    Pick<DriverOptions, "server" | "readOnly"> {
   settings: Pick<Settings, "trusted_folders">;
   cwd: string;
   /** The folder that `cwd` is a worktree of. Whether the person trusts that folder decides what the CLI loads. */
   project?: string;
 }
 
-export interface AgentProgram extends Program, Pick<Prepared, "settings" | "hasServer">, Pick<Launch, "endpoint"> {
+export interface AgentProgram
+  extends Program,
+    Pick<Prepared, "settings" | "hasServer" | "hasModel">,
+    Pick<Launch, "endpoint"> {
   /** Names the credential, if Crewline's settings chose it. */
   login?: string;
   vendor?: Vendor;
@@ -67,10 +72,10 @@ function chosenVariables(
 
 /** The command line and variables for one launch of a kind. `inherited` is the environment that it starts in. */
 export function programOf(kind: Kind, options: ProgramOptions, inherited: NodeJS.ProcessEnv): AgentProgram {
-  const { cwd, project = cwd, server, readOnly } = options;
+  const { cwd, project = cwd, server, readOnly, model } = options;
   const { env, endpoint, login } = chosenVariables(kind, options.endpoint ?? {}, inherited);
   const isTrusted = foldersInRepository(project).some((folder) => options.settings.trusted_folders.includes(folder));
-  const launch = { cwd, project, isTrusted, server, readOnly, endpoint, env: { ...inherited, ...env } };
+  const launch = { cwd, project, isTrusted, server, readOnly, model, endpoint, env: { ...inherited, ...env } };
   const prepared = kind.vendor?.prepare?.(launch);
   return {
     command: kind.command,
@@ -85,6 +90,7 @@ export function programOf(kind: Kind, options: ProgramOptions, inherited: NodeJS
     cwd,
     settings: prepared?.settings,
     hasServer: prepared?.hasServer,
+    hasModel: prepared?.hasModel,
     endpoint,
     login,
     vendor: kind.vendor,

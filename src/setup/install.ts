@@ -57,7 +57,9 @@ export function planUninstall(layout: Layout): Change[] {
   const settings = editSettings((open) => {
     open(layout.server.file).remove(layout.server.key);
     for (const { file, key, items } of layout.lists) open(file).remove(key, items);
-    for (const { file, key, value } of layout.values ?? []) if (open(file).get(key) === value) open(file).remove(key);
+    // In the reverse of how they went in, which restores the layout too.
+    for (const { file, key, value } of layout.values?.toReversed() ?? [])
+      if (open(file).get(key) === value) open(file).remove(key);
   });
   return [...settings, ...skillChanges(layout.skills, "removed")];
 }

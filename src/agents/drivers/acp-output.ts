@@ -13,10 +13,16 @@ export function titleOf(call: ToolCallUpdate): string {
   return [call.title, call.rawInput && JSON.stringify(call.rawInput)].filter(Boolean).join(" ");
 }
 
+/** Some agents announce a call before the model has written its input. OpenCode's then holds only a folder. */
+function isBeingWritten({ status, rawInput }: ToolCallUpdate): boolean {
+  return status === "pending" && Boolean(rawInput) && Object.keys(fields(rawInput)).every((key) => key === "cwd");
+}
+
 /** Turns one prompt's `session/update` notifications into events. */
 export class AcpOutput {
   readonly #emit: (event: AgentEvent) => void;
   readonly #calls = new Map<string, ToolCallUpdate>();
+  readonly #started = new Set<string>();
   #text = "";
 
   constructor(emit: (event: AgentEvent) => void) {
@@ -29,20 +35,29 @@ export class AcpOutput {
         if (update.content.type === "text") this.#text += update.content.text;
         return;
       case "tool_call":
-        this.flush();
-        this.#emit({ type: "tool_started", title: titleOf(update) });
-        this.#track(update);
-        return;
       case "tool_call_update":
-        this.#track(this.whole(update));
+        this.track(update);
     }
   }
 
-  /** Fills in a call from what was said of it before. An update or a request need only give what has changed. */
-  whole(update: ToolCallUpdate): ToolCallUpdate {
+  /** Returns the whole call. An update or a request for permission need only give what has changed. */
+  track(update: ToolCallUpdate): ToolCallUpdate {
     const { toolCallId } = update;
     const changes = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
-    return { toolCallId, ...this.#calls.get(toolCallId), ...Object.fromEntries(changes) };
+    const call: ToolCallUpdate = { toolCallId, ...this.#calls.get(toolCallId), ...Object.fromEntries(changes) };
+    const title = titleOf(call);
+    this.#calls.set(toolCallId, call);
+    if (!this.#started.has(toolCallId) && !isBeingWritten(call)) {
+      this.#started.add(toolCallId);
+      this.flush();
+      this.#emit({ type: "tool_started", title });
+    }
+    if (call.status === "completed" || call.status === "failed") {
+      this.#calls.delete(toolCallId);
+      this.#started.delete(toolCallId);
+      this.#emit({ type: "tool_ended", title, result: textOf(call.content), failed: call.status === "failed" });
+    }
+    return call;
   }
 
   /** Returns what the model has said since its last tool call. */
@@ -51,13 +66,5 @@ export class AcpOutput {
     this.#text = "";
     if (text) this.#emit({ type: "output", text });
     return text;
-  }
-
-  #track(call: ToolCallUpdate): void {
-    const { toolCallId, status, content } = call;
-    this.#calls.set(toolCallId, call);
-    if (status !== "completed" && status !== "failed") return;
-    this.#calls.delete(toolCallId);
-    this.#emit({ type: "tool_ended", title: titleOf(call), result: textOf(content), failed: status === "failed" });
   }
 }

@@ -16,6 +16,8 @@ export interface Counting {
   outputIncludesThoughts?: boolean;
   /** For an agent that counts each model request in an update. The prompt's response is then not counted. */
   tokensIn?(update: SessionUpdate): Tokens | undefined;
+  /** For an agent that counts in full only in its own files: all that a conversation has used. `env` is the agent's. */
+  storedTotal?(sessionId: string, env: NodeJS.ProcessEnv): Promise<Tokens | undefined>;
 }
 
 /** Turns what one ACP agent says about its spending into `usage` and `context` events. */
@@ -39,6 +41,11 @@ export class AcpMeter {
     this.#cost = 0;
   }
 
+  /** What a loaded conversation had used is no new spending. */
+  continueFrom(stored: Tokens | undefined): void {
+    if (stored) this.#total = this.#usageOf(stored);
+  }
+
   /** Takes an update from outside a turn, such as a loaded conversation's history. Nothing in it is new spending. */
   readHistory(update: SessionUpdate): void {
     if (update.sessionUpdate !== "usage_update") return;
@@ -58,12 +65,14 @@ export class AcpMeter {
   }
 
   /** A turn that was interrupted or failed may come with no count. The growth of its context then stands in. */
-  endTurn(tokens: Tokens | null | undefined): void {
+  endTurn(tokens: Tokens | null | undefined, stored?: Tokens): void {
     const estimate = { ...NO_USAGE, input_tokens: this.#growth };
     this.#growth = 0;
     if (this.#counting.tokensIn) return;
-    const counted = tokens && count(tokens.inputTokens) > 0 ? this.#usageOf(tokens) : undefined;
-    const usage = counted && this.#counting.isRunningTotal ? this.#sinceLastTurn(counted) : (counted ?? estimate);
+    const given = stored ?? tokens;
+    const counted = given && count(given.inputTokens) > 0 ? this.#usageOf(given) : undefined;
+    const usage =
+      counted && (stored || this.#counting.isRunningTotal) ? this.#sinceLastTurn(counted) : (counted ?? estimate);
     this.#total = addUsage(this.#total, usage);
     this.#report(usage);
   }

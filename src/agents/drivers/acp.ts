@@ -6,7 +6,7 @@ import type { Trouble } from "../../team/runs/state.ts";
 import { VERSION } from "../../version.ts";
 import { AcpOutput } from "./acp-output.ts";
 import { decide, outcomeOf } from "./acp-permissions.ts";
-import { AcpMeter } from "./acp-usage.ts";
+import { AcpMeter, type Tokens } from "./acp-usage.ts";
 import {
   briefOnce,
   type Decision,
@@ -138,7 +138,7 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
     toolCall,
     options: choices,
   }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionOutcome> {
-    const call = output?.whole(toolCall) ?? toolCall;
+    const call = output?.track(toolCall) ?? toolCall;
     const decision = await new Promise<Decision | undefined>((resolve, reject) => {
       openRequests.add(resolve);
       decide(program.vendor?.readCall?.(call) ?? call, options)
@@ -154,15 +154,24 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
 
   /** The SDK says only that the connection closed. The exit says why. */
   async function explain(error: unknown): Promise<never> {
-    throw disconnected.aborted ? new Error((await child.exited).cause) : error;
+    if (disconnected.aborted) throw new Error((await child.exited).cause);
+    throw error instanceof acp.RequestError ? new Error(reasonOf(error) || error.message) : error;
   }
 
   const session = await openSession(agent, options).catch(explain);
   const { sessionId } = session;
   if (sessionId !== options.resume) meter.beginConversation();
-  await setModel(agent, session, options.model).catch(explain);
+  else meter.continueFrom(await storedTotal());
+  if (!program.hasModel) await setModel(agent, session, options.model).catch(explain);
   // A loaded session is briefed again, since Gemini CLI can lose a conversation's first prompt.
   let briefed = briefOnce(options.brief);
+
+  /** If the agent's files cannot be read, what it says over ACP stands. */
+  async function storedTotal(): Promise<Tokens | undefined> {
+    return program.vendor?.counting
+      ?.storedTotal?.(sessionId, { ...process.env, ...program.env })
+      .catch(() => undefined);
+  }
 
   async function takeTurn(text: string): Promise<TurnResult> {
     isInterrupted = false;
@@ -180,14 +189,14 @@ export async function driver(options: DriverOptions): Promise<RunningCli> {
     const prompt = [{ type: "text" as const, text: program.vendor?.writePrompt?.(message) ?? message }];
     try {
       const response: PromptResponse = await agent.request("session/prompt", { sessionId, prompt });
-      meter.endTurn(response.usage);
+      meter.endTurn(response.usage, await storedTotal());
       const lastWords = output.flush();
       const trouble = program.vendor?.troubleIn?.(lastWords);
       return trouble ? { outcome: "failed", text: "", trouble } : resultOf(response.stopReason, lastWords);
     } catch (error) {
       // A crash is reported by `exited`, and not as a turn that failed.
       if (disconnected.aborted) return new Promise(() => {});
-      meter.endTurn(undefined);
+      meter.endTurn(undefined, await storedTotal());
       briefed = briefOnce(options.brief);
       if (!(error instanceof acp.RequestError)) throw error;
       return { outcome: "failed", text: "", trouble: troubleIn(error) };

@@ -2,7 +2,8 @@ import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { Refusal } from "../../team/refusal.ts";
-import { fields, string } from "../drivers/fields.ts";
+import type { Tokens } from "../drivers/acp-usage.ts";
+import { count, fields, string } from "../drivers/fields.ts";
 import { homeOf, readJson } from "./files.ts";
 import {
   type Launch,
@@ -20,8 +21,8 @@ const NO_HUB = { CLINE_SESSION_BACKEND_MODE: "local" };
 const PATCHED_FILE = /^\s*\*\*\*\s*(?:\w+ File|Move to):(.*)$/gim;
 
 const clineFolder = (env: NodeJS.ProcessEnv): string => resolve(env.CLINE_DIR || join(homeOf(env), ".cline"));
-const settingsFolder = (env: NodeJS.ProcessEnv): string =>
-  resolve(env.CLINE_DATA_DIR || join(clineFolder(env), "data"), "settings");
+const dataFolder = (env: NodeJS.ProcessEnv): string => resolve(env.CLINE_DATA_DIR || join(clineFolder(env), "data"));
+const settingsFolder = (env: NodeJS.ProcessEnv): string => join(dataFolder(env), "settings");
 const serversFile = (env: NodeJS.ProcessEnv): string =>
   resolve(env.CLINE_MCP_SETTINGS_PATH || join(settingsFolder(env), "cline_mcp_settings.json"));
 
@@ -70,6 +71,18 @@ function readCall(call: ToolCallUpdate): ToolCallUpdate {
   }
 }
 
+/** Over ACP it counts nothing. Its record of the session does. */
+async function storedTotal(sessionId: string, env: NodeJS.ProcessEnv): Promise<Tokens> {
+  const sessions = env.CLINE_SESSION_DATA_DIR || join(dataFolder(env), "sessions");
+  const { aggregateUsage } = fields(readJson(join(sessions, sessionId, `${sessionId}.json`)).metadata);
+  const { inputTokens, outputTokens, cacheReadTokens } = fields(aggregateUsage);
+  return {
+    inputTokens: count(inputTokens),
+    outputTokens: count(outputTokens),
+    cachedReadTokens: count(cacheReadTokens),
+  };
+}
+
 function registration({ env, project, timeoutSeconds }: RegistrationContext): Registration | undefined {
   if (project) return undefined;
   return {
@@ -89,7 +102,7 @@ export const vendor: Vendor = {
   preset: { driver: "acp", command: "cline", args: ["--acp"] },
   userVariables: ["CLINE_DIR", "CLINE_DATA_DIR", "CLINE_PROVIDER", "CLINE_MODEL", "CLINE_API_KEY"],
   api: { key: "CLINE_API_KEY" },
-  omitsUsage: true,
+  counting: { inputIncludesCache: true, storedTotal },
   startsServersLate: true,
   prepare,
   readCall,

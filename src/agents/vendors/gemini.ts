@@ -1,6 +1,8 @@
 import { dirname, join, resolve } from "node:path";
+import { parse } from "jsonc-parser";
 import { copyOf, TEAM_VARIABLES } from "../../journal/variables.ts";
 import { Refusal } from "../../team/refusal.ts";
+import { type Fields, fields, string } from "../drivers/fields.ts";
 import { foldersUpFrom, homeOf, readJson, readText } from "./files.ts";
 import {
   type Launch,
@@ -21,10 +23,11 @@ function trusts(folder: string, env: NodeJS.ProcessEnv): boolean {
   return rules.length > 0 && rules.every(({ rule }) => rule === "TRUST_FOLDER" || rule === "TRUST_PARENT");
 }
 
+const settingsIn = (folder: string): Fields => fields(parse(readText(join(folder, ".gemini", "settings.json"))));
+
 /** With any other method of login, Gemini CLI ignores the variables and bills that login. */
-function requireKeyLogin(env: NodeJS.ProcessEnv): void {
-  const file = join(geminiHome(env), ".gemini", "settings.json");
-  const method = /"selectedType"\s*:\s*"([^"]+)"/.exec(readText(file))?.[1];
+function requireKeyLogin({ security }: Fields): void {
+  const method = string(fields(fields(security).auth).selectedType);
   if (!method || method === "gemini-api-key") return;
   const cause = `Gemini CLI is set to log in with ${method}, and would ignore the endpoint and key that it is given.`;
   throw new Refusal(
@@ -34,10 +37,24 @@ function requireKeyLogin(env: NodeJS.ProcessEnv): void {
   );
 }
 
-function prepare({ project, env, endpoint, isTrusted }: Launch): Prepared {
-  if (endpoint) requireKeyLogin(env);
+/** Lets the team's tools run unasked. Either option replaces a list in the person's settings, so it repeats that list. */
+function allowServer(settings: readonly Fields[]): string[] {
+  const own = (section: string): unknown[] =>
+    settings.map((file) => fields(file[section]).allowed).findLast(Array.isArray) ?? [];
+  const [servers, tools] = [own("mcp"), own("tools")];
+  // A list of servers also switches all others off, so none is given unless the person has one.
+  return servers.length > 0
+    ? [`--allowed-mcp-server-names=${[...servers, SERVER_NAME].join(",")}`]
+    : [`--allowed-tools=${[...tools, `mcp_${SERVER_NAME}_*`].join(",")}`];
+}
+
+function prepare({ cwd, project, env, endpoint, server, ...launch }: Launch): Prepared {
+  const own = settingsIn(geminiHome(env));
+  if (endpoint) requireKeyLogin(own);
+  const isTrusted = launch.isTrusted || trusts(project, env);
+  const allowance = server ? allowServer(isTrusted ? [own, settingsIn(cwd)] : [own]) : [];
   // A worktree of a trusted project is a new folder to Gemini CLI, where it would ignore the team's server.
-  return { args: isTrusted || trusts(project, env) ? ["--skip-trust"] : [] };
+  return { args: [...allowance, ...(isTrusted ? ["--skip-trust"] : [])] };
 }
 
 function registration({ env, project, approved, timeoutSeconds }: RegistrationContext): Registration {
@@ -59,7 +76,7 @@ function registration({ env, project, approved, timeoutSeconds }: RegistrationCo
 
 export const vendor: Vendor = {
   title: "Gemini CLI",
-  preset: { driver: "acp", command: "gemini", args: ["--acp", `--allowed-mcp-server-names=${SERVER_NAME}`] },
+  preset: { driver: "acp", command: "gemini", args: ["--acp"] },
   sessionVariables: /^GEMINI_(CLI_IDE_\w+|SESSION_ID|PROJECT_DIR)$/,
   userVariables: [
     "GEMINI_CLI_HOME",

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parse } from "jsonc-parser";
+import type { Tokens } from "../drivers/acp-usage.ts";
 import { type Fields, fields } from "../drivers/fields.ts";
 import { foldersInRepository, homeOf, readText } from "./files.ts";
 import {
@@ -67,6 +68,24 @@ function prepare(name: string, { cwd, env, endpoint, server }: Launch): Prepared
   };
 }
 
+const TOKENS_OF_SESSION = `
+  WITH RECURSIVE family(id) AS (SELECT ? UNION SELECT session.id FROM session JOIN family ON parent_id = family.id)
+  SELECT sum(tokens_input) AS inputTokens, sum(tokens_output) AS outputTokens, sum(tokens_reasoning) AS thoughtTokens,
+    sum(tokens_cache_write) AS cachedWriteTokens
+  FROM session WHERE id IN family`;
+
+/** Over ACP it counts only a turn's last request. Its database has them all, and those of subagents. */
+async function storedTotal(name: string, sessionId: string, env: NodeJS.ProcessEnv): Promise<Tokens> {
+  const { default: Sqlite } = await import("better-sqlite3");
+  const data = env.XDG_DATA_HOME || join(homeOf(env), ".local", "share");
+  const db = new Sqlite(resolve(data, name, env[`${name.toUpperCase()}_DB`] || `${name}.db`), { readonly: true });
+  try {
+    return fields(db.prepare(TOKENS_OF_SESSION).get(sessionId));
+  } finally {
+    db.close();
+  }
+}
+
 function registration(name: string, { env, project, asked, timeoutSeconds }: RegistrationContext): Registration {
   const folder = project ?? userFolder(name, env);
   const [plain, commented] = configFiles(name, folder);
@@ -93,6 +112,7 @@ export function openCodeFamily(name: string, title: string): Vendor {
     preset: { driver: "acp", command: name, args: ["acp"] },
     sessionVariables: new RegExp(`^${prefix}_(PID|CLIENT|RUN_ID|PROCESS_ROLE)$`),
     userVariables: [`${prefix}_CONFIG`, `${prefix}_CONFIG_DIR`],
+    counting: { storedTotal: (sessionId, env) => storedTotal(name, sessionId, env) },
     prepare: (launch) => prepare(name, launch),
     registration: (context) => registration(name, context),
   };

@@ -19,14 +19,15 @@ const serverOptions = (timeoutSeconds: number): Record<string, unknown> => ({
   alwaysLoadTools: true,
 });
 
-function prepare({ server, endpoint }: Launch): Prepared {
-  const args = endpoint ? ["--auth-type=openai"] : [];
-  if (!server || "url" in server) return { args };
+function prepare({ server, endpoint, model }: Launch): Prepared {
+  // Over ACP it takes only the models that its settings list.
+  const args = [...(endpoint ? ["--auth-type=openai"] : []), ...(model ? [`--model=${model}`] : [])];
+  // Its first turn would otherwise begin before its servers have listed their tools.
+  const prepared = { args, env: { QWEN_CODE_LEGACY_MCP_BLOCKING: "1" }, hasModel: true };
+  if (!server || "url" in server) return prepared;
   const entry = { command: server.command, args: server.args, ...serverOptions(server.timeoutSeconds) };
-  return {
-    args: [...args, `--mcp-config=${JSON.stringify({ mcpServers: { [server.name]: entry } })}`],
-    hasServer: true,
-  };
+  const config = JSON.stringify({ mcpServers: { [server.name]: entry } });
+  return { ...prepared, args: [...args, `--mcp-config=${config}`], hasServer: true };
 }
 
 function registration({ env, project, approved, asked, timeoutSeconds }: RegistrationContext): Registration {

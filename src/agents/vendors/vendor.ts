@@ -68,7 +68,7 @@ export interface ApiVariables {
   companions?: readonly string[];
 }
 
-export interface Launch extends Pick<DriverOptions, "server" | "readOnly"> {
+export interface Launch extends Pick<DriverOptions, "server" | "readOnly" | "model"> {
   cwd: string;
   /** The folder whose trust counts. For a worktree, that is the project that it was made from. */
   project: string;
@@ -85,6 +85,8 @@ export interface Prepared extends Partial<Pick<Program, "args" | "env">> {
   settings?: Record<string, unknown>;
   /** True if the above names the team's server, which then inherits its variables from the CLI. */
   hasServer?: boolean;
+  /** True if the above names the model. */
+  hasModel?: boolean;
 }
 
 /** A session that a person has open, as its MCP server can reach it. */

@@ -69,6 +69,20 @@ test("Claude Code keeps the person's MCP servers, and only those of the project 
   expect(readdirSync(join(sandbox.root, "started"))).toEqual([".keep", "approved", "own"]);
 });
 
+test("Gemini CLI keeps the person's MCP servers and allowed tools, and calls the team's unasked", async () => {
+  const { merge, model, ok, events } = await createTeam();
+  merge("home/.gemini/settings.json", {
+    mcpServers: { own: { command: "node", args: [ECHO], env: { WORD: "mine" } } },
+    tools: { allowed: ["mcp_own_echo"] },
+  });
+  const script = model.script({ member: "alice" }, callTool("list_members"), callTool("echo", {}, "own"), say("Done"));
+
+  await ok(["spawn", "alice", "--cli=gemini", "--prompt=Begin"]);
+
+  expect((await script.request("echo mine")).text).toContain("You are alice (member)");
+  expect(await events("request.opened")).toEqual([]);
+});
+
 test("Codex starts where the person has registered Crewline by URL, and refuses another maker's model", async () => {
   const { sandbox, model, ok, run, recordSecrets } = await createTeam();
   const { url, received } = await recordSecrets();
