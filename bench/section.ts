@@ -21,6 +21,7 @@ export interface JobOptions {
   seeds: number;
   firstSeed: number;
   jobSeconds: number;
+  jobGap: number;
   replay?: string;
   commits: number;
 }

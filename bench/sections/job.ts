@@ -1,37 +1,48 @@
-import { availableParallelism } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Baseline, runBaseline } from "../job/baselines.ts";
 import { generate, instantJob } from "../job/generate.ts";
-import { boundOf, type Job, type Outcome } from "../job/job.ts";
+import { boundOf, type Job, type Outcome, scaled } from "../job/job.ts";
 import { replay } from "../job/replay.ts";
 import { runTeam, type TeamOutcome } from "../job/team.ts";
 import { median, percentile } from "../sampling.ts";
+import type { Sandbox } from "../sandbox.ts";
 import type { Bench, Row } from "../section.ts";
 
 type Result = Record<Baseline, Outcome> & { job: Job; Crewline: TeamOutcome };
 type Way = Baseline | "Crewline";
 
-const TEAMS = ["merge at the end", "serial queue"] as const;
-const BASELINES = ["one worker", ...TEAMS] as const;
+const BASELINES = ["one worker", "merge at the end", "serial queue"] as const;
 
-/** Runs a job on each core. Its baselines, which mostly sleep, run beside it and so share whatever slows it. */
-async function runAll({ sandbox }: Bench, jobs: readonly Job[]): Promise<Result[]> {
-  const alone = jobs.map((job) => runBaseline(sandbox, job, "one worker"));
-  const results: Promise<Result>[] = [];
-  const next = jobs.entries();
-  async function lane(): Promise<void> {
-    for (const [index, job] of next) {
-      const team = runTeam(sandbox, job);
-      const others = TEAMS.map((way) => runBaseline(sandbox, job, way));
-      results[index] = Promise.all([team, alone[index], ...others]).then(
-        ([Crewline, ...rest]) =>
-          ({ job, Crewline, ...Object.fromEntries(BASELINES.map((way, n) => [way, rest[n]])) }) as Result,
-      );
-      // A failure is thrown below, once every team has been stopped.
-      results[index].catch(() => {});
-      await team.catch(() => {});
-    }
-  }
-  await Promise.all(Array.from({ length: availableParallelism() }, lane));
+/** One worker's waits only add up, so they are added to the time of a run without them. */
+async function runAlone(sandbox: Sandbox, job: Job): Promise<Outcome> {
+  const outcome = await runBaseline(sandbox, scaled(job, 0), "one worker");
+  const waits = job.tasks.reduce((sum, { seconds }) => sum + seconds, outcome.checks * job.check.seconds);
+  return { ...outcome, seconds: outcome.seconds + waits };
+}
+
+/** A job's baselines run beside it, and so share whatever slows the machine. */
+async function runEachWay(sandbox: Sandbox, job: Job): Promise<Result> {
+  const [team, alone, atTheEnd, serial] = [
+    runTeam(sandbox, job),
+    runAlone(sandbox, job),
+    runBaseline(sandbox, job, "merge at the end"),
+    runBaseline(sandbox, job, "serial queue"),
+  ];
+  await Promise.allSettled([team, alone, atTheEnd, serial]);
+  return {
+    job,
+    Crewline: await team,
+    "one worker": await alone,
+    "merge at the end": await atTheEnd,
+    "serial queue": await serial,
+  };
+}
+
+/** Jobs mostly sleep, so several run at once. They start apart, since launching workers takes the most processor time. */
+async function runAll(sandbox: Sandbox, jobs: readonly Job[], gapSeconds: number): Promise<Result[]> {
+  const results = jobs.map((job, n) => sleep(n * gapSeconds * 1_000).then(() => runEachWay(sandbox, job)));
+  // A failure is thrown only once every team has been stopped.
+  await Promise.allSettled(results);
   return Promise.all(results);
 }
 
@@ -137,12 +148,12 @@ async function ownTime({ sandbox }: Bench, files: number, atMost: number): Promi
 /** Whole jobs, from posting the graph until the work is on the person's branch. */
 export default async function job(bench: Bench): Promise<Row[]> {
   const { quick, job: options } = bench;
-  const seconds = quick ? options.jobSeconds / 4 : options.jobSeconds;
+  const seconds = quick ? options.jobSeconds / 10 : options.jobSeconds;
   const seeds = Array.from({ length: bench.samples(options.seeds) }, (_, n) => options.firstSeed + n);
   const jobs = options.replay
     ? [replay(options.replay, options.commits, seconds)]
     : seeds.map((seed) => generate(seed, seconds));
-  const results = await runAll(bench, jobs);
+  const results = await runAll(bench.sandbox, jobs, options.jobGap);
   const rows = [...timeRows(results), ...countRows(results)];
   if (options.replay) return rows.filter(({ value }) => !Number.isNaN(value));
   return [...rows, await ownTime(bench, 1_000, 250), ...(quick ? [] : [await ownTime(bench, 50_000, 1_000)])];

@@ -3,7 +3,7 @@ import type { TeamJournal } from "../journal/team-journal.ts";
 import { worktreesAtWork } from "../team/schedule/edits.ts";
 import type { LiveEdits } from "../worktrees/landing/live-edits.ts";
 
-const SHORTEST_PAUSE_MS = 500;
+const SHORTEST_PAUSE_MS = 1_000;
 /** However large the repository or the team, looking takes one part in this many of the time. */
 const PAUSE_FOR_EACH_MS = 25;
 

@@ -76,7 +76,7 @@ test("unclaimed work goes to an idle lead only while a teammate is idle too, and
 test("silent reviewers are reminded, the lead is told once, and a late vote still settles it", () => {
   const team = holding({}, { reviewers: ["bob", "cat", "user"] }).waiting("alice");
   const vote = (name) => team.write(name, (draft, me) => verifyTask(draft, me, "api", "pass", ""));
-  team.write("alice", (draft, me) => completeTask(draft, me, "api", ""));
+  team.write("alice", (draft, me) => completeTask(draft, me, "api", { note: "" }));
   expect(team.pass(300)).toEqual([]);
   vote("bob");
   expect(team.pass(320)).toEqual(["nudge to cat"]);
@@ -91,7 +91,7 @@ test("silent reviewers are reminded, the lead is told once, and a late vote stil
 
 test("a review's time stands still while nothing runs its reviewer", () => {
   const team = holding({}, { reviewers: ["bob"] }).launch("bob");
-  team.write("alice", (draft, me) => completeTask(draft, me, "api", ""));
+  team.write("alice", (draft, me) => completeTask(draft, me, "api", { note: "" }));
   team.held.clear();
   expect(team.pass(10_000)).toEqual([]);
 });
@@ -100,7 +100,7 @@ test("the team completes when its last launched member settles, and is idle once
   const team = holding().launch("alice");
   const endings = () => team.events.map(({ type }) => type).filter((type) => /team\.(idle|completed)/.test(type));
   team.startTurn("alice");
-  team.write("alice", (draft, me) => completeTask(draft, me, "api", ""));
+  team.write("alice", (draft, me) => completeTask(draft, me, "api", { note: "" }));
   team.pass(60);
   expect(endings()).toEqual([]);
   team.endTurn("alice");
