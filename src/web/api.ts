@@ -102,7 +102,7 @@ export function createApi(session: Session): Hono {
       })
       .get("/tasks", async (c) => {
         const query = parse(taskQuery, c.req.query());
-        return c.json(await look(query.at, (view) => listTasks(view, query)));
+        return c.json(await listTasks(session.team, query, (see) => look(query.at, see)));
       })
       .get("/task", async (c) => {
         const { id, at } = parse(z.object({ id: z.string(), at: position.optional() }), c.req.query());

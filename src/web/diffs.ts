@@ -1,5 +1,4 @@
 import * as z from "zod";
-import type { View } from "../team/draft.ts";
 import { requireOperator } from "../team/roster/lookup.ts";
 import { knownTask } from "../team/tasks/lookup.ts";
 import type { Session } from "../tools/session.ts";
@@ -11,6 +10,7 @@ import {
   patchOf,
   undeliveredChange,
 } from "../worktrees/landing/diffs.ts";
+import type { Look } from "./frame.ts";
 
 export interface Patch {
   /** As git prints it. Absent if no worktree has done anything for the task. */
@@ -28,11 +28,11 @@ async function patch(changes: Located[]): Promise<Patch> {
   return changes.length > 0 ? { diff: (await Promise.all(changes.map(patchOf))).join("\n") } : {};
 }
 
-/** A task's change as it stands or, in a replay, as it had last been handed in. `look` sees the team as of then. */
+/** A task's change as it stands or, in a replay, as it had last been handed in. */
 export async function taskPatch(
   { team }: Session,
   { id, since, at }: z.output<typeof diffQuery>,
-  look: <T>(see: (view: View) => T) => Promise<T>,
+  look: Look,
 ): Promise<Patch> {
   const { rounds } = await look((view) => changesOfTask(view, knownTask(view, id).id));
   const changes = at === undefined ? await currentChange(team, id) : rounds.slice(-1);

@@ -7,6 +7,7 @@ import { endOfJob } from "../team/report/news.ts";
 import type { Request } from "../team/requests/state.ts";
 import type { Member } from "../team/roster/state.ts";
 import type { Usage } from "../team/runs/state.ts";
+import type { TeamState } from "../team/state.ts";
 import { scopeWarnings } from "../team/tasks/scopes.ts";
 import { awaitsVotes, silentReviewers, type Task } from "../team/tasks/task.ts";
 import type { Workflows } from "../team/workflows/state.ts";
@@ -57,6 +58,13 @@ export interface Frame extends Overview {
   time?: string;
 }
 
+/** Sees the team now, or at the moment that is being replayed. */
+export type Look = <T>(see: (view: View) => T) => Promise<T>;
+
+export function finishedCount({ board }: TeamState): number {
+  return board.finished.completed + board.finished.cancelled;
+}
+
 export function cardOf(task: Task): Card {
   const { id, title, status, assignee, depends_on, escalated, created_seq, updated_at } = task;
   const awaits = awaitsVotes(task) ? silentReviewers(task).map(({ name }) => name) : [];
@@ -81,7 +89,7 @@ export function overviewOf(
     ending: endOfJob(state),
     inbox: unread.slice(0, MOST_MAIL),
     unread: unread.length,
-    finished: state.board.finished.completed + state.board.finished.cancelled,
+    finished: finishedCount(state),
     delivery: deliveryOf(state),
     overlapping: scoped.filter((task) => scopeWarnings(state.board, task, scoped).length > 0).map(({ id }) => id),
   };

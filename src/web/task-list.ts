@@ -1,20 +1,23 @@
 import * as z from "zod";
+import type { TeamJournal } from "../journal/team-journal.ts";
 import type { View } from "../team/draft.ts";
 import { subject } from "../team/subjects.ts";
-import type { Task } from "../team/tasks/task.ts";
+import { isOpen, type Task } from "../team/tasks/task.ts";
 import { excerpt } from "../team/text.ts";
-import { RECENT } from "../tools/list-tasks.ts";
+import { RECENT, recentTasks } from "../tools/list-tasks.ts";
 import { everyTask } from "../tools/view-task.ts";
-import { type Card, cardOf } from "./frame.ts";
+import { type Card, cardOf, finishedCount, type Look } from "./frame.ts";
 
 export const taskQuery = z.object({
   /** Every word must occur, in any case. */
   search: z.string().max(200).default(""),
   member: z.string().optional(),
   /** How many finished tasks to give, newest first. */
-  finished: z.int().min(0).default(RECENT),
+  finished: z.int().min(1).default(RECENT),
   at: z.int().min(0).optional(),
 });
+
+type TaskQuery = z.output<typeof taskQuery>;
 
 export interface TaskList {
   tasks: Card[];
@@ -46,8 +49,8 @@ function matchingCard(view: View, task: Task, words: string[]): Card | undefined
   };
 }
 
-/** This reads every task, so the page asks only for a search, the graph or older finished tasks. */
-export function listTasks(view: View, { search, member, finished }: z.output<typeof taskQuery>): TaskList {
+/** This reads every task. */
+function searchTasks(view: View, { search, member, finished }: TaskQuery): TaskList {
   const words = search.toLowerCase().match(/\S+/g);
   const tasks = everyTask(view).filter(({ assignee }) => !member || assignee === member);
   if (words) view.recall(tasks.map(({ id }) => subject.task(id)));
@@ -55,4 +58,16 @@ export function listTasks(view: View, { search, member, finished }: z.output<typ
   const isDone = ({ id }: Card): boolean => !view.state.board.get(id);
   const done = cards.filter(isDone).sort((a, b) => b.updated_at.localeCompare(a.updated_at));
   return { tasks: [...cards.filter((card) => !isDone(card)), ...done.slice(0, finished)], finished: done.length };
+}
+
+/** Without a filter, only the finished tasks that are asked for are read. */
+export async function listTasks(team: TeamJournal, query: TaskQuery, look: Look): Promise<TaskList> {
+  if (!query.search.trim() && !query.member) {
+    const { seq, finished } = await look(({ state }) => ({ seq: state.seq, finished: finishedCount(state) }));
+    const tasks = await look(await recentTasks(team, seq, query.finished));
+    // A task that was reopened or deleted takes up a place, and may leave the page short.
+    const isFull = tasks.filter((task) => !isOpen(task)).length >= Math.min(query.finished, finished);
+    if (isFull) return { tasks: tasks.map(cardOf), finished };
+  }
+  return look((view) => searchTasks(view, query));
 }

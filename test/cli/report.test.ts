@@ -117,3 +117,13 @@ test("notify_command hears once of each need and of the end, with no board open 
   expect(texts()).toHaveLength(2);
   expect(existsSync(join(crew.dir, "planted"))).toBe(false);
 });
+
+test("a teammate that is rate-limited or logged out counts as waiting for the person", async () => {
+  const crew = await createCrew();
+  await Promise.all([crew.spawn("alice", "!fail 429"), crew.spawn("bob", "!fail 401")]);
+  await eventually(async () => {
+    const status = await crew.ok(["status"]);
+    expect(status).toContain("  alice is rate-limited");
+    expect(status).toContain("  bob is not logged in");
+  });
+});

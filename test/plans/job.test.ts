@@ -71,7 +71,7 @@ test("pr without gh pushes and prints the body, and only ever adds to the branch
   expect((await project.run(["pr"], alice)).code).toBe(1);
   expect(await pr("--branch=work")).toMatchObject({
     code: 0,
-    stdout: expect.stringContaining("| a | completed |"),
+    stdout: expect.stringContaining("| a | landed |"),
     stderr: expect.stringMatching(/gh is not installed.*Pushed 1 commit to work on forge.*2 open tasks/s),
   });
 

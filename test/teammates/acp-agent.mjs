@@ -21,7 +21,7 @@ function peer(input, output) {
 }
 
 const { TRANSCRIPTS, PLAYBOOK, CREWLINE_TEAM_JOIN } = process.env;
-const name = JSON.parse(CREWLINE_TEAM_JOIN).member_name;
+const name = CREWLINE_TEAM_JOIN ? JSON.parse(CREWLINE_TEAM_JOIN).member_name : "worker";
 const record = (entry) => appendFileSync(join(TRANSCRIPTS, `${name}.jsonl`), `${JSON.stringify(entry)}\n`);
 /** A test switches a fault on by making a file. */
 const isOn = (fault) => existsSync(join(TRANSCRIPTS, fault));

@@ -1,4 +1,4 @@
-import { landingQueue } from "../landing/lookup.ts";
+import { landingQueue, tipOf } from "../landing/lookup.ts";
 import type { TeamState } from "../state.ts";
 import { listOf, unique } from "../text.ts";
 import { count } from "./figures.ts";
@@ -11,17 +11,23 @@ export interface Delivery {
   undelivered: string[];
   /** The person's branch that those are for. Empty if there are none. */
   into: string;
+  /** The remote branch that has all of them, if `crewline pr` has pushed them. */
+  pushed?: string;
 }
 
 export function deliveryOf(state: TeamState): Delivery {
   const branches = state.landing.branches.filter(({ undelivered }) => undelivered.length > 0);
+  const pushes = branches.flatMap((branch) => (branch.pushed?.tip === tipOf(branch) ? branch.pushed : []));
+  const isPushed = pushes.length > 0 && pushes.length === branches.length;
   return {
     landing: landingQueue(state).map(({ task_id }) => task_id),
     undelivered: unique(branches.flatMap(({ undelivered }) => undelivered.map(({ task_id }) => task_id))),
     into: listOf(unique(branches.map(({ base_branch }) => base_branch))),
+    pushed: isPushed ? listOf(pushes.map(({ remote, branch }) => `${remote}/${branch}`)) : undefined,
   };
 }
 
-export function undeliveredText({ undelivered: { length }, into }: Delivery): string {
-  return `${count(length, "landed task")} ${length === 1 ? "is" : "are"} not merged into ${into}`;
+export function undeliveredText({ undelivered: { length }, into, pushed }: Delivery): string {
+  const where = pushed ? `pushed to ${pushed}, and ` : "";
+  return `${count(length, "landed task")} ${length === 1 ? "is" : "are"} ${where}not merged into ${into}`;
 }

@@ -103,7 +103,7 @@ function failingBranches({ landing }: TeamState): Need[] {
 /** While tasks are open more will land, so the merge can wait. */
 function mergeNeeds(state: TeamState): Need[] {
   const delivery = deliveryOf(state);
-  if (state.board.size > 0 || delivery.undelivered.length === 0) return [];
+  if (state.board.size > 0 || delivery.undelivered.length === 0 || delivery.pushed) return [];
   const id = `merge ${delivery.undelivered.at(-1)} ${state.runtime.progress}`;
   return [{ id, kind: "merge", text: undeliveredText(delivery), command: "crewline merge" }];
 }

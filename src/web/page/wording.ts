@@ -21,6 +21,10 @@ const FIELD = /^(?:tasks\[\d+\]\.)?([a-z_]+)(?:\[\d+\])?(?= (?:is|must|cannot) )
 const SENTENCE = /(?:"(?:[^"\\]|\\.)*"|.)+?(?:[.?](?: |$)|$)/g;
 const QUOTED = /"(?:[^"\\]|\\.)*"/g;
 
+export function withoutCodes(text: string): string {
+  return text.replace(/\bTEAM_[A-Z_]+: /g, "");
+}
+
 /** Crewline's own words, without the steps that name a tool. Later lines quote someone, and stay as they are. */
 export function forPeople(text: string): string {
   const [first = "", ...rest] = text.split("\n");

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { BIN, createProject, eventually } from "../../support/project.ts";
@@ -12,6 +13,12 @@ function openConsole(project, as = { env: {} }) {
   const screen = () => tmux("capture-pane", "-p");
   return {
     screen,
+    /** Returns a function that gives every byte written to the terminal from now on. */
+    record() {
+      const file = join(project.root, "recorded");
+      tmux("pipe-pane", `cat > '${file}'`);
+      return () => readFileSync(file, "utf8");
+    },
     resize: (columns: number) => tmux("resize-window", "-x", String(columns)),
     shows: (pattern: string | RegExp) => eventually(() => expect(screen()).toMatch(pattern), 30_000),
     type: (text: string) => tmux("send-keys", "-l", "--", text),
@@ -86,4 +93,19 @@ test("a person who is a member works under their own scope and sees no one else'
   terminal.enter("$user obey");
   await terminal.shows("TEAM_USER_REQUIRED");
   expect(terminal.screen()).not.toContain("Private");
+});
+
+test("the terminal is sent a notification, which an agent's text cannot end early", async () => {
+  const project = createProject();
+  const alice = await project.invite("alice");
+  const terminal = openConsole(project);
+  await terminal.shows(/alice +teammate +invited/);
+  const written = terminal.record();
+
+  await project.ok(["task", "import", "-"], { input: JSON.stringify([{ title: "Ring\u0007", reviewers: ["user"] }]) });
+  await project.ok(["task", "claim"], alice);
+  await project.ok(["task", "complete"], alice);
+
+  const expected = '\u001b]9;Crewline: team main needs you: task-1 "Ring\\u0007" needs your review\u0007';
+  await eventually(() => expect(written()).toContain(expected));
 });

@@ -11,6 +11,7 @@ test("a link that stalls is not shown as live, and what failed meanwhile recover
   const alice = await join(project, "alice");
   await alice.call("create_task", { tasks: [{ title: "Parse", content: "The description" }] });
   await alice.call("send_message", { to: "lead", content: "First letter" });
+  const { seq } = (await project.log()).find(({ type }) => type === "task.created");
   const board = await serveBoard(project);
   const { page, region, drawer, showView } = await open(`${board.url}&view=mail`);
   await shows(region("Mail"), "First letter");
@@ -23,13 +24,13 @@ test("a link that stalls is not shown as live, and what failed meanwhile recover
 
   board.child.kill("SIGSTOP");
   await showView("Events");
-  await page.getByRole("slider").fill("2");
+  await page.getByRole("slider").fill(String(seq));
   await page.evaluate(() => (location.hash += "&task=task-1"));
   await shows(page.locator(".top"), "Reconnecting");
   await shows(drawer, "cannot be reached");
   board.child.kill("SIGCONT");
   await shows(drawer, "The description");
-  await shows(page.locator(".replay"), "Event 2");
+  await shows(page.locator(".replay"), `Event ${seq} `);
   await shows(region("Events"), "task.created");
   await page.getByRole("alert").first().waitFor({ state: "detached" });
 });

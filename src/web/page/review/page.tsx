@@ -2,13 +2,11 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { isHandedIn, isOpen } from "../../../team/tasks/task.ts";
 import type { Round, TaskFile } from "../../task-file.ts";
-import { useQuery } from "../client.ts";
 import { plain } from "../format.ts";
 import { goTo } from "../route.ts";
-import { useScene } from "../scene.ts";
+import { TaskDialog } from "../tasks/task-dialog.tsx";
 import { Votes } from "../tasks/votes.tsx";
-import { Dialog } from "../ui/dialog.tsx";
-import { Part, Problem, Prose, Status, Text, Who } from "../ui/parts.tsx";
+import { Part, Prose, Status, Text, Who } from "../ui/parts.tsx";
 import { Change } from "./change.tsx";
 import { useComments } from "./comments.tsx";
 import { useMayComment, Verdict } from "./verdict.tsx";
@@ -47,7 +45,7 @@ function Screening({ round: { commit, check, flaky, insisted } }: { round: Round
   );
 }
 
-function Review({ file }: { file: TaskFile }): VNode {
+function Review(file: TaskFile): VNode {
   const { task, rounds } = file;
   const comments = useComments(task.id);
   const mayComment = useMayComment(file);
@@ -88,17 +86,5 @@ function Review({ file }: { file: TaskFile }): VNode {
 
 /** A task's change at full width, beside what it was for and what has been said of it. */
 export function ReviewPage({ id }: { id: string }): VNode {
-  const { at, seq } = useScene();
-  const { data, error } = useQuery<TaskFile>("task", { id, at }, seq);
-  const title = (
-    <>
-      <span class="id">{id}</span> {data && plain(data.task.title)}
-    </>
-  );
-  return (
-    <Dialog kind="page" title={title} onClose={() => goTo({ review: undefined })}>
-      <Problem error={error} />
-      {data && <Review file={data} />}
-    </Dialog>
-  );
+  return <TaskDialog id={id} kind="page" Content={Review} onClose={() => goTo({ review: undefined })} />;
 }

@@ -3,19 +3,19 @@ import type { TeamEvent } from "../../../team/events.ts";
 import { isHandedIn, isOpen, isWaiting, type Task } from "../../../team/tasks/task.ts";
 import type { Card } from "../../frame.ts";
 import type { TaskFile } from "../../task-file.ts";
-import { act, useQuery } from "../client.ts";
-import { count, label, plain } from "../format.ts";
+import { act } from "../client.ts";
+import { count, label } from "../format.ts";
 import { summaryOf } from "../history/summary.ts";
 import { goTo } from "../route.ts";
 import { useScene } from "../scene.ts";
 import { RequestActions } from "../team/requests.tsx";
 import { Button, Does, Opens } from "../ui/controls.tsx";
-import { Dialog } from "../ui/dialog.tsx";
 import { Form } from "../ui/form.tsx";
 import { Icon } from "../ui/icon.tsx";
-import { Expandable, Part, Problem, Prose, Status, TaskLink, Text, When, Who } from "../ui/parts.tsx";
+import { Expandable, Part, Prose, Status, TaskLink, Text, When, Who } from "../ui/parts.tsx";
 import { TaskActions } from "./actions.tsx";
 import { EditTask } from "./editor.tsx";
+import { TaskDialog } from "./task-dialog.tsx";
 import { Votes } from "./votes.tsx";
 
 function Related({ title, tasks }: { title: string; tasks: Pick<Card, "id" | "title" | "status">[] }): VNode | null {
@@ -147,17 +147,5 @@ function Details({ task, card, dependents, rounds, history }: TaskFile): VNode {
 }
 
 export function TaskDrawer({ id }: { id: string }): VNode {
-  const { at, seq } = useScene();
-  const { data, error } = useQuery<TaskFile>("task", { id, at }, seq);
-  const title = (
-    <>
-      <span class="id">{id}</span> {data && plain(data.task.title)}
-    </>
-  );
-  return (
-    <Dialog kind="drawer" title={title} onClose={() => goTo({ task: undefined })}>
-      <Problem error={error} />
-      {data && <Details {...data} />}
-    </Dialog>
-  );
+  return <TaskDialog id={id} kind="drawer" Content={Details} onClose={() => goTo({ task: undefined })} />;
 }

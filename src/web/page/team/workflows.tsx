@@ -6,6 +6,7 @@ import { useScene } from "../scene.ts";
 import { Opens } from "../ui/controls.tsx";
 import { Form } from "../ui/form.tsx";
 import { Empty, Expandable, Prose, Status, When } from "../ui/parts.tsx";
+import { withoutCodes } from "../wording.ts";
 import { RequestActions } from "./requests.tsx";
 
 function Step({ step }: { step: ActiveStep }): VNode {
@@ -86,11 +87,11 @@ function Run({ run }: { run: WorkflowRun }): VNode {
       {run.failures?.map(({ label, error }, index) => (
         <div key={index} class="callout problem">
           <strong>Failed: {plain(label)}</strong>
-          <Expandable text={error} />
+          <Expandable text={withoutCodes(error)} />
         </div>
       ))}
       {last_log && <Prose text={last_log} isCode />}
-      {error && <p class="callout problem prose">{plain(error.replace(/^TEAM_\w+: /, ""))}</p>}
+      {error && <p class="callout problem prose">{plain(withoutCodes(error))}</p>}
     </li>
   );
 }

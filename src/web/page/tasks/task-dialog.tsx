@@ -1,0 +1,31 @@
+import type { FunctionComponent, VNode } from "preact";
+import type { TaskFile } from "../../task-file.ts";
+import { useQuery } from "../client.ts";
+import { plain } from "../format.ts";
+import { useScene } from "../scene.ts";
+import { Dialog } from "../ui/dialog.tsx";
+import { Problem } from "../ui/parts.tsx";
+
+interface TaskDialogProps {
+  id: string;
+  kind: "drawer" | "page";
+  Content: FunctionComponent<TaskFile>;
+  onClose(): void;
+}
+
+/** A dialog that follows one task. */
+export function TaskDialog({ id, kind, Content, onClose }: TaskDialogProps): VNode {
+  const { at, seq } = useScene();
+  const { data, error } = useQuery<TaskFile>("task", { id, at }, seq);
+  const title = (
+    <>
+      <span class="id">{id}</span> {data && plain(data.task.title)}
+    </>
+  );
+  return (
+    <Dialog kind={kind} title={title} onClose={onClose}>
+      <Problem error={error} />
+      {data && <Content {...data} />}
+    </Dialog>
+  );
+}
