@@ -122,6 +122,14 @@ export async function surveyWorktrees(site: Site, options: CleanUpOptions = {}):
   return Promise.all((await worktreesAt(site, options.name)).map(survey));
 }
 
+/** Removes a worktree and its branch, here and on the host that it mirrors. The caller holds `exclusively`. */
+export async function removeWorktree({ project }: Site, worktree: Worktree): Promise<void> {
+  const far = readFarPlace(project, worktree);
+  if (far) await removeThere(far);
+  await discard(project, worktree.path);
+  await removeBranch(project, worktree);
+}
+
 /** Removes the worktrees that nobody uses and that hold no unlanded work. Crewline's own go with the last of them. */
 export async function cleanUpWorktrees(site: Site, options: CleanUpOptions = {}): Promise<Surveyed[]> {
   const { team, project } = site;
@@ -131,10 +139,7 @@ export async function cleanUpWorktrees(site: Site, options: CleanUpOptions = {})
     for (const worktree of survey.filter(({ kept }) => kept.length === 0)) {
       if (!options.isUnused) worktree.kept = await team.read(({ state }) => usersOf(state, worktree.name));
       if (worktree.kept.length > 0) continue;
-      const far = readFarPlace(project, worktree);
-      if (far) await removeThere(far);
-      await discard(project, worktree.path);
-      await removeBranch(project, worktree);
+      await removeWorktree(site, worktree);
       await team.write(SYSTEM, (draft) => freeWorktree(draft, worktree.name));
     }
     const isIdle = await team.read(({ state }) => state.landing.changes.length === 0);

@@ -9,9 +9,9 @@ import { changesNothing, makeCommit } from "../commits.ts";
 import { attempt, commitOf, git, headOf } from "../git.ts";
 import { refsOf } from "../refs.ts";
 import { listScratch } from "../scratch.ts";
-import { branchOf, discard, listWorktrees, removeBranch } from "../worktree.ts";
-import { isUnlanded, surveyWorktrees } from "./clean-up.ts";
-import { leftOnBranch, peekContents } from "./contents.ts";
+import { branchOf, discard, listWorktrees } from "../worktree.ts";
+import { isUnlanded, removeWorktree, surveyWorktrees } from "./clean-up.ts";
+import { leftOnBranch, withContents } from "./contents.ts";
 import { reopenWorkplace } from "./loose.ts";
 import type { Site } from "./site.ts";
 
@@ -49,10 +49,14 @@ async function leftInWorktrees(site: Site): Promise<Undelivered[]> {
     if (!workplace) continue;
     const place = { ...site, ...workplace };
     const commit = (): Promise<string> =>
-      peekContents(place, { includeHidden: true }, async (contents) => {
-        const parents = [contents.head, (await leftOnBranch(place, contents)) ?? []].flat();
-        return makeCommit(site.project.root, contents.commit, parents, `Unfinished work of ${name}`);
-      });
+      withContents(
+        place,
+        (record) => ({ includeHidden: true, include: record?.said?.paths }),
+        async (contents) => {
+          const parents = [contents.head, (await leftOnBranch(place, contents)) ?? []].flat();
+          return makeCommit(site.project.root, contents.commit, parents, `Unfinished work of ${name}`);
+        },
+      );
     found.push({ what: `${name}'s worktree holds ${kept.join(" and ")}`, suffix: `-${name}`, commit });
   }
   return found;
@@ -102,13 +106,11 @@ export async function keepOnBranches({ project }: Site, name: string, work: read
 }
 
 /** Removes every worktree of the team, whatever it holds. Returns how many were teammates'. */
-export function removeWorktrees({ team, project }: Site): Promise<number> {
+export function removeWorktrees(site: Site): Promise<number> {
+  const { team, project } = site;
   return exclusively(project, async () => {
     const worktrees = await listWorktrees(project, team.name);
-    for (const worktree of worktrees) {
-      await discard(project, worktree.path);
-      await removeBranch(project, worktree);
-    }
+    for (const worktree of worktrees) await removeWorktree(site, worktree);
     for (const { path } of await listScratch(project, team.name)) await discard(project, path);
     for (const path of [join("worktrees", team.name), join("passed", team.name), `${team.name}.asked-for-setup`]) {
       rmSync(join(project.commonDirectory, "crewline", path), { recursive: true, force: true });

@@ -62,13 +62,12 @@ test("a teammate on another host starts from the tip, is checked there, and its 
   expect(git(dir, "ls-files").split("\n")).toEqual([".gitignore", "hidden.js", "port.txt", "shared.txt"]);
   expect(readFileSync(join(dir, "shared.txt"), "utf8")).toBe("both\n");
   expect(await ok(["shutdown", "bob"])).not.toContain("kept");
-  await ok(["shutdown", "alice"]);
-  expect(await ok(["worktrees", "clean", "--ignored"])).not.toContain("Kept");
+  expect(await crew.events("request.opened")).toEqual([]);
+  await ok(["finish"]);
   expect(far.sandbox.git("worktree", "list").split("\n")).toHaveLength(1);
   expect(far.sandbox.git("status", "--short") + far.sandbox.git("for-each-ref", "--format=%(refname)")).toBe(
     "refs/heads/main",
   );
-  expect(await crew.events("request.opened")).toEqual([]);
 });
 
 test("a task that leaves another host takes its edits along, and the new holder is told of the earlier one", async () => {
