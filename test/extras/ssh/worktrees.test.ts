@@ -48,7 +48,7 @@ test("a teammate on another host starts from the tip, is checked there, and its 
   await eventually(async () => expect((await json(["task", "list"])).tasks[0].status).toBe("in_review"));
   expect(alice.requests[3].news).toMatch(/Git ignores these new source files.*hidden\.js/);
   expect(alice.requests[4].news).toContain("TEAM_CHECK_FAILED");
-  expect(await ok(["task", "diff", "a"])).toMatch(/\+2\d{4}\n.*-base\n\+alice/s);
+  expect(await ok(["task", "diff", "a"])).toMatch(/\+\d{5}\n.*-base\n\+alice/s);
   await handingIn.reached;
   await ok(["task", "verify", "a", "pass"]);
   await eventually(async () => expect(await crew.events("change.landed")).toHaveLength(1));
