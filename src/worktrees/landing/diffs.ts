@@ -42,7 +42,7 @@ export function changesOfTask(view: View, id: string): TaskChanges {
 }
 
 /** What the worktree of a task's holder has so far, as a tree. Undefined unless a worktree is at work on it. */
-export async function workSoFar(team: TeamJournal, id: string): Promise<Located | undefined> {
+async function workSoFar(team: TeamJournal, id: string): Promise<Located | undefined> {
   const { task, holder } = await team.read(({ state }) => {
     const open = state.board.get(id);
     return { task: open, holder: state.members.get(open?.assignee ?? "") };
