@@ -1,15 +1,19 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connect } from "../support/mcp.ts";
 import { createProject, eventually } from "../support/project.ts";
 import { createCrew } from "./crew.ts";
 
-test("an earlier lead's teammates wake only when they are mailed or assigned a task", async () => {
+test("an earlier lead's teammates wake only when they are mailed, assigned a task or told to", async () => {
   const crew = await createCrew({ lead_timeout_s: 1 });
   const oldLead = await connect(crew);
-  for (const name of ["alice", "bob"]) await oldLead.call("spawn_teammate", { name, cli: "agent", prompt: "!hang" });
+  for (const name of ["alice", "carol", "bob"])
+    await oldLead.call("spawn_teammate", { name, cli: "agent", prompt: "!hang" });
+  for (const name of ["alice", "carol", "bob"]) await crew.entry(name, "prompt");
   await crew.reaches("bob", "working");
   await oldLead.close();
-  await eventually(async () => expect(await crew.events("run.stopped")).toHaveLength(2));
+  await eventually(async () => expect(await crew.events("run.stopped")).toHaveLength(3));
   crew.fault("no-hanging");
 
   const lead = await connect(crew, { name: "another" });
@@ -21,6 +25,10 @@ test("an earlier lead's teammates wake only when they are mailed or assigned a t
   expect(crew.transcript("alice", "opened")).toHaveLength(1);
   await lead.call("send_message", { to: "alice", content: "Wake up" });
   expect((await crew.entry("alice", "prompt", 1)).prompt).toMatch(/kind="carry-on" .*time="20.*Wake up/s);
+  expect(crew.transcript("carol", "opened")).toHaveLength(1);
+  writeFileSync(join(crew.dir, "crewline.yaml"), "settings:\n  max_members: 9\n");
+  await crew.ok(["up"]);
+  expect((await crew.entry("carol", "prompt", 1)).prompt).toContain("carry-on");
 });
 
 test("a name that is spawned again is not given the old one's unread orders", async () => {

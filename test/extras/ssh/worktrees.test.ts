@@ -70,9 +70,9 @@ test("a teammate on another host starts from the tip, is checked there, and its 
   );
 });
 
-test("a task that leaves another host takes its edits along, and the new holder is told of the earlier one", async () => {
+test("a task that leaves another host takes its edits along, with a note, even if the host is down", async () => {
   const crew = await createRemoteCrew({ here: { ssh: undefined, cwd: undefined, command: "cat" } });
-  const { ok, json, run, model, reaches, dir } = crew;
+  const { ok, json, run, model, reaches, dir, far } = crew;
   const { git } = withFirstCommit(crew);
   const alice = model.script(
     { member: "alice" },
@@ -91,6 +91,13 @@ test("a task that leaves another host takes its edits along, and the new holder 
   await eventually(async () => expect(await ok(["logs", "bob"])).toMatch(/alice worked on task-1.*Tired.*\+half/s));
   expect(readdirSync(cwd)).toContain("half.txt");
   await eventually(() => expect(existsSync(join(there.replace("far:", ""), "half.txt"))).toBe(false));
+
+  await ok(["task", "update", "task-1", "--assignee=alice"]);
+  await alice.request("bob worked on task-1");
+  await eventually(() => expect(readdirSync(cwd)).not.toContain("half.txt"));
+  far.sandbox.write("near-bin/ssh", "#!/bin/sh\nexit 255\n");
+  await ok(["task", "update", "task-1", "--assignee=bob"]);
+  await eventually(() => expect(readdirSync(cwd)).toContain("half.txt"));
 
   writeFiles(dir, { ".gitattributes": "*.bin filter=lfs\n", "big.bin": "" });
   git(dir, "add", ".");
