@@ -10,6 +10,7 @@ import { isWorker } from "../team/schedule/state.ts";
 import type { TeamState } from "../team/state.ts";
 import { completable, completeTask } from "../team/tasks/complete.ts";
 import type { Outcome } from "../team/tasks/finish.ts";
+import { knownTask } from "../team/tasks/lookup.ts";
 import { claimTask as claim, claimNext } from "../team/tasks/start.ts";
 import type { Task } from "../team/tasks/task.ts";
 import { prepareFolder } from "../worktrees/mail.ts";
@@ -129,7 +130,8 @@ export const claimTask = defineTool({
     const folder = [done?.notice ?? [], news ?? []].flat().join("\n") || undefined;
     // The commit stands from here on, so this read must not be one that can refuse the caller.
     return session.team.peek((view) => {
-      const claimed = task && detailOf(view, task);
+      // Getting the folder ready takes a while, and the task may have been taken away meanwhile.
+      const claimed = task && detailOf(view, knownTask(view, task.id));
       if (!claimed)
         return {
           completed,

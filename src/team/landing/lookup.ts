@@ -53,7 +53,9 @@ export function folderDue(state: TeamState, member: Member): { task?: Task } | u
   const candidates = isolated ? [held.find(({ id }) => id === served) ?? held[0] ?? []].flat() : held;
   const task = candidates.find(({ id }) => !landing.started.includes(id));
   if (task) return { task };
-  return isolated && served !== undefined && held.length === 0 ? {} : undefined;
+  // Until its turn ends, a member may go on editing for a task that it has lost. Those edits must stay that task's.
+  const isAtRest = !member.run?.turn && !member.run?.attachment;
+  return isolated && isAtRest && served !== undefined && held.length === 0 ? {} : undefined;
 }
 
 /** Every task that this one builds on, directly or not. */
