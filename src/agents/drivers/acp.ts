@@ -1,5 +1,6 @@
 import * as acp from "@agentclientprotocol/sdk";
 import type { PromptResponse } from "@agentclientprotocol/sdk/unstable";
+import { readLines, writeLine } from "../../process/json-lines.ts";
 import type { Child } from "../../process/launcher.ts";
 import { Refusal } from "../../team/refusal.ts";
 import type { Trouble } from "../../team/runs/state.ts";
@@ -19,7 +20,6 @@ import {
 } from "./driver.ts";
 import { fields, string } from "./fields.ts";
 import { TurnQueue } from "./turn-queue.ts";
-import { readLines, writeLine } from "./wire.ts";
 
 const AUTH_REQUIRED = acp.RequestError.authRequired().code;
 

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { readLines, writeLine } from "../../process/json-lines.ts";
 import type { Child, Program } from "../../process/launcher.ts";
 import { messageOf } from "../../team/refusal.ts";
 import type { AgentProgram } from "../program.ts";
@@ -8,7 +9,6 @@ import { ClaudeOutput } from "./claude-output.ts";
 import { decide } from "./claude-permissions.ts";
 import { briefOnce, type DriverOptions, type McpServer, notLoggedIn, type RunningCli } from "./driver.ts";
 import { type Fields, fields, records, string } from "./fields.ts";
-import { readLines, writeLine } from "./wire.ts";
 
 const SERVER_POLL_MS = 5;
 const STREAMING = [

@@ -2,8 +2,6 @@ import { connectRpc } from "../../process/json-lines.ts";
 import type { Child } from "../../process/launcher.ts";
 import { type Fields, fields, string } from "./fields.ts";
 
-export { connectRpc, readLines, writeLine } from "../../process/json-lines.ts";
-
 export interface Peer {
   /** Rejects with the exit's cause if the program ends first. */
   request(method: string, params?: object): Promise<Fields>;
