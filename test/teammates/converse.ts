@@ -1,8 +1,8 @@
 import { PassThrough } from "node:stream";
 import { expect, vi } from "vitest";
 import type { AgentEvent, Driver } from "../../src/agents/drivers/driver.ts";
-import { connectRpc } from "../../src/agents/drivers/wire.ts";
 import type { Vendor } from "../../src/agents/vendors/vendor.ts";
+import { connectRpc } from "../../src/process/json-lines.ts";
 import { addUsage, NO_USAGE } from "../../src/team/runs/state.ts";
 
 interface Peer {

@@ -5,7 +5,7 @@ import { driver as acp } from "../../src/agents/drivers/acp.ts";
 import { ClaudeOutput } from "../../src/agents/drivers/claude-output.ts";
 import { CodexOutput } from "../../src/agents/drivers/codex-output.ts";
 import type { AgentEvent } from "../../src/agents/drivers/driver.ts";
-import { readLines } from "../../src/agents/drivers/wire.ts";
+import { readLines } from "../../src/process/json-lines.ts";
 import { converse } from "./converse.ts";
 
 const RUNS = { seed: 3, numRuns: 300 };
