@@ -69,7 +69,7 @@ export async function runCommand(job: Command): Promise<CommandResult> {
   // An abort that came before the wait would leave a failure to start with no listener.
   child.on("error", () => {});
   watchProcessTree(tree, child.pid);
-  const streams = [child.stdout, child.stderr].filter((stream) => stream !== null);
+  const streams = [child.stdout, child.stderr].flatMap((stream) => stream ?? []);
   let output = "";
   for (const stream of streams) {
     stream.setEncoding("utf8").on("data", (text: string) => {

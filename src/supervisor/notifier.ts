@@ -77,6 +77,7 @@ async function runCommand(command: string, notification: Notification): Promise<
     killSignal: "SIGKILL",
     windowsHide: true,
   });
+  await once(child, "spawn");
   // A command need not read its input.
   child.stdin.on("error", () => {}).end(`${JSON.stringify(notification)}\n`);
   const [code, killedBy] = await once(child, "exit");

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import type { ProcessLock } from "../journal/store.ts";
 import { LIMITS } from "../team/limits.ts";
@@ -10,7 +11,7 @@ import { Refusal } from "../team/refusal.ts";
 import { isWorthWaitingFor } from "../team/roster/activity.ts";
 import { presentMembers } from "../team/roster/lookup.ts";
 import { lockName } from "../team/roster/presence.ts";
-import { LEAD } from "../team/roster/state.ts";
+import { LEAD, type Member } from "../team/roster/state.ts";
 import { offeredTo } from "../team/schedule/offers.ts";
 import type { Task } from "../team/tasks/task.ts";
 import { excerpt, quote } from "../team/text.ts";
@@ -31,7 +32,23 @@ const TEXT_BYTES = 1_200;
 /** Time for the supervisor's push to reach the CLI before the wait ends and the model takes its next step. */
 const PUSH_GRACE_MS = 100;
 
+/** Time for a busy supervisor to record that the CLI has taken the prompt that opened its turn. */
+const RECEIPT_PATIENCE_MS = 3_000;
+
 const version = (task: Task): string => `${task.id}@${task.revision}`;
+
+/** Until that is recorded, the prompt would pass for new mail. */
+async function awaitOpeningReceipt(session: Session): Promise<void> {
+  const isRecorded = (me: Member): boolean => {
+    const from = me.run?.turn?.from;
+    return (
+      !me.run?.tree || !hasWakingMail(me) || (from !== undefined && !isDeepStrictEqual(from, me.mailbox.delivered))
+    );
+  };
+  if (await session.peek((_view, me) => isRecorded(me))) return;
+  const check = (): Promise<true | undefined> => session.read((_view, me) => isRecorded(me) || undefined);
+  await session.team.until(check, AbortSignal.timeout(RECEIPT_PATIENCE_MS));
+}
 
 /** The news, if there is any that is worth a model's turn. With `atAnyRate`, whatever there is. */
 async function look(call: Call, atAnyRate?: News["reason"]): Promise<News | undefined> {
@@ -109,6 +126,7 @@ export const waitForChange = defineTool({
   scope: "member",
   effect: "adds",
   async run(call, { timeout_s, since }): Promise<News> {
+    await awaitOpeningReceipt(call.session);
     if (since) await readAgain(call.session, since);
     const pointless = timeout_s === undefined ? await whyNotWait(call.session) : undefined;
     const seconds = pointless || since ? 0 : (timeout_s ?? call.defaultWaitSeconds);

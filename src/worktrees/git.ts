@@ -41,12 +41,12 @@ function failure(args: readonly string[], cause: string, nextStep = "Put that ri
   return new Refusal("GIT_FAILED", `git ${args[0]} failed: ${excerpt(cause, 600).replace(/\.$/, "")}.`, nextStep);
 }
 
-let hasConfiguredHooks: Promise<boolean> | undefined;
+let version: string | undefined;
 
 /** From 2.54 a hook can be defined in the config, where `core.hooksPath` does not reach it. Each is turned off by name. */
 async function configuredHooksOff(cwd: string): Promise<string[]> {
-  hasConfiguredHooks ??= git(".", ["version"]).then((line) => !/^git version 2\.([34]\d|5[0-3])\./.test(line));
-  if (!(await hasConfiguredHooks)) return [];
+  version ??= await git(".", ["version"]);
+  if (/^git version 2\.([34]\d|5[0-3])\./.test(version)) return [];
   const { stdout } = await attempt(cwd, ["config", "-z", "--name-only", "--get-regexp", "^hook\\..*\\.event$"]);
   return unique(entries(stdout)).map((key) => `--config-env=${key.replace(/event$/, "enabled")}=CREWLINE_FALSE`);
 }
@@ -69,14 +69,19 @@ export async function attempt(cwd: string, args: readonly string[], options: Git
     detached,
     windowsHide: true,
   });
+  // Out of file descriptors, the child has no streams either.
+  if (child.pid === undefined) {
+    const [error] = await once(child, "error");
+    throw failure(args, messageOf(error), error.code === "ENOENT" ? INSTALL_GIT : undefined);
+  }
   const end = (): unknown => child.pid && child.exitCode === null && process.kill(detached ? -child.pid : child.pid);
   signal?.addEventListener("abort", end);
   child.stdin.on("error", () => {}).end(input);
-  const [[code], stdout, stderr] = await Promise.all([once(child, "exit"), buffer(child.stdout), text(child.stderr)])
-    .catch((error) =>
-      Promise.reject(failure(args, messageOf(error), error.code === "ENOENT" ? INSTALL_GIT : undefined)),
-    )
-    .finally(() => signal?.removeEventListener("abort", end));
+  const [[code], stdout, stderr] = await Promise.all([
+    once(child, "exit"),
+    buffer(child.stdout),
+    text(child.stderr),
+  ]).finally(() => signal?.removeEventListener("abort", end));
   if (code === USAGE_ERROR) throw failure(args, stderr.split("\n")[0] ?? "", INSTALL_GIT);
   if (code === null) throw failure(args, "it was interrupted", "Try again.");
   return { code, stdout: stdout.toString(options.encoding), stderr };

@@ -119,7 +119,7 @@ test("work that was turned down, or failed its check, is saved and never merged"
   await alice.does("bad", { "bad.txt": "bad" });
   await ok(["task", "verify", "bad", "fail", "Wrong"]);
   await ok(["task", "update", "bad", "--cancel"]);
-  expect(await alice.call("read_inbox")).toContain("cancelled bad");
+  expect(await alice.call("view_task")).toContain("cancelled bad");
   alice.write({ "written-after-the-news.txt": "" });
   await alice.does("plain", { "plain.txt": "plain" });
   await bob.does("built", { "built.txt": "built" });
