@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../docs/team-file.schema.json
 #
 # Two vendors build two halves of a feature at once, each in its own worktree, and one reviews the other.
-# The last task starts from a base that holds both halves.
+# The last task starts once both halves have landed on the team branch.
 #
 #   crewline up examples/parallel-feature.yaml
 #   crewline wait --until completed && crewline merge
