@@ -63,7 +63,9 @@ function commandSections(command: Command, path: string): string[] {
   // A mere group has no example, and nor has a command that Crewline starts for itself.
   const examples = EXAMPLES.get(command);
   if (!examples) return subcommands;
-  const options = command.options.map(({ flags, description }) => [`\`${flags}\``, description]);
+  const options = command.options
+    .filter(({ hidden }) => !hidden)
+    .map(({ flags, description }) => [`\`${flags}\``, description]);
   return [
     `## ${name.slice("crewline ".length)}`,
     `\`${name} ${command.usage().replace("[options]", "").trim()}`.trim().concat(`\`: ${command.description()}.`),
@@ -97,7 +99,7 @@ export async function referencePages(): Promise<Record<string, string>> {
       "Exit codes: 0 done, 1 refused, 2 usage. `-` in place of text or a file reads stdin. Every command takes:",
       table(
         ["Option", "Meaning"],
-        program.options.map(({ flags, description }) => [`\`${flags}\``, description]),
+        program.options.filter(({ hidden }) => !hidden).map(({ flags, description }) => [`\`${flags}\``, description]),
       ),
       ...program.commands.flatMap((command) => commandSections(command, "crewline")),
     ),

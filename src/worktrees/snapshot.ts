@@ -137,9 +137,18 @@ export async function withSnapshot<T>(
   }
 }
 
-/** The snapshot's tree without these files. */
-export async function treeWithout({ root }: Checkout, { index }: Snapshot, paths: readonly string[]): Promise<string> {
-  const own = { env: { GIT_INDEX_FILE: index } };
-  await updateIndex(root, ["--force-remove"], paths, own);
-  return git(root, ["write-tree"], own);
+/** A tree, or a commit's, without these files. */
+export async function treeWithout(
+  { root, gitDirectory }: Checkout,
+  tree: string,
+  paths: readonly string[],
+): Promise<string> {
+  const own = { env: { GIT_INDEX_FILE: join(gitDirectory, `index-${randomUUID()}`) } };
+  try {
+    await git(root, ["read-tree", tree], own);
+    await updateIndex(root, ["--force-remove"], paths, own);
+    return await git(root, ["write-tree"], own);
+  } finally {
+    await rm(own.env.GIT_INDEX_FILE, { force: true });
+  }
 }

@@ -18,7 +18,10 @@ test("the person may commit, amend and switch branch meanwhile, and gets only th
   await alice.does("a", { "from-a.txt": "a" });
   writeFileSync(join(dir, "mine.txt"), "final");
   git(dir, "commit", "--amend", "-am", "Mine");
+  git(dir, "switch", "-c", "trial");
+  git(dir, "merge", "--no-edit", (await project.json(["worktrees"])).undelivered[0].commit, "--strategy-option=ours");
   await alice.does("b", { "from-b.txt": "b" });
+  git(dir, "switch", "main");
   git(dir, "switch", "-c", "feature");
   expect((await run(["merge"])).stderr).toMatch(/WRONG_BRANCH.*started from main.*--here/);
   const lead = await connect(project);
@@ -56,29 +59,34 @@ test("work that the person squashed by hand counts as delivered", async () => {
 test("work that conflicts with the person's, or is red beside it, becomes one task and then merges", async () => {
   const project = await solo({ check_command: "test ! -e left.txt -o ! -e right.txt" });
   const { dir, alice, addTasks, commit, git, stateOf, ok, run, json, subjects } = project;
-  async function reconcile(refusal: RegExp, mend: () => void) {
+  async function reconcile(refusal: RegExp, mend: () => unknown) {
     const before = stateOf(dir);
     for (const _twice of [1, 2]) expect((await run(["merge"])).stderr).toMatch(refusal);
     expect(stateOf(dir)).toEqual(before);
     const { tasks } = await json(["task", "claimable"]);
     expect(tasks).toMatchObject([{ title: "Reconcile the team's work with main" }]);
     await alice.start(tasks[0].id);
-    mend();
+    await mend();
     await alice.complete();
     await ok(["merge"]);
   }
   await addTasks("clean", "clash");
   await alice.does("clean", { "clean.txt": "clean" });
   await alice.does("clash", { "a.txt": "theirs\n" });
-  commit(dir, { "a.txt": "mine\n" });
-  await reconcile(/MERGE_CONFLICT.*conflicts in a\.txt/s, () => alice.write({ "a.txt": "ours\n" }));
-  expect([subjects(), read(dir, "a.txt")]).toEqual([["Change a.txt", "clean", "clash"], "ours\n"]);
+  commit(dir, { "a.txt": "mine\n", "my.pem": "mine" });
+  await reconcile(/MERGE_CONFLICT.*conflicts in a\.txt/s, async () => {
+    git(alice.cwd, "reset", "--hard");
+    alice.write({ "a.txt": "ours\n" });
+    expect(await alice.refused()).toContain("would undo what the person has changed in: my.pem.");
+    alice.write({ "my.pem": "mine" });
+  });
+  expect([subjects(), read(dir, "a.txt")]).toEqual([["Change a.txt, my.pem", "clean", "clash"], "ours\n"]);
 
   await addTasks("left");
   await alice.does("left", { "left.txt": "", "kept.txt": "" });
   commit(dir, { "right.txt": "" });
   await reconcile(/CHECK_FAILED.*passes without it/s, () => rmSync(join(alice.cwd, "left.txt")));
-  expect(git(dir, "ls-files")).toBe("a.txt\nclean.txt\nkept.txt\nright.txt");
+  expect(git(dir, "ls-files")).toBe("a.txt\nclean.txt\nkept.txt\nmy.pem\nright.txt");
 });
 
 test("Ctrl-C during a merge with a slow filter leaves the checkout as it was", async () => {

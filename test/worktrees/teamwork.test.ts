@@ -116,7 +116,7 @@ test("work that was turned down, or failed its check, is saved and never merged"
     check_command: "test ! -e red.txt",
   });
   await addTasks({ task_id: "bad", reviewers: ["user"] }, "plain", { task_id: "built", depends_on: ["plain"] }, "red");
-  await alice.does("bad", { "bad.txt": "bad" });
+  await alice.does("bad", { "bad.txt": "bad", ".gitignore": "*.db\n", "hidden.db": "" });
   await ok(["task", "verify", "bad", "fail", "Wrong"]);
   await ok(["task", "update", "bad", "--cancel"]);
   expect(await alice.call("view_task")).toContain("cancelled bad");
@@ -130,7 +130,9 @@ test("work that was turned down, or failed its check, is saved and never merged"
   await ok(["merge", "alice", "bob"]);
   expect(pathsEver()).toEqual(["a.txt", "built.txt", "plain.txt"]);
   const { saved } = await json(["worktrees"]);
-  expect(saved.map(({ task_id, commit }) => git(dir, "show", `${commit}:${task_id}.txt`))).toEqual(["bad", "red"]);
+  expect(
+    saved.filter(({ task_id }) => task_id).map(({ task_id, commit }) => git(dir, "show", `${commit}:${task_id}.txt`)),
+  ).toEqual(["bad", "red"]);
 
   expect(await bob.start("red")).toContain("Your worktree has alice's unfinished work on red.");
   expect(read(bob.cwd, "red.txt")).toBe("red");
@@ -196,4 +198,25 @@ test("a moved project takes its worktrees along, and a copy leaves the original'
   expect((await json(["worktrees"], moved)).worktrees[0].kept).toContain("unlanded work on b: from-b.txt");
   await ok(["task", "complete", "b", "--no-check"], moved);
   expect(await ok(["merge"], moved)).toContain("from-a.txt, from-b.txt");
+});
+
+test("a task that changes hands twice keeps its newest work, which finish will not drop", async () => {
+  const { dir, alice, bob, spawn, addTasks, git, ok, run } = await createBusyPair();
+  await addTasks("a", "b");
+  await alice.start("a", { "a.txt": "alice\n" });
+  await ok(["shutdown", "alice", "--force"]);
+  await bob.start("a", { "a.txt": "alice and bob\n" });
+  await ok(["task", "update", "a", "--release"]);
+  await bob.start("b");
+  const carol = await spawn("carol", "!hang");
+  await carol.start("a");
+  expect(read(carol.cwd, "a.txt")).toBe("alice and bob\n");
+
+  bob.write({ "from-b.txt": "b" });
+  await ok(["task", "update", "b", "--release"]);
+  await addTasks("c");
+  await bob.does("c", {});
+  expect((await run(["finish"])).stderr).toContain("the work on b has not landed");
+  await ok(["finish", "--keep", "left"]);
+  expect(git(dir, "log", "--branches=left*", "--format=", "--name-only")).toContain("from-b.txt");
 });

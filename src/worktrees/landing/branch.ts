@@ -69,7 +69,9 @@ async function movesFor(site: Site, branch: TeamBranch, starting?: string): Prom
   const isOnBase = here.branch === branch.base_branch;
   const onto = isOnBase ? here.commit : await commitOf(project.root, `refs/heads/${branch.base_branch}`);
   if (isOnBase && onto === branch.base) return {};
-  const fresh = (await team.peek(({ state }) => isUnderWay(state, starting))) ? undefined : here;
+  // Another branch that has the undelivered work may be only a trial of it.
+  const mayRestart = isOnBase || branch.undelivered.length === 0;
+  const fresh = mayRestart && !(await team.peek(({ state }) => isUnderWay(state, starting))) ? here : undefined;
   return { fresh, onto: onto === branch.base || onto === branch.stuck_at ? undefined : onto };
 }
 

@@ -138,9 +138,8 @@ export async function saveUnlanded(place: Site & Workplace, contents: Contents):
   const conflicts = await unresolvedIn(place, contents);
   // Once the task has gone on elsewhere, late edits here must not replace what was done there.
   const resumable = await team.read((view) => {
-    const isElsewhere = view.state.landing.serving.some(
-      (each) => each.task_id === task_id && each.member !== owner.name,
-    );
+    const lastHolder = view.state.landing.serving.findLast((each) => each.task_id === task_id)?.member;
+    const isElsewhere = lastHolder !== undefined && lastHolder !== owner.name;
     return !landed && !isElsewhere && !changeOf(view.state, task_id) && knownTask(view, task_id).status !== "completed";
   });
   const name = await save(place, {

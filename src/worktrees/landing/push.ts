@@ -7,9 +7,9 @@ import { SYSTEM } from "../../team/roster/state.ts";
 import { listOf } from "../../team/text.ts";
 import { cherryPick } from "../commits.ts";
 import { contains, git } from "../git.ts";
-import { checkCommit, passes } from "./check.ts";
+import { checkTwice, passes } from "./check.ts";
 import { finalCommit } from "./deliver.ts";
-import { currentBranch, type Site, withBranchLock } from "./site.ts";
+import { currentBranch, type Site } from "./site.ts";
 
 /** It brings the commits and moves no ref. */
 const FETCH = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--refmap=", "--end-of-options"];
@@ -55,7 +55,7 @@ async function replayedOn(site: Site, head: string, tip: string, base: string[],
     }
     top = result.commit;
   }
-  const failed = top !== head && (await checkCommit(site, { base: head, commit: top }));
+  const failed = top !== head && (await checkTwice(site, { base: head, commit: top }));
   if (!failed || !(await passes(site, head))) return top;
   const cause = `With what is on ${branch}, the check ${failed.failure}. Nothing was pushed.`;
   throw new Refusal("CHECK_FAILED", cause, `${nextStep}\n${failed.output}`);
@@ -77,30 +77,29 @@ async function send({ project, signal }: Site, remote: string, commit: string, b
 }
 
 /** Adds the landed work to a branch of a remote. It never forces, so no commit there can be lost. */
-export function pushWork(site: Site, { remote, branch, base }: Destination): Promise<Pushed> {
+export async function pushWork(site: Site, { remote, branch, base }: Destination): Promise<Pushed> {
   const { root } = site.project;
   const count = async (top: string, known: string[]): Promise<number> =>
     Number(await git(root, ["rev-list", "--count", top, "--not", ...known]));
-  return withBranchLock(site, async () => {
-    const line = await currentBranch(site);
-    const tip = tipOf(line);
-    const { heads } = await remoteBranches(site, remote);
-    const head = heads.get(branch);
-    const present = [branch, base].filter((name) => heads.has(name));
-    const known = present.flatMap((name) => heads.get(name) ?? []);
-    if (present.length > 0) await git(root, [...FETCH, remote, ...present.map((name) => `refs/heads/${name}`)]);
-    const isAhead = !head || (await contains(root, tip, head));
-    const top = isAhead ? tip : await replayedOn(site, head, tip, [heads.get(base) ?? []].flat(), branch);
-    const added = await count(top, known);
-    if (!head && added === 0)
-      throw new Refusal("NOTHING_TO_PUSH", `${remote} has all of the team's work already.`, "Run `crewline finish`.");
-    const own = isAhead ? await count(line.base, known) : 0;
-    // Only the team's own commits are signed. The person's are as they made them.
-    const from = head && !(await contains(root, line.base, head)) ? head : line.base;
-    const commit = top === from ? top : await finalCommit(site, from, top, {});
-    if (commit !== head) await send(site, remote, commit, branch);
-    const pushed = { remote, branch, tip };
-    await site.team.write(SYSTEM, (draft) => updateBranch(draft, site.repository, { pushed }));
-    return { commit, added, own };
-  });
+  // The tip is pinned, so a slow remote need not hold up landings.
+  const line = await currentBranch(site);
+  const tip = tipOf(line);
+  const { heads } = await remoteBranches(site, remote);
+  const head = heads.get(branch);
+  const present = [branch, base].filter((name) => heads.has(name));
+  const known = present.flatMap((name) => heads.get(name) ?? []);
+  if (present.length > 0) await git(root, [...FETCH, remote, ...present.map((name) => `refs/heads/${name}`)]);
+  const isAhead = !head || (await contains(root, tip, head));
+  const top = isAhead ? tip : await replayedOn(site, head, tip, [heads.get(base) ?? []].flat(), branch);
+  const added = await count(top, known);
+  if (!head && added === 0)
+    throw new Refusal("NOTHING_TO_PUSH", `${remote} has all of the team's work already.`, "Run `crewline finish`.");
+  const own = isAhead ? await count(line.base, known) : 0;
+  // Only the team's own commits are signed. The person's are as they made them.
+  const from = head && !(await contains(root, line.base, head)) ? head : line.base;
+  const commit = top === from ? top : await finalCommit(site, from, top, {});
+  if (commit !== head) await send(site, remote, commit, branch);
+  const pushed = { remote, branch, tip };
+  await site.team.write(SYSTEM, (draft) => updateBranch(draft, site.repository, { pushed }));
+  return { commit, added, own };
 }

@@ -1,4 +1,5 @@
 // The end of a job in one repository: what has not reached the person, and clearing away the rest.
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { branchIn, tipOf } from "../../team/landing/lookup.ts";
@@ -7,6 +8,7 @@ import { listOf } from "../../team/text.ts";
 import { type Checkout, exclusively } from "../checkout.ts";
 import { changesNothing, makeCommit } from "../commits.ts";
 import { attempt, commitOf, git, headOf } from "../git.ts";
+import { readRecord } from "../record.ts";
 import { refsOf } from "../refs.ts";
 import { listScratch } from "../scratch.ts";
 import { branchOf, discard, listWorktrees } from "../worktree.ts";
@@ -64,16 +66,22 @@ async function leftInWorktrees(site: Site): Promise<Undelivered[]> {
 
 export async function undeliveredIn(site: Site): Promise<Undelivered[]> {
   const found = await leftInWorktrees(site);
-  const { branch, changes } = await site.team.read(({ state }) => ({
-    branch: branchIn(state, site.repository),
-    changes: state.landing.changes.filter(({ repository }) => repository === site.repository),
-  }));
-  for (const { task_id, member, base, commit } of changes) {
-    if (base === commit || found.some(({ suffix }) => suffix === `-${member}`)) continue;
+  const { team, project, repository } = site;
+  const { branch, work } = await team.read(({ state }) => {
+    const saved = state.landing.saved.filter(({ task_id = "", resumable }) => resumable && state.board.get(task_id));
+    return { branch: branchIn(state, repository), work: [...state.landing.changes, ...saved] };
+  });
+  const owners = found.map(({ suffix }) => suffix.slice(1));
+  const inWorktrees = owners.map((name) => readRecord(project, { team: team.name, name })?.task_id);
+  for (const { task_id, base, commit } of work.filter((each) => each.repository === repository)) {
+    if (base === commit || inWorktrees.includes(task_id)) continue;
     found.push({
-      what: `${task_id} is handed in and has not landed`,
+      what: `the work on ${task_id} has not landed`,
       suffix: `-${commit.slice(0, 8)}`,
-      commit: async () => commit,
+      // Work that is in conflict is saved as a tree.
+      commit: async () =>
+        (await commitOf(project.root, commit)) ??
+        makeCommit(project.root, commit, base, `Unfinished work on ${task_id}`),
     });
   }
   if (!branch?.undelivered.length || branch.pushed?.tip === tipOf(branch)) return found;

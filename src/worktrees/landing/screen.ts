@@ -1,4 +1,5 @@
 // What may not be part of a change.
+
 import { isSandboxFile } from "../../process/sandbox-files.ts";
 import { Refusal } from "../../team/refusal.ts";
 import { listOf, unique } from "../../team/text.ts";
@@ -11,6 +12,7 @@ import { broughtIn } from "../warm/index.ts";
 import { branchOf, type Workplace } from "../worktree.ts";
 import { ANY_MARKER, filesWith, OWN_MARKER } from "./conflicts.ts";
 import type { Contents } from "./contents.ts";
+import { currentBranch, type Site } from "./site.ts";
 
 /** A worktree's contents that are fit to be a change. `commit` is still a tree. */
 export interface Screened extends Delta {
@@ -80,9 +82,19 @@ function refusalFor(objections: readonly Objection[], again: string): Refusal {
   return new Refusal(isConflict ? "MERGE_CONFLICT" : "CHANGE_REFUSED", listed.join("\n"), again);
 }
 
+/** For the task that reconciles the team's work with the person's: the files in which theirs must be brought in. */
+async function personsFiles(place: Site, { base, record }: Contents): Promise<string[]> {
+  const { reconciling, base: shared } = await currentBranch(place);
+  if (!reconciling || reconciling.task_id !== record.task_id) return [];
+  const changedSince = (commit: string): Promise<string[]> =>
+    changedFiles(place.project.root, { base: commit, commit: reconciling.onto });
+  const lacking = new Set(await changedSince(base));
+  return (await changedSince(shared)).filter((path) => lacking.has(path));
+}
+
 /** Leaves out what is not the author's, and refuses what the person would not want. `named` are paths that it insists on. */
 export async function screen(
-  place: Workplace,
+  place: Site & Workplace,
   contents: Contents,
   tip: string,
   named: readonly string[],
@@ -92,17 +104,20 @@ export async function screen(
   const { root } = project;
   const { base, snapshot, record } = contents;
   requireSettled(worktree);
-  const [changed, suspects] = await Promise.all([
+  const [theirs, changed, suspects] = await Promise.all([
+    personsFiles(place, contents),
     differences(root, contents),
     changedFiles(root, contents, `-G${ANY_MARKER}|${OWN_MARKER}`),
     refuseOthersCommits(place, contents, tip),
   ]);
+  const touched = changed.map(({ path }) => path);
+  const own = changed.filter(({ path }) => !theirs.includes(path));
   const brought = broughtIn(worktree);
-  const allAdded = changed.filter(({ how }) => how === "A").map(({ path }) => path);
+  const allAdded = own.filter(({ how }) => how === "A").map(({ path }) => path);
   // The author may have committed these with `git add --all`.
   const notOwn = new Set(allAdded.filter((path) => isWithin(path, brought) || isSandboxFile(worktree.root, path)));
   const added = allAdded.filter((path) => !notOwn.has(path));
-  const commit = notOwn.size > 0 ? await treeWithout(worktree, snapshot, [...notOwn]) : contents.commit;
+  const commit = notOwn.size > 0 ? await treeWithout(worktree, contents.commit, [...notOwn]) : contents.commit;
   const marked = await filesWith(root, commit, OWN_MARKER, suspects);
   const unmarked = suspects.filter((path) => !marked.includes(path));
 
@@ -120,13 +135,18 @@ export async function screen(
       fix: "Leave each as it should be, and name it in `paths`.",
     },
     {
+      paths: theirs.filter((path) => !touched.includes(path)),
+      cause: "This would undo what the person has changed in",
+      fix: "Bring that back, or name them in `paths` if the team's version is right.",
+    },
+    {
       paths: snapshot.stranded,
       cause: "Work in these submodules or nested repositories would not travel with the commit",
       fix: "Move it into the project itself, or undo it.",
       isFinal: true,
     },
     {
-      paths: changed.filter(({ mode }) => mode === "160000").map(({ path }) => path),
+      paths: own.filter(({ mode }) => mode === "160000").map(({ path }) => path),
       cause: "These submodules point at another commit, which the person may not have",
       fix: "Undo that, or name them in `paths` if the commit is published.",
     },
@@ -151,6 +171,5 @@ export async function screen(
     .map((each) => ({ ...each, paths: each.isFinal ? each.paths : each.paths.filter((path) => !isNamed(path)) }))
     .filter(({ paths }) => paths.length > 0);
   if (standing.length > 0) throw refusalFor(standing, again);
-  const touched = changed.map(({ path }) => path);
   return { base, commit, insisted: named.filter((path) => touched.some((each) => isWithin(each, [path]))) };
 }

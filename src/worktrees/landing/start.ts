@@ -1,5 +1,6 @@
 // Making a worktree ready for a task. Each function returns what its member must be told.
 
+import { basename } from "node:path";
 import { resumableWork, tipOf } from "../../team/landing/lookup.ts";
 import type { Catalogue } from "../../team/language/index.ts";
 import { listOf } from "../../team/text.ts";
@@ -15,6 +16,7 @@ import { filesWith, OWN_MARKER, replayNamingSides } from "./conflicts.ts";
 import {
   type Contents,
   hasLanded,
+  peekContents,
   saveLeftOnBranch,
   saveLoose,
   saveUnlanded,
@@ -73,6 +75,16 @@ async function filesFor(
   return { start: tip, ...(await replayNamingSides(place, work, tip, task_id, merged.conflicts)) };
 }
 
+/** Files that only the last task's .gitignore hid would pass for the next task's work. Returns what names them. */
+function setAsideUncovered(place: Site & Workplace, tree: string, record: WorktreeRecord): Promise<string | undefined> {
+  return peekContents(place, {}, async (contents) => {
+    if (contents.commit === tree) return undefined;
+    const saved = await saveLoose(place, contents);
+    await moveWorktree(place, contents.snapshot, tree, record);
+    return saved;
+  });
+}
+
 /** Puts `work` on the tip in the worktree. The caller has its lock. */
 export async function rewrite(
   place: Site & Workplace,
@@ -88,8 +100,14 @@ export async function rewrite(
   // Naming a path settles the conflict that it had then, and not a later one.
   const said = kept.said && { ...kept.said, paths: kept.said.paths.filter((path) => !unmarked.includes(path)) };
   await saveLeftOnBranch(place, contents);
-  const files = await moveWorktree(place, contents.snapshot, tree, { ...kept, said, start, unmarked });
+  const record = { ...kept, said, start, unmarked };
+  const files = await moveWorktree(place, contents.snapshot, tree, record);
+  const left = contents.record.task_id;
+  const mayUncover =
+    left !== undefined && left !== kept.task_id && files.some((file) => basename(file) === ".gitignore");
+  const uncovered = mayUncover && (await setAsideUncovered(place, tree, record));
   return [
+    !!uncovered && words.workSetAside(left, uncovered),
     files.length > 0 && words.filesRewritten(listOf(files, 30)),
     marked.length > 0 && words.markedConflicts(listOf(marked, 50)),
     unmarked.length > 0 && words.unmarkedConflicts(listOf(unmarked, 50), own.slice(0, 12)),

@@ -171,7 +171,7 @@ describe.for(["claude", "codex"] as const)("%s", (cli) => {
     await ok(["shutdown", "alice"]);
     await ok(["spawn", "bob", `--cli=${cli}`, "--prompt=Loop"]);
 
-    expect(waiting.requests.at(-1)?.news).toContain('<team-event kind="shutdown">');
+    expect(waiting.requests.at(-1)?.news).toContain('<team-event kind="shutdown" ');
     await reaches("bob", "paused", {});
   });
 
