@@ -50,7 +50,7 @@ export function escalate(draft: Draft, stuck: Task, reason: string): Task {
 
 function pass(draft: Draft, reviewed: Task): Outcome {
   const outcome = accept(draft, reviewed, reviewed.note);
-  const content = draft.words.reviewPassed(reviewed);
+  const content = draft.words.reviewPassed(outcome.task);
   // Only an author that waits in a call needs to hear it now. A launched one is woken by its next task, or by a return.
   const quiet =
     outcome.task.status === "landing" || draft.state.members.get(reviewed.assignee ?? "")?.run !== undefined;

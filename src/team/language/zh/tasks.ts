@@ -45,7 +45,7 @@ export const taskWords: typeof enTasks = {
       task.note && `作者的说明：${task.note}`,
     ),
   reviewCalledOff: (task) => `${named(task)} 不再需要你评审。`,
-  reviewPassed: (task) => `${named(task)} 已通过评审，任务完成。`,
+  reviewPassed: (task) => `${named(task)} 已通过评审，${task.status === "landing" ? "等待合入" : "任务完成"}。`,
   noReasonGiven: "未说明原因。请询问需要修改什么。",
   reviewFailed: (task) => lines(`${named(task)} 未通过评审。请解决以下问题后再次完成它：`, task.feedback),
   reviewSummaryWanted: (task, objections) =>
