@@ -131,7 +131,7 @@ export const claimTask = defineTool({
     // The commit stands from here on, so this read must not be one that can refuse the caller.
     return session.team.peek((view) => {
       // Getting the folder ready takes a while, and the task may have been taken away meanwhile.
-      const claimed = task && detailOf(view, knownTask(view, task.id));
+      const claimed = task && detailOf(view, news ? knownTask(view, task.id) : task);
       if (!claimed)
         return {
           completed,

@@ -50,7 +50,8 @@ export const taskWords = {
       task.note && `Author's note: ${task.note}`,
     ),
   reviewCalledOff: (task: Task): string => `${named(task)} no longer needs your review.`,
-  reviewPassed: (task: Task): string => `${named(task)} passed its review and ${task.status === "landing" ? "waits to land" : "is complete"}.`,
+  reviewPassed: (task: Task): string =>
+    `${named(task)} passed its review and ${task.status === "landing" ? "waits to land" : "is complete"}.`,
   noReasonGiven: "No reason was given. Ask what should change.",
   reviewFailed: (task: Task): string =>
     lines(`${named(task)} failed its review. Fix this, then complete it again:`, task.feedback),

@@ -118,7 +118,7 @@ test.for([
   await crewline("task", "create", "Ship it");
   const { checks } = JSON.parse(await crewline("doctor", "--json"));
 
-  expect(checks.map(({ status }) => status)).toEqual(Array(7).fill("ok"));
+  expect(checks.map(({ status }) => status)).toEqual(Array(8).fill("ok"));
   expect(checks[0].detail).toContain(tools.startsWith("Node 20") ? process.version : `v${CURRENT_NODE}.`);
   expect(JSON.parse(readFileSync(join(home, ".claude.json"), "utf8")).mcpServers.crewline.args[0]).toContain(prefix);
 });
