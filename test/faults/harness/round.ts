@@ -69,7 +69,7 @@ export async function runRound({ seed, kills, members: size = 16, journal, launc
         ...members.map((member) => work(member, new Dice(`${seed} ${member.name}`), table, budget)),
       ]);
       await Promise.all(members.map(barrier));
-      await settleTeammates(members[0]);
+      await settleTeammates(team, members[0]);
     } finally {
       budget.kills = 0;
       await team.cli("stop");

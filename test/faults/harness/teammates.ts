@@ -55,7 +55,7 @@ export async function harassTeammates(team: Crewline, dice: Dice, isOn: () => bo
 }
 
 /** Has the lead ask each teammate once more, which also resumes one whose turn failed, and waits for the answer. */
-export async function settleTeammates(lead: Member) {
+export async function settleTeammates(team: Crewline, lead: Member) {
   async function isAnswered(to: string, attempt: number) {
     const sent = await lead.call({ tool: "send_message", args: { to, content: `Last call ${attempt} for ${to}` } });
     const receipt = `read ${/msg-\d+/.exec(sent.text)};`;
@@ -65,6 +65,12 @@ export async function settleTeammates(lead: Member) {
     }
     return text.includes(receipt);
   }
-  // If one never answers, the checker says so.
-  for (const name of TEAMMATES) for (let attempt = 0; attempt < 6 && !(await isAnswered(name, attempt)); attempt++);
+  for (const name of TEAMMATES) {
+    let attempt = 0;
+    while (attempt < 6 && !(await isAnswered(name, attempt))) attempt++;
+    // The checker fails such a round. This is the only chance to see why.
+    if (attempt === 6)
+      for (const args of [["members"], ["logs", "crewline"], ["logs", name]])
+        console.error(await team.cli(...args).catch(String));
+  }
 }
