@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { worktreesAtWork } from "../team/schedule/edits.ts";
 import type { LiveEdits } from "../worktrees/landing/live-edits.ts";
+import { pause } from "./timers.ts";
 
 const SHORTEST_PAUSE_MS = 1_000;
 /** However large the repository or the team, looking takes one part in this many of the time. */
@@ -12,9 +12,8 @@ export async function watchEdits(team: TeamJournal, host: string, signal: AbortS
   let live: LiveEdits | undefined;
   const atWork = (): Promise<ReturnType<typeof worktreesAtWork>> =>
     team.peek(({ state }) => worktreesAtWork(state, host));
-  const pause = (ms: number): Promise<boolean> => sleep(ms, true, { signal }).catch(() => false);
   // The supervisor reads each commit anyway, so the state in memory is fresh.
-  for (let spentMs = 0; await pause(Math.max(SHORTEST_PAUSE_MS, spentMs * PAUSE_FOR_EACH_MS)); ) {
+  for (let spentMs = 0; await pause(Math.max(SHORTEST_PAUSE_MS, spentMs * PAUSE_FOR_EACH_MS), signal); ) {
     const worktrees = await atWork().catch(() => []);
     spentMs = 0;
     if (worktrees.length === 0) continue;

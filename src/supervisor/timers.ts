@@ -17,7 +17,7 @@ export async function heldLocks(team: TeamJournal): Promise<HeldLocks> {
 }
 
 /** Resolves to false if `signal` fires first. */
-function pause(ms: number, signal: AbortSignal): Promise<boolean> {
+export function pause(ms: number, signal: AbortSignal): Promise<boolean> {
   return sleep(ms, true, { signal }).catch(() => false);
 }
 

@@ -1,4 +1,5 @@
 // Moving the person's checkout forward: all the way, or not at all.
+
 import { existsSync, lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, Refusal } from "../../team/refusal.ts";
@@ -6,10 +7,11 @@ import { listOf } from "../../team/text.ts";
 import { type Checkout, requireSettled } from "../checkout.ts";
 import { changedFiles } from "../commits.ts";
 import { asEntries, type GitOptions, git, type Head, headOf, statusOf } from "../git.ts";
+import { parentsOf } from "../warm/files.ts";
 
 /** `a/b/c` gives `a`, `a/b` and `a/b/c`. */
 function pathsTo(file: string): string[] {
-  return file.split("/").map((_, index, segments) => segments.slice(0, index + 1).join("/"));
+  return [...parentsOf(file), file];
 }
 
 /**
