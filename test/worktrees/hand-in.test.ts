@@ -76,6 +76,8 @@ test("work in a submodule is refused and kept, since it would not travel with th
   submodule(alice.cwd, "update", "--init");
   commit(join(alice.cwd, "vendor"), { "fix.txt": "fix" });
   git(alice.cwd, "add", "vendor");
+  // Having named the folder earlier says nothing of this commit.
+  expect(await alice.refused()).toContain("point at another commit, which the person may not have: vendor.");
   await ok(["task", "update", "a", "--release"]);
   await alice.start("a");
   expect(await alice.refused()).toContain("point at another commit, which the person may not have: vendor.");

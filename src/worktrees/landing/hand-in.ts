@@ -11,6 +11,7 @@ import type { Task } from "../../team/tasks/task.ts";
 import { lines } from "../../team/tasks/words.ts";
 import { excerpt, listOf, unique } from "../../team/text.ts";
 import { makeCommit, replay } from "../commits.ts";
+import { isWithin } from "../file-kinds.ts";
 import { editsIn, treeOf } from "../git.ts";
 import { readRecord, type WorktreeRecord, writeRecord } from "../record.ts";
 import { pin } from "../refs.ts";
@@ -85,7 +86,10 @@ function freeze(place: Place, task: Task, tip: string, given: HandIn, words: Cat
     (record) => ({ include: saying(record).paths }),
     async (contents) => {
       const said = saying(contents.record);
-      const record = { ...contents.record, said };
+      // Naming a submodule vouches for the commit that it is at now, so it does not carry over to the next attempt.
+      const submodules = [...contents.snapshot.submodules, ...contents.snapshot.stranded];
+      const paths = said.paths.filter((path) => !submodules.some((each) => isWithin(each, [path])));
+      const record = { ...contents.record, said: { ...said, paths } };
       writeRecord(project, owner, record);
       const screened = await screen(place, contents, tip, said.paths, `Then complete ${task.id} again.`);
       const { tree, conflicts } = await replay(project.root, screened, tip);
