@@ -1,7 +1,7 @@
 import { closeSync, createReadStream, mkdirSync, openSync, renameSync, statSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { TeamJournal } from "../journal/team-journal.ts";
+import { pause } from "../system/pause.ts";
 import { hideLikelySecrets } from "./redact.ts";
 import { withoutEnvelopes } from "./transcript.ts";
 
@@ -52,5 +52,5 @@ export async function* readLog(path: string, follow?: AbortSignal): AsyncGenerat
     if (size < start) start = 0;
     if (size > start) yield* createReadStream(path, { start, end: size - 1, encoding: "utf8" });
     start = size;
-  } while (follow && (await sleep(FOLLOW_MS, true, { signal: follow }).catch(() => false)));
+  } while (follow && (await pause(FOLLOW_MS, follow)));
 }

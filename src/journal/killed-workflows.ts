@@ -10,6 +10,7 @@ export async function endKilledWorkflows(team: TeamJournal): Promise<WorkflowRun
   const held = await team.store.held(running.map(({ id }) => workflowLock(id)));
   const live = running.filter((run) => workflowStatus(run, held) === "running");
   for (const { id, since } of running.filter((run) => !live.includes(run))) {
+    await team.store.discardLock(workflowLock(id));
     await team.write(SYSTEM, (draft) => {
       const isUnchanged = draft.state.workflows.some((run) => run.id === id && run.since === since);
       if (isUnchanged) endRun(draft, id, { outcome: "interrupted" });

@@ -1,5 +1,8 @@
+import type { LockOptions, ProcessLock } from "../system/file-locks.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { Refusal } from "../team/refusal.ts";
+
+export type { LockOptions, ProcessLock };
 
 /** An event as it is stored. A store never looks inside `json`. */
 export interface StoredEvent {
@@ -31,18 +34,6 @@ export interface Reader {
   snapshot(): Promise<Uint8Array | undefined>;
 }
 
-/** A named lock that ends with the process that has it. */
-export interface ProcessLock {
-  release(): Promise<void>;
-  /** Fires if the store takes the lock away, as it may when the holder's link is down. */
-  readonly lost?: AbortSignal;
-}
-
-export interface LockOptions {
-  /** For a name that is seldom used again: releasing the lock then leaves no file behind. */
-  isTemporary?: boolean;
-}
-
 /** One team's journal. Opening and reading create nothing; the first commit or lock does. */
 export interface Store extends Reader {
   /**
@@ -55,6 +46,8 @@ export interface Store extends Reader {
   /** Takes the lock, or resolves to undefined if someone has it. */
   tryLock(name: string, options?: LockOptions): Promise<ProcessLock | undefined>;
   held(names: readonly string[]): Promise<Set<string>>;
+  /** Removes what a killed holder has left of a temporary lock. A lock that is held stays as it is. */
+  discardLock(name: string): Promise<void>;
   /** The names of all teams in the journal that have events, in order. */
   teams(): Promise<string[]>;
   /** Deletes this team. It is for an archive, which nobody writes to. */

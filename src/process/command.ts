@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, openSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
-import { JOIN_VARIABLE, TEAM_VARIABLES } from "../journal/variables.ts";
+import { outsideTeam } from "../journal/variables.ts";
 import { messageOf } from "../team/refusal.ts";
 import { drained } from "./drain.ts";
 import { type Confinement, confine } from "./sandbox/index.ts";
@@ -34,10 +34,7 @@ export interface CommandResult {
 
 /** The command runs a teammate's code, which gets no way to act in the team. */
 function environment({ env, confinement }: Command, mark: string): NodeJS.ProcessEnv {
-  const withheld = [...TEAM_VARIABLES, ...(confinement?.hiddenVariables ?? [])];
-  const inherited = Object.entries(process.env).filter(([name]) => !withheld.includes(name));
-  // With no descriptor at all, a `crewline` command would act as the person. An empty one is refused.
-  return { ...Object.fromEntries(inherited), ...env, [JOIN_VARIABLE]: "", [TREE_VARIABLE]: mark };
+  return { ...outsideTeam({ ...process.env, ...env }, confinement?.hiddenVariables), [TREE_VARIABLE]: mark };
 }
 
 function start(command: Command["command"], cwd: string, env: NodeJS.ProcessEnv, input?: string): ChildProcess {

@@ -1,5 +1,6 @@
 import * as fs from "node:fs";
 import { dirname, resolve } from "node:path";
+import { replaceFile } from "../system/files.ts";
 import { messageOf, Refusal } from "../team/refusal.ts";
 
 const MAX_BYTES = 64 * 2 ** 20;
@@ -37,22 +38,6 @@ export function nearestExisting(path: string): string {
   return fs.existsSync(path) ? path : nearestExisting(dirname(path));
 }
 
-/** A CLI that starts meanwhile sees the old text or the new, never a part. */
-function replace(path: string, text: string): void {
-  const old = fs.statSync(path, { throwIfNoEntry: false });
-  const draft = `${path}.crewline-${process.pid}`;
-  fs.mkdirSync(dirname(path), { recursive: true });
-  try {
-    // Settings come to hold credentials, so a new file is its owner's alone.
-    fs.writeFileSync(draft, text, { mode: 0o600, flag: "wx", flush: true });
-    if (old && process.getuid?.() === 0) fs.chownSync(draft, old.uid, old.gid);
-    if (old) fs.chmodSync(draft, old.mode);
-    fs.renameSync(draft, path);
-  } finally {
-    fs.rmSync(draft, { force: true });
-  }
-}
-
 function removeEmptyFolders(folder: string, roots: readonly string[]): void {
   if (roots.includes(folder) || !fs.lstatSync(folder).isDirectory() || fs.readdirSync(folder).length > 0) return;
   fs.rmdirSync(folder);
@@ -79,7 +64,7 @@ export function applyChanges(changes: readonly Change[], roots: readonly string[
   for (const { path, after, blank } of due) {
     const target = followLinks(path);
     const text = after ?? (target === path ? undefined : blank);
-    if (text !== undefined) replace(target, text);
+    if (text !== undefined) replaceFile(target, text, fs.statSync(target, { throwIfNoEntry: false }));
     else {
       fs.rmSync(path);
       removeEmptyFolders(dirname(path), roots);

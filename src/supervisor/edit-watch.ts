@@ -1,7 +1,7 @@
 import type { TeamJournal } from "../journal/team-journal.ts";
+import { pause } from "../system/pause.ts";
 import { worktreesAtWork } from "../team/schedule/edits.ts";
 import type { LiveEdits } from "../worktrees/landing/live-edits.ts";
-import { pause } from "./timers.ts";
 
 const SHORTEST_PAUSE_MS = 1_000;
 /** However large the repository or the team, looking takes one part in this many of the time. */

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { TeamJournal } from "../journal/team-journal.ts";
+import { pause } from "../system/pause.ts";
 import { branchesToLand } from "../team/landing/lookup.ts";
 import type { TeamBranch } from "../team/landing/state.ts";
 import { messageOf } from "../team/refusal.ts";
@@ -22,7 +22,7 @@ export async function runQueues(team: TeamJournal, signal: AbortSignal): Promise
     } catch (error) {
       if (signal.aborted) return;
       console.error(`landing: ${messageOf(error)}`);
-      await sleep(RETRY_MS, undefined, { signal }).catch(() => {});
+      await pause(RETRY_MS, signal);
     }
   }
 }

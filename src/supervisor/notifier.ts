@@ -1,20 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import { PersonView } from "../journal/person-view.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
-import { JOIN_VARIABLE, TEAM_VARIABLES } from "../journal/variables.ts";
+import { outsideTeam } from "../journal/variables.ts";
+import { pause } from "../system/pause.ts";
 import { messageOf } from "../team/refusal.ts";
 import { endOfJob, FOLD_MS, isNews, type NewsItem, type Notification, notificationOf } from "../team/report/news.ts";
 import { SYSTEM, USER } from "../team/roster/state.ts";
 import { subject } from "../team/subjects.ts";
 
 const COMMAND_TIMEOUT_MS = 30_000;
-
-/** Resolves to false if `signal` fires first. It keeps no process alive. */
-function pause(signal: AbortSignal): Promise<boolean> {
-  return sleep(FOLD_MS, true, { signal, ref: false }).catch(() => false);
-}
 
 /** Returns a function that gives what has become news to a person since it was last called. */
 function newsReader(team: TeamJournal, name: string): () => Promise<NewsItem[]> {
@@ -32,7 +27,7 @@ function newsReader(team: TeamJournal, name: string): () => Promise<NewsItem[]> 
 async function repeat(step: () => Promise<void>, signal: AbortSignal): Promise<void> {
   let complaint = "";
   for (let isOn = true; isOn; ) {
-    isOn = await pause(signal);
+    isOn = await pause(FOLD_MS, signal, { ref: false });
     await step().catch((error) => {
       if (!signal.aborted && messageOf(error) !== complaint) console.error(messageOf(error));
       complaint = messageOf(error);
@@ -67,11 +62,9 @@ function claim(team: TeamJournal, items: NewsItem[]): Promise<NewsItem[]> {
 
 async function runCommand(command: string, notification: Notification): Promise<void> {
   // Agents' text goes in as data on stdin, and the command gets no way to act in the team.
-  const inherited = Object.entries(process.env).filter(([name]) => !TEAM_VARIABLES.includes(name));
-  const env = { ...Object.fromEntries(inherited), [JOIN_VARIABLE]: "" };
   const child = spawn(command, {
     shell: true,
-    env,
+    env: outsideTeam(process.env),
     stdio: ["pipe", "ignore", "inherit"],
     timeout: COMMAND_TIMEOUT_MS,
     killSignal: "SIGKILL",

@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { endKilledWorkflows } from "../journal/killed-workflows.ts";
 import type { ProcessLock } from "../journal/store.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
+import { pause } from "../system/pause.ts";
 import { messageOf } from "../team/refusal.ts";
 import { type HeldLocks, statusLocks } from "../team/roster/presence.ts";
 import { SYSTEM } from "../team/roster/state.ts";
@@ -14,11 +14,6 @@ const TIMERS_LOCK = "clock";
 /** The locks that show which members are connected, waiting or supervised. */
 export async function heldLocks(team: TeamJournal): Promise<HeldLocks> {
   return team.store.held(await team.read(({ state }) => [...state.members.values()].flatMap(statusLocks)));
-}
-
-/** Resolves to false if `signal` fires first. */
-export function pause(ms: number, signal: AbortSignal): Promise<boolean> {
-  return sleep(ms, true, { signal }).catch(() => false);
 }
 
 /** Counts the `ms` that have passed, fires what is due, and says when to look again. */

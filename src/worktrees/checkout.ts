@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { withFileLock } from "../journal/file-locks.ts";
+import { withFileLock } from "../system/file-locks.ts";
 import { Refusal } from "../team/refusal.ts";
 import { excerpt } from "../team/text.ts";
 import { attempt } from "./git.ts";

@@ -1,7 +1,7 @@
 // Worktrees of Crewline's own, for the check and for reviewers. They are kept warm, and hold nobody's work.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { FileLocks } from "../journal/file-locks.ts";
+import { FileLocks } from "../system/file-locks.ts";
 import { type Checkout, exclusively } from "./checkout.ts";
 import type { Delta } from "./commits.ts";
 import { git } from "./git.ts";

@@ -1,8 +1,12 @@
 import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { eventually } from "../support/project.ts";
 import { withFirstCommit } from "../worktrees/repository.ts";
 import { createWorkflowProject } from "./support.ts";
+
+const lockFilesIn = (folder: string) =>
+  readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((file) => /wf-.*\.lock$/.test(file));
 
 test.for(["SIGINT", "SIGTERM", "SIGKILL"] as const)(
   "after %s no worker is left, and a resume repeats no finished step",
@@ -26,8 +30,7 @@ test.for(["SIGINT", "SIGTERM", "SIGKILL"] as const)(
     expect(project.prompts().slice(3)).toEqual(["await slow", "say after slow"]);
     const endings = (await project.log()).filter(({ type }) => type === "workflow.ended");
     expect(endings.map(({ outcome }) => outcome)).toEqual(["interrupted", "completed"]);
-    const files = readdirSync(project.dir, { recursive: true, encoding: "utf8" });
-    expect(files.filter((file) => /wf-.*\.lock$/.test(file))).toEqual([]);
+    expect(lockFilesIn(project.dir)).toEqual([]);
   },
 );
 
@@ -79,17 +82,19 @@ test("an interrupted run takes its question back, and an answer given to a kille
   expect(await project.json(["run", "flow.ts", "--resume"])).toBe("yes");
 });
 
-test("a run that was killed no longer asks its question, or keeps its worktrees", async () => {
+test("a run that was killed no longer asks its question, or keeps its worktrees or its lock file", async () => {
   const project = await createWorkflowProject();
   withFirstCommit(project);
   project.workflow(`await Promise.all([agent("await slow", { isolation: "worktree" }), human("Ship it?")]);`);
   const { child, done } = project.start(["run", "flow.ts"]);
   await project.prompted("await slow");
   await project.question();
+  expect(lockFilesIn(join(project.dir, ".git/crewline/journal.db-sync"))).toHaveLength(1);
 
   child.kill("SIGKILL");
   await done;
 
   expect(await project.ok(["worktrees"])).not.toContain("a workflow is running");
   expect((await project.json(["status"])).requests).toEqual([]);
+  expect(lockFilesIn(join(project.dir, ".git/crewline/journal.db-sync"))).toEqual([]);
 });

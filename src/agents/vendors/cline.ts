@@ -1,6 +1,6 @@
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
+import { replaceFile } from "../../system/files.ts";
 import { Refusal } from "../../team/refusal.ts";
 import type { Tokens } from "../drivers/acp-usage.ts";
 import { count, fields, string } from "../drivers/fields.ts";
@@ -37,9 +37,7 @@ function prepare({ env, server, endpoint }: Launch): Prepared {
   const entry = { command, args, timeout: Math.min(timeoutSeconds, LONGEST_TIMEOUT_S) };
   const mcpServers = { ...fields(readJson(serversFile(env)).mcpServers), [name]: entry };
   const copy = join(settingsFolder(env), "crewline_mcp_settings.json");
-  mkdirSync(dirname(copy), { recursive: true });
-  writeFileSync(`${copy}.${process.pid}`, JSON.stringify({ mcpServers }), { mode: 0o600 });
-  renameSync(`${copy}.${process.pid}`, copy);
+  replaceFile(copy, JSON.stringify({ mcpServers }));
   return { env: { ...NO_HUB, CLINE_MCP_SETTINGS_PATH: copy }, hasServer: true };
 }
 

@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { checksOf, type Feedback, reviewsOf } from "../../github/feedback.ts";
 import type { Repository } from "../../github/gh.ts";
 import type { PullRequest } from "../../github/pull-request.ts";
+import { pause } from "../../system/pause.ts";
 import { Refusal } from "../../team/refusal.ts";
 import { count } from "../../team/report/figures.ts";
 import { resumeTeam } from "../../team/runs/orders.ts";
@@ -78,7 +78,7 @@ export async function followPullRequest(
   // An earlier run may have been stopped in the middle of a round.
   if (await session.read(({ state }) => state.board.size > 0)) await fixAndPush([]);
   say("Waiting for the checks.");
-  for (const judged = new Set<string>(); ; await sleep(interval * 1_000, undefined, { signal }).catch(() => {})) {
+  for (const judged = new Set<string>(); ; await pause(interval * 1_000, signal)) {
     if (signal.aborted)
       throw new Refusal("WAIT_ABORTED", "The pull request is no longer followed.", "Run the same command to carry on.");
     const seen = await look().catch((error) => (++failedLooks < FAILED_LOOKS ? undefined : Promise.reject(error)));

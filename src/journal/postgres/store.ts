@@ -72,6 +72,9 @@ export class PostgresStore implements Store {
     return new Set(names.filter((_name, index) => isHeld[index]));
   }
 
+  /** An advisory lock leaves nothing behind. */
+  async discardLock(): Promise<void> {}
+
   teams(): Promise<string[]> {
     return this.#read("teams");
   }

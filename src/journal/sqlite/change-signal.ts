@@ -1,5 +1,5 @@
 import { closeSync, existsSync, type FSWatcher, openSync, watch, writeSync } from "node:fs";
-import { ensureFile } from "./files.ts";
+import { ensureFile } from "../../system/files.ts";
 
 const POLL_MS = 1_000;
 

@@ -1,12 +1,12 @@
 import { accessSync, constants, existsSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Database } from "better-sqlite3";
+import { connect } from "../../system/sqlite/addon.ts";
+import { retryWhileBusy } from "../../system/sqlite/busy.ts";
+import { explain } from "../../system/sqlite/errors.ts";
 import { Refusal } from "../../team/refusal.ts";
 import { FORMAT } from "../format.ts";
-import { connect } from "./addon.ts";
-import { retryWhileBusy } from "./busy.ts";
-import { explain } from "./errors.ts";
-import { ensureFile, refuseOrphanedSideFiles } from "./files.ts";
+import { ensureJournalFile, refuseOrphanedSideFiles } from "./files.ts";
 import { migrate, readFormat } from "./migrations.ts";
 import { refuseSharedFileSystem } from "./mounts.ts";
 
@@ -28,7 +28,7 @@ export function refuseOldSqlite(version: string): void {
 export function openDatabase(path: string): Promise<Database> {
   return retryWhileBusy(path, () => {
     refuseOrphanedSideFiles(path);
-    ensureFile(path);
+    ensureJournalFile(path);
     // SQLite would open a read-only file and leave read-only side files, which outlast the fix of its mode.
     accessSync(path, constants.W_OK);
     refuseSharedFileSystem(dirname(path));
@@ -57,7 +57,7 @@ export async function backUp(path: string, destination: string): Promise<void> {
   const partial = `${destination}.${process.pid}.partial`;
   try {
     await retryWhileBusy(destination, () => {
-      ensureFile(partial);
+      ensureJournalFile(partial);
       db.prepare("VACUUM INTO ?").run(partial);
       renameSync(partial, destination);
     });

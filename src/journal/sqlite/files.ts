@@ -1,5 +1,6 @@
-import { appendFileSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { ensureFile } from "../../system/files.ts";
 import { Refusal } from "../../team/refusal.ts";
 
 // What Crewline does to a journal's files directly, and not through SQLite.
@@ -7,14 +8,13 @@ import { Refusal } from "../../team/refusal.ts";
 /** A little over the 1,000 pages at which SQLite checkpoints and starts the WAL again from the top. */
 const WAL_BYTES = 4_200_000;
 
-/** Creates an empty owner-only file unless it exists. SQLite gives its side files the same mode. */
-export function ensureFile(path: string): void {
-  // Closing any descriptor of a file drops all of this process's locks on it, so an existing one is never opened.
-  if (existsSync(path)) return;
-  const created = mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  // Should the folder come under git later, the journal must not be committed.
-  if (created && basename(dirname(path)) === ".crewline") writeFileSync(join(dirname(path), ".gitignore"), "*\n");
-  writeFileSync(path, "", { flag: "a", mode: 0o600 });
+/** Creates an empty owner-only journal unless there is one. SQLite gives its side files the same mode. */
+export function ensureJournalFile(path: string): void {
+  const folder = dirname(path);
+  const isNewProjectFolder = basename(folder) === ".crewline" && !existsSync(folder);
+  ensureFile(path);
+  // Should the project come under git later, the journal must not be committed.
+  if (isNewProjectFolder) writeFileSync(join(folder, ".gitignore"), "*\n");
 }
 
 /** A new database or WAL would share the `-shm` with whoever still has the old one open, and lose its commits. */

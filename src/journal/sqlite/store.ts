@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { FileLocks } from "../file-locks.ts";
+import { FileLocks } from "../../system/file-locks.ts";
+import { retryWhileBusy, withoutStack } from "../../system/sqlite/busy.ts";
+import { explain } from "../../system/sqlite/errors.ts";
 import type { Commit, LockOptions, ProcessLock, Reader, Store } from "../store.ts";
-import { retryWhileBusy, withoutStack } from "./busy.ts";
 import { ChangeSignal } from "./change-signal.ts";
 import { openDatabase } from "./database.ts";
-import { explain } from "./errors.ts";
 import { TeamQueries } from "./team-queries.ts";
 
 /** A backup reads for longer than this, and must not hold up writers until it ends. */
@@ -72,6 +72,10 @@ export class SqliteStore implements Store {
 
   held(names: readonly string[]): Promise<Set<string>> {
     return this.#locks.held(names);
+  }
+
+  discardLock(name: string): Promise<void> {
+    return this.#locks.discard(name);
   }
 
   teams(): Promise<string[]> {

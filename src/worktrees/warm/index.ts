@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { withFileLock } from "../../journal/file-locks.ts";
 import type { TeamJournal } from "../../journal/team-journal.ts";
 import { type Confinement, confinementFor } from "../../process/sandbox/index.ts";
+import { withFileLock } from "../../system/file-locks.ts";
 import { notify } from "../../team/mail/rules.ts";
 import { SYSTEM, USER } from "../../team/roster/state.ts";
 import type { Checkout } from "../checkout.ts";

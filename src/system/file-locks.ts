@@ -2,13 +2,24 @@ import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Database, Statement } from "better-sqlite3";
+import { ensureFile } from "./files.ts";
 import { connect } from "./sqlite/addon.ts";
 import { retryWhileBusy, withoutStack } from "./sqlite/busy.ts";
 import { isBusy } from "./sqlite/errors.ts";
-import { ensureFile } from "./sqlite/files.ts";
-import type { LockOptions, ProcessLock } from "./store.ts";
 
 const POLL_MS = 20;
+
+/** A named lock that ends with the process that has it. */
+export interface ProcessLock {
+  release(): Promise<void>;
+  /** Fires if the lock is taken away, as one in PostgreSQL is when the holder's link is down. */
+  readonly lost?: AbortSignal;
+}
+
+export interface LockOptions {
+  /** For a name that is seldom used again: releasing the lock then leaves no file behind. */
+  isTemporary?: boolean;
+}
 
 /** An exclusive transaction on an empty database: the one portable way from Node to an operating system file lock. */
 class FileLock {
@@ -34,14 +45,12 @@ class FileLock {
     }
   }
 
-  /** Throws as busy if only another process's `isHeld` was in the way, so that the caller tries again. */
+  /** Throws as busy if only another process's `isHeld` or `discard` was in the way, so that the caller tries again. */
   take(): boolean {
     if (this.#db?.inTransaction) return false;
     while (!this.#open()) ensureFile(this.#path);
     try {
-      // Otherwise each lock would create and delete a journal file.
-      if (!this.#statements.has("BEGIN EXCLUSIVE")) this.#run("PRAGMA journal_mode = MEMORY");
-      this.#run("BEGIN EXCLUSIVE");
+      this.#begin("EXCLUSIVE");
       // The last holder may have removed the file just before it let go.
       return this.#inode === this.#inodeNow() || this.#takeNewFile();
     } catch (error) {
@@ -52,15 +61,38 @@ class FileLock {
 
   release(): void {
     if (!this.#db?.inTransaction) return;
-    // The file goes while it is still locked. Windows cannot remove a file that is open.
-    if (this.isTemporary && process.platform !== "win32") rmSync(this.#path, { force: true });
+    if (this.isTemporary) this.#removeFile();
     this.#run("ROLLBACK");
+  }
+
+  /** Removes the file unless the lock is held. An immediate transaction keeps takers out, and does not show as held. */
+  discard(): void {
+    if (this.#db?.inTransaction || !this.#open()) return;
+    try {
+      this.#begin("IMMEDIATE");
+      if (this.#inode === this.#inodeNow()) this.#removeFile();
+    } catch (error) {
+      if (!isBusy(error)) throw error;
+    } finally {
+      this.close();
+    }
   }
 
   close(): void {
     this.#db?.close();
     this.#db = undefined;
     this.#statements.clear();
+  }
+
+  #begin(kind: "EXCLUSIVE" | "IMMEDIATE"): void {
+    // Otherwise each lock would create and delete a journal file.
+    if (!this.#statements.has(`BEGIN ${kind}`)) this.#run("PRAGMA journal_mode = MEMORY");
+    this.#run(`BEGIN ${kind}`);
+  }
+
+  /** Call while the file is locked. Windows cannot remove a file that is open. */
+  #removeFile(): void {
+    if (process.platform !== "win32") rmSync(this.#path, { force: true });
   }
 
   #takeNewFile(): boolean {
@@ -120,6 +152,10 @@ export class FileLocks {
 
   held(names: readonly string[]): Promise<Set<string>> {
     return retryWhileBusy(this.#folder, () => new Set(names.filter((name) => this.#lock(name).isHeld())));
+  }
+
+  discard(name: string): Promise<void> {
+    return retryWhileBusy(this.#folder, () => this.#lock(name).discard());
   }
 
   close(): void {

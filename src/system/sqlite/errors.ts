@@ -8,7 +8,7 @@ export function isBusy(error: unknown): boolean {
   return /^SQLITE_(BUSY|PROTOCOL)/.test(codeOf(error));
 }
 
-/** Says what a storage failure means for the journal at `path`. Anything else passes through. */
+/** Says what a storage failure means for the journal or the lock at `path`. Anything else passes through. */
 export function explain(error: unknown, path: string): unknown {
   const code = codeOf(error);
   const detail = `${path} (${messageOf(error)})`;
