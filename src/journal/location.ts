@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { LIMITS } from "../team/limits.ts";
 import { Refusal } from "../team/refusal.ts";
 import { quote } from "../team/text.ts";
-import { isPostgresUrl } from "./postgres/url.ts";
+import { isPostgresUrl, withoutPassword } from "./postgres/url.ts";
 
 export const DEFAULT_TEAM = "main";
 
@@ -57,10 +57,16 @@ function projectJournal(cwd: string): string {
   return !existsSync(inGit) && hasOwnJournal(main) ? join(main, OUTSIDE_GIT) : inGit;
 }
 
+/** A descriptor's URL has no password, but the shell that made it may. A supervisor started from here needs it too. */
+function withShellsPassword(url: string): string {
+  const { CREWLINE_JOURNAL: inShell = "" } = process.env;
+  return withoutPassword(inShell) === url ? inShell : url;
+}
+
 /** The journal that is named, as an absolute path or a URL, or else the project's own. */
 export function locateJournal(named: string | undefined, cwd: string): string {
   if (!named) return projectJournal(cwd);
-  if (isPostgresUrl(named)) return named;
+  if (isPostgresUrl(named)) return withShellsPassword(named);
   // Taken for a path, a connection string of another form would put its password into file names and messages.
   if (!CONNECTION_STRING.test(named)) return resolve(cwd, named);
   const scheme = /^([a-z][a-z0-9+.:-]+):\/\//i.exec(named)?.[1];

@@ -24,12 +24,10 @@ function passwordIn(url: string): string | undefined {
 
 /** Finds the password for a URL that has none. The driver calls this only when the server asks for one. */
 export async function findPassword(url: string, connection: object = {}): Promise<string> {
-  const { CREWLINE_JOURNAL: named = "", PGPASSWORD } = process.env;
+  const { PGPASSWORD } = process.env;
   const file = new URLSearchParams(url.split("?")[1]).get(FILE_PARAMETER);
   if (file) return readFileSync(file, "utf8");
-  // A descriptor has no password, but the shell that made it may.
-  const password = (withoutPassword(named) === url && passwordIn(named)) || PGPASSWORD;
-  if (password) return password;
+  if (PGPASSWORD) return PGPASSWORD;
   const { default: pgpass } = await import("pgpass");
   const listed = await new Promise<string | undefined>((resolve) => pgpass(connection, resolve));
   if (listed !== undefined) return listed;

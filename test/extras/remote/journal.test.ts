@@ -168,7 +168,8 @@ test("a teammate reaches the journal with no password in its environment, and a 
   const script = `env > ${seen}; "${process.execPath}" "${BIN}" send user Reached`;
   const kind = { driver: "command", command: "sh", args: ["-c", script] };
   await project.ok(["init", "--set", `clis=${JSON.stringify({ sh: kind })}`]);
-  await project.ok(["spawn", "dora", "--cli", "sh", "--prompt", "Go"]);
+  // The lead has the password only from its shell, and must pass it on to the supervisor that it starts.
+  await project.ok(["spawn", "dora", "--cli", "sh", "--prompt", "Go"], await project.invite("lead"));
   await eventually(async () => expect(await project.ok(["log"])).toContain("Reached"));
   expect(readFileSync(seen, "utf8")).toContain("CREWLINE_TEAM_JOIN");
   expect(readFileSync(seen, "utf8")).not.toContain(postgres.password);
