@@ -41,7 +41,7 @@ test.each(["autonomous", "scheduled"])("a review fails and then passes in %s dis
   expect(await vote("bob", "PASS")).toContain("in_review");
   expect(await vote("cat", "pass")).toContain("Now ready: docs");
   expect(await task()).toMatchObject({ status: "completed", review_round: 2, note: "See src/api.ts" });
-  expect(await lead.call("wait_for_change")).toContain("alice completed api");
+  expect(await lead.call("wait_for_change", { timeout_s: 0 })).toContain("alice completed api");
 });
 
 test.each([
