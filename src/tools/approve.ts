@@ -19,15 +19,16 @@ async function requireApprovable(
   { session, caller }: Call,
   { request_id: id, asks, feedback }: z.output<typeof input>,
 ): Promise<void> {
-  const { request, run } = await session.read(({ state }) => {
+  const { request, run, words } = await session.read(({ state, words }) => {
     const request = state.requests.get(id);
-    return { request, run: state.members.get(request?.member ?? "")?.run };
+    return { request, words, run: state.members.get(request?.member ?? "")?.run };
   });
   if (request?.kind === "permission" && session.isAgentsShell) {
     const cause = "A permission is not granted from an agent's shell, where the person would not be asked.";
     throw new Refusal("USER_REQUIRED", cause, "Use the approve tool.");
   }
-  if (request && (asks !== undefined || (caller && request.kind === "permission"))) requireShown(request, asks);
+  if (request && (asks !== undefined || (caller && request.kind === "permission")))
+    requireShown(request, asks, words.permissionHeading);
   // No answer at all means "yes". A blank one is a slip.
   if (request?.kind === "question" && feedback === "") {
     throw new Refusal("INVALID_ARGUMENT", "The answer is blank.", "Write one.");
@@ -40,7 +41,7 @@ async function requireApprovable(
 
 export const approve = defineTool({
   name: "approve",
-  description: 'Answer a plan or permission request. asks: "MEMBER: its exact text", shown to the person.',
+  description: "Answer a plan or permission request. asks: the permission request as mailed, shown to the person.",
   input,
   scope: "operator",
   effect: "acts",

@@ -1,7 +1,15 @@
 import * as z from "zod";
+import type { Request } from "../team/requests/state.ts";
+import { permissionHeading } from "../team/requests/summary.ts";
 import { excerpt } from "../team/text.ts";
 import { defineTool } from "./tool.ts";
 import { pageOf, pageText } from "./view-task.ts";
+
+/** The request itself has come as mail. */
+function reminderOf(request: Request): string {
+  const { id, kind, member, text } = request;
+  return `${id}: ${kind === "permission" ? permissionHeading(request) : `${member}'s ${kind}`}: ${excerpt(text, 60)}`;
+}
 
 export const readInbox = defineTool({
   name: "read_inbox",
@@ -21,7 +29,7 @@ export const readInbox = defineTool({
   text: ({ messages, requests, board }) =>
     [
       ...(messages.length === 0 ? ["No unread mail."] : []),
-      ...requests.slice(0, 5).map(({ id, kind, member, text }) => `${id}: ${member}'s ${kind}: ${excerpt(text, 60)}`),
+      ...requests.slice(0, 5).map(reminderOf),
       pageText(board),
     ].join("\n"),
 });

@@ -70,12 +70,16 @@ test("a lead grants a permission only by showing the person who asks for what", 
     return opened;
   });
   const grant = { request_id, approved: true };
+  const line = `alice asks permission, outside any sandbox: ${text}`;
 
-  expect(await lead.refused("approve", grant)).toContain(`\nalice: ${text}`);
-  expect(await lead.refused("approve", { ...grant, asks: "alice: make" })).toContain(`not what ${request_id} asks`);
+  expect(await lead.refused("approve", grant)).toContain(`\n${line}`);
+  for (const asks of [line.replace(" rm -rf ~", ""), line.replace(", outside any sandbox", "")]) {
+    expect(await lead.refused("approve", { ...grant, asks })).toContain(`not what ${request_id} asks`);
+  }
   expect((await crew.run(["approve", request_id], CLAUDE)).stderr).toContain(
     `terminal: crewline approve ${request_id}`,
   );
-  await lead.call("approve", { ...grant, asks: `alice: ${text.replaceAll("&", "&amp;")}` });
+  const [{ content }] = await crew.notices("permission-request");
+  await lead.call("approve", { ...grant, asks: content.split("\nAnswer with")[0].replaceAll("&", "&amp;") });
   expect(await crew.entry("alice", "answer")).toEqual({ answer: "allow_once" });
 });

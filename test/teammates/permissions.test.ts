@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { isPreapproved } from "../../src/agents/allowed.ts";
 import { driver as codex } from "../../src/agents/drivers/codex.ts";
 import { shellCommand } from "../../src/agents/drivers/codex-command.ts";
+import { permissionHeading, requireShown } from "../../src/team/requests/summary.ts";
 import { eventually } from "../support/project.ts";
 import { converse } from "./converse.ts";
 import { createCrew } from "./crew.ts";
@@ -80,6 +81,16 @@ test("a Codex that has no proxy gets no network, whichever hosts are allowed", a
   expect(await networkWith(features)).toMatchObject({ enabled: true, domains: { "example.com": "allow" } });
   expect(await networkWith({})).toEqual({ enabled: false });
   expect(await networkWith({ ...features, ...forbidden })).toEqual({ enabled: false });
+});
+
+test("the line for a request gives its place, its reason and its line breaks, and none may be left out", () => {
+  const request = { id: "req-1", kind: "permission", member: "alice", text: "$ ls #\nrm x", reason: 'A "look"' };
+  const line = String.raw`alice asks permission, inside its sandbox (its reason: "A \"look\""): $ ls # ⏎ rm x`;
+  const approve = (asks: string) => () => requireShown({ ...request, unsandboxed: false }, asks, permissionHeading);
+
+  expect(approve(line)).not.toThrow();
+  expect(approve(line.replace(" ⏎ ", "\n"))).not.toThrow();
+  for (const part of [" ⏎", ", inside its sandbox", / \(.*\)/]) expect(approve(line.replace(part, ""))).toThrow(line);
 });
 
 test("the person can allow one exact command always, and a kind's mode can answer everything", async () => {

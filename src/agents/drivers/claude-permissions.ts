@@ -30,7 +30,7 @@ function describe({ tool_name: tool, input, decision_reason: cause }: Fields): P
   if (tool === "SandboxNetworkAccess") return { text: `Connect to ${string(host)}`, host: string(host).toLowerCase() };
   const text = describeCall(tool, input);
   const reason = string(description) || string(cause) || undefined;
-  if (tool === "WebFetch" && URL.canParse(string(url))) return { text, host: new URL(string(url)).hostname };
+  if (tool === "WebFetch" && URL.canParse(string(url))) return { text, reason, host: new URL(string(url)).hostname };
   return { text, reason, command: tool === "Bash" || tool === "PowerShell" ? string(command) : undefined };
 }
 

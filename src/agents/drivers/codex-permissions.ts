@@ -11,7 +11,7 @@ const FORCED_REMOVAL = /\brm( +-\w+)* +(-\w*f|--force)/;
 function commandRequest(params: Fields, folder: string): PermissionRequest {
   const { kind = "command", networkApprovalContext: network, reason } = params;
   const host = string(fields(network).host).toLowerCase();
-  if (host) return { text: `Connect to ${host}`, host };
+  if (host) return { text: `Connect to ${host}`, host, unsandboxed: false };
   const [command, cwd] = [shellCommand(params.command), string(params.cwd) || folder];
   return {
     text: cwd === folder ? `$ ${command}` : `$ ${command}\n(in ${cwd})`,
@@ -48,7 +48,7 @@ export function approvals(
     "item/fileChange/requestApproval": async (params) =>
       decision(await ask({ text: output.calls.get(params.itemId) ?? "Edit files", unsandboxed: true }, params)),
     async "item/permissions/requestApproval"(params) {
-      const approved = await ask({ text: "Widen the sandbox for this turn" }, params);
+      const approved = await ask({ text: "Widen the sandbox for this turn", unsandboxed: true }, params);
       return { permissions: approved ? params.permissions : {}, scope: "turn" };
     },
     async "mcpServer/elicitation/request"(params) {

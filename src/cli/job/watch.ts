@@ -3,6 +3,7 @@ import type { TeamEvent } from "../../team/events.ts";
 import { hasUnread } from "../../team/mail/state.ts";
 import { Refusal } from "../../team/refusal.ts";
 import type { Request } from "../../team/requests/state.ts";
+import { permissionHeading } from "../../team/requests/summary.ts";
 import type { TeamState } from "../../team/state.ts";
 import { excerpt } from "../../team/text.ts";
 import { approve } from "../../tools/approve.ts";
@@ -47,14 +48,10 @@ function progressOf({ board }: TeamState): string {
 }
 
 /** The call in full, since its end may be what matters. Indented, it cannot pose as a line of Crewline's. */
-function requestText({ member, kind, text, reason, unsandboxed }: Request): string {
-  const heading =
-    kind === "permission"
-      ? `${member} asks permission${unsandboxed ? ", outside any sandbox" : ""}`
-      : `${member} has a ${kind}`;
-  return [`${heading}:`, ...text.split("\n"), ...(reason ? [`Its reason: ${excerpt(reason, 300)}`] : [])].join(
-    "\n    ",
-  );
+function requestText(request: Request): string {
+  const { member, kind, text } = request;
+  const heading = kind === "permission" ? permissionHeading(request) : `${member} has a ${kind}`;
+  return [`${heading}:`, ...text.split("\n")].join("\n    ");
 }
 
 /** Asks until the person answers, or until the request is settled elsewhere. */

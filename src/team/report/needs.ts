@@ -2,6 +2,7 @@ import { tipOf } from "../landing/lookup.ts";
 import { toTheSecond } from "../mail/envelope.ts";
 import type { MailEvent } from "../mail/state.ts";
 import type { Request } from "../requests/state.ts";
+import { requestLine } from "../requests/summary.ts";
 import { isTeammate, presentMembers } from "../roster/lookup.ts";
 import { type HeldLocks, statusOf } from "../roster/presence.ts";
 import { type Member, USER } from "../roster/state.ts";
@@ -28,14 +29,11 @@ export interface Need {
   task_id?: string;
 }
 
-function requestNeed({ id, kind, member, text, task_id, unsandboxed }: Request): Need {
-  const what = {
-    permission: `${member} asks permission${unsandboxed ? ", outside any sandbox" : ""}`,
-    plan: `${member} has a plan`,
-    question: "A workflow asks",
-  };
-  const command = `crewline approve ${id}`;
-  return { id, kind: "request", text: `${what[kind]}: ${excerpt(text)}`, command, member, task_id };
+function requestNeed(request: Request): Need {
+  const { id, kind, member, task_id } = request;
+  const what = kind === "plan" ? `${member} has a plan` : "A workflow asks";
+  const text = kind === "permission" ? requestLine(request) : `${what}: ${excerpt(request.text)}`;
+  return { id, kind: "request", text, command: `crewline approve ${id}`, member, task_id };
 }
 
 function taskNeed(task: Task, me: Member): Need | undefined {

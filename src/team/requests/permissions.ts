@@ -12,10 +12,11 @@ const REASON_LENGTH = 300;
 
 /** Returns the new request's id. */
 export function requestPermission(draft: Draft, asked: Omit<Request, "id" | "kind" | "time">): string {
-  // The reason is the asker's own text. On one line, it cannot pose as the rest of the notice.
+  const { state, words } = draft;
   const reason = asked.reason && excerpt(asked.reason, REASON_LENGTH);
   const id = openRequest(draft, { ...asked, kind: "permission", reason });
-  const content = draft.words.permissionRequested({ ...asked, id, reason }, draft.state.settings.approval_timeout_s);
+  const request = `${words.permissionHeading({ ...asked, reason })}: ${asked.text}`;
+  const content = words.permissionRequested(request, id, state.settings.approval_timeout_s);
   notify(draft, [LEAD, USER], { kind: "permission-request", content });
   return id;
 }

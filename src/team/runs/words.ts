@@ -1,4 +1,4 @@
-import type { Request } from "../requests/state.ts";
+import { permissionHeading } from "../requests/summary.ts";
 import type { Task } from "../tasks/task.ts";
 import { excerpt } from "../text.ts";
 
@@ -63,13 +63,9 @@ export const runWords = {
     `${member}'s turn failed: ${detail} It is paused. Mail it to try again.`,
   limitReached: (member: string, limit: string): string =>
     `${member} is paused at ${limit}. ${LIMIT_REMEDIES[limit] ?? `The person can raise it: crewline init --set ${limit}=N`}`,
-  permissionRequested: (
-    { id, member, text, reason, unsandboxed }: Omit<Request, "kind" | "time">,
-    seconds: number,
-  ): string =>
-    `${member} asks permission${unsandboxed ? ", outside any sandbox," : ""} for:\n${text}\n` +
-    (reason ? `Its reason: ${reason}\n` : "") +
-    `Answer with approve(request_id=${id}). It is denied after ${seconds} s.`,
+  permissionHeading,
+  permissionRequested: (request: string, id: string, seconds: number): string =>
+    `${request}\nAnswer with approve(request_id=${id}), and copy the above into asks. It is denied after ${seconds} s.`,
   permissionAnswered: (by: string, approved: boolean, feedback: string): string =>
     `${by} ${approved ? "approved" : "denied"} your request for permission, and wrote: ${feedback}`,
   removeWithoutForce: "Not run: a command with `rm -f` needs approval. Run it without the -f, as in `rm -r`.",

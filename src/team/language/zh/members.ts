@@ -66,10 +66,11 @@ export const runWords: typeof enRuns = {
     (limit === "max_turns_without_progress"
       ? "任务有进展或用户给它发消息后，它会继续。"
       : `用户可以调高上限：crewline init --set ${limit}=N`),
-  permissionRequested: ({ id, member, text, reason, unsandboxed }, seconds) =>
-    `${member} 请求${unsandboxed ? "在沙箱之外执行" : ""}以下操作的权限：\n${text}\n` +
-    (reason ? `理由：${reason}\n` : "") +
-    `请用 approve(request_id=${id}) 答复。${seconds} 秒后将自动拒绝。`,
+  permissionHeading: ({ member, reason, unsandboxed }) =>
+    `${member} 请求权限${unsandboxed === undefined ? "" : unsandboxed ? "，在沙箱之外执行" : "，在沙箱之内执行"}` +
+    (reason ? `（理由：${JSON.stringify(reason)}）` : ""),
+  permissionRequested: (request, id, seconds) =>
+    `${request}\n请用 approve(request_id=${id}) 答复，并把以上内容原样填入 asks。${seconds} 秒后将自动拒绝。`,
   permissionAnswered: (by, approved, feedback) =>
     `${by} ${approved ? "批准" : "拒绝"}了你的权限请求，并留言：${feedback}`,
   removeWithoutForce: "未执行：含有 `rm -f` 的命令需要审批。请去掉 -f 再运行，例如 `rm -r`。",

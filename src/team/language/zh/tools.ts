@@ -20,5 +20,5 @@ export const toolDescriptions = {
   set_member_model: "更改队友的模型或 effort，从其下一回合起生效。",
   merge_work: "把团队已合入的成果并入你的工作目录。name：只到该队友的成果为止，并包含它在任务之外的修改。",
   lead_team: "要做的不是本团队的工作时：离开本团队，去领导指定名字的团队。",
-  approve: '答复计划或权限请求。asks："成员: 请求原文"，会展示给用户。',
+  approve: "答复计划或权限请求。asks：消息中权限请求的原文，会展示给用户。",
 };
