@@ -3,7 +3,7 @@ import { restoreState, type SavedState, saveState, type TeamState } from "../tea
 import type { StoredEvent } from "./store.ts";
 
 /** Raise this when the state's shape or any fold changes. Other versions' snapshots are ignored and rebuilt. */
-export const SNAPSHOT_VERSION = 5;
+export const SNAPSHOT_VERSION = 6;
 
 export interface Snapshot {
   state: TeamState;

@@ -93,7 +93,7 @@ export class MemberController {
     if (attachment) return () => this.#awaitDetach(attachment, graceMs);
     if (order) return () => this.#write((draft) => leave(draft, member.name), order.by);
     if (!needsSupervisor(state, member)) return "done";
-    const [handOver, retryAt] = [dueHandOver(state, member), retryTime(state, member.run)];
+    const [handOver, retryAt] = [dueHandOver(state, member), retryTime(state, member)];
     if (handOver) return () => this.#handOver(member, handOver, state.settings);
     if (retryAt !== undefined) return this.#retryAt(retryAt, now);
     const backOff = crashes > 0 ? Date.parse(since) + FIRST_RESTART_MS * 2 ** (crashes - 1) - now : 0;
@@ -133,7 +133,7 @@ export class MemberController {
         return () => process.setModel(run).catch(() => this.#stop(process, ms, "cut"));
       }
       // A process would only use memory through a wait that may last hours.
-      if (retryTime(state, run) !== undefined) return stop("cut");
+      if (retryTime(state, member) !== undefined) return stop("cut");
     }
     if (
       process.takesMail &&

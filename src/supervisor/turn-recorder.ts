@@ -1,7 +1,7 @@
 import type { AgentEvent } from "../agents/drivers/driver.ts";
 import type { Meter } from "../agents/meter.ts";
 import type { Draft } from "../team/draft.ts";
-import { finishLaunch, noteTrouble } from "../team/runs/lifecycle.ts";
+import { finishLaunch, noteAnswer, noteTrouble } from "../team/runs/lifecycle.ts";
 import { ofRun } from "../team/runs/orders.ts";
 import { addUsage, type Launched, NO_USAGE, type Trouble } from "../team/runs/state.ts";
 import { tokensOf } from "../team/runs/status.ts";
@@ -56,6 +56,7 @@ export class TurnRecorder {
         return this.#log("says", event.text);
       case "tool_started":
         this.#log("runs", event.title);
+        await this.#recover();
         return this.#show(event.title);
       case "tool_ended":
         this.#log(event.failed ? "fails" : "gets", event.result);
@@ -114,7 +115,7 @@ export class TurnRecorder {
   /** The model has answered, so any trouble is over. */
   async #recover(): Promise<void> {
     if (this.#stalls > 0 || !this.#hasAnswered) {
-      await this.#write((draft, member) => member.run.trouble && noteTrouble(draft, member, undefined));
+      await this.#write(noteAnswer);
     }
     this.#hasAnswered = true;
     this.#stalls = 0;

@@ -59,10 +59,11 @@ test("a worker falls back on the other kinds in `workers`, and new workers avoid
 const KINDS = ["claude", "codex", "gemini"];
 
 /** A supervisor over the pure rules, with CLIs whose accounts the story puts at their limits. */
-function simulate(clis: object) {
+function simulate(clis: object, { saysReset = true, kinds = {} } = {}) {
   const team = new MemoryTeam();
   const resets: Record<string, number> = {};
   const refusals = new Set<string>();
+  const requests: { name: string; time: number }[] = [];
   const write = (name, rule) => team.write(SYSTEM, (draft) => rule(draft, launchedMember(draft.state, name)));
   team.write(USER, (draft) => draft.emit({ type: "team.configured", settings: { clis } }));
 
@@ -72,10 +73,12 @@ function simulate(clis: object) {
       markDelivered(draft, name, { after: member.mailbox.last, offset: 0 });
     });
     const isLimited = resets[cli] > team.now;
-    const trouble = isLimited && { kind: "rate_limit", detail: "", resets_at: new Date(resets[cli]).toISOString() };
+    const resets_at = isLimited && saysReset ? new Date(resets[cli]).toISOString() : undefined;
+    const trouble = isLimited && { kind: "rate_limit", detail: "", resets_at };
+    requests.push({ name, time: team.now });
     const end = { outcome: isLimited ? "failed" : "completed", isDurable: true, usage: NO_USAGE, trouble };
     write(name, (draft, member) => endTurn(draft, member, end));
-    if (!isLimited) return;
+    if (!resets_at) return;
     // Once a limit is known, no member asks again before its reset.
     expect(refusals).not.toContain(`${cli} ${resets[cli]}`);
     refusals.add(`${cli} ${resets[cli]}`);
@@ -87,7 +90,7 @@ function simulate(clis: object) {
     const handOver = dueHandOver(team.state, member);
     if (handOver && member.run.tree) write(name, (draft) => noteExit(draft, member));
     else if (handOver) write(name, (draft) => renewConversation(draft, member, handOver));
-    else if (retryTime(team.state, member.run) <= team.now) write(name, retry);
+    else if (retryTime(team.state, member) <= team.now) write(name, retry);
     else if (!isWanted(team.state, member)) return false;
     else if (!member.run.tree) write(name, (draft) => beginLaunch(draft, member, { mark: "m", born: 0 }, "hash"));
     else if (member.run.phase === "starting") write(name, (draft) => finishLaunch(draft, member, { cwd: "/project" }));
@@ -101,18 +104,52 @@ function simulate(clis: object) {
 
   for (const cli of KINDS) {
     team.write(USER, (draft, me) =>
-      requestRun(draft, me, { name: cli, launch: { cli, host: "here", cwd: "/project" } }),
+      requestRun(draft, me, { name: cli, launch: { cli: kinds[cli] ?? cli, host: "here", cwd: "/project" } }),
     );
   }
-  return { team, resets, refusals, settle };
+  return { team, resets, refusals, requests, settle };
 }
+
+/** Three members of the kind `claude` are mailed while the API refuses it for an hour, and never says until when. */
+function refuseForAnHour(clis: object) {
+  const { team, resets, requests, settle } = simulate(clis, {
+    saysReset: false,
+    kinds: { codex: "claude", gemini: "claude" },
+  });
+  const start = team.now;
+  resets.claude = start + HOUR;
+  for (const to of KINDS) team.write(USER, (draft) => sendMessage(draft, { to, content: "Go on" }));
+  for (; team.now < start + 2 * HOUR; team.now += 1_000) settle();
+  expect(KINDS.filter((name) => hasWakingMail(launchedMember(team.state, name)))).toEqual([]);
+  expect(saveState(replay(team.events))).toEqual(saveState(team.state));
+  return {
+    minutes: requests.map(({ time }) => Math.floor((time - start) / 60_000)),
+    notices: (kind: string) => team.events.filter((event) => event.kind === kind),
+  };
+}
+
+test("a 429 with no reset time is probed by one member for all, ever more seldom, and with the same mail", () => {
+  const { minutes, notices } = refuseForAnHour({});
+
+  expect(minutes).toEqual([0, 1, 2, 4, 8, 16, 31, 46, 61, 61, 61]);
+  expect(notices("carry-on").length).toBeLessThanOrEqual(KINDS.length);
+  expect(notices("member-trouble")).toHaveLength(1);
+});
+
+test("a 429 that goes on counts as a long limit, and the fallback takes over without waking the lead", () => {
+  const { minutes, notices } = refuseForAnHour({ claude: { fallback: ["codex"] } });
+
+  expect(minutes).toEqual([0, 1, 2, 4, 4, 4, 4]);
+  expect(notices("member-renewed")).toHaveLength(KINDS.length);
+  expect(notices("member-trouble")).toMatchObject([{ quiet: true }]);
+});
 
 test("under any limits, nobody asks early, no unnamed vendor gets the work, and all mail is read in the end", () => {
   const kind = fc.constantFrom(...KINDS);
   const fallbacks = fc.dictionary(kind, fc.record({ fallback: fc.subarray(KINDS) }));
   const moves = fc.tuple(fc.constantFrom("mail", "limit", "wait"), kind, fc.constantFrom(HOUR / 60, HOUR, 5 * HOUR));
-  const check = (clis, story) => {
-    const { team, resets, refusals, settle } = simulate(clis);
+  const check = (clis, story, saysReset) => {
+    const { team, resets, refusals, settle } = simulate(clis, { saysReset });
     for (const [move, name, ms] of [...story, ["wait", "", 6 * HOUR]]) {
       if (move === "mail") team.write(USER, (draft) => sendMessage(draft, { to: name, content: "Go on" }));
       if (move === "limit" && !(resets[name] > team.now)) resets[name] = team.now + ms;
@@ -123,10 +160,10 @@ test("under any limits, nobody asks early, no unnamed vendor gets the work, and 
       }
     }
     expect(KINDS.filter((name) => hasWakingMail(launchedMember(team.state, name)))).toEqual([]);
-    expect(team.events.filter(({ kind }) => kind === "member-trouble")).toHaveLength(refusals.size);
+    if (saysReset) expect(team.events.filter(({ kind }) => kind === "member-trouble")).toHaveLength(refusals.size);
     expect(saveState(replay(team.events))).toEqual(saveState(team.state));
   };
-  fc.assert(fc.property(fallbacks, fc.array(moves, { minLength: 15, maxLength: 30 }), check), {
+  fc.assert(fc.property(fallbacks, fc.array(moves, { minLength: 15, maxLength: 30 }), fc.boolean(), check), {
     seed: 5,
     numRuns: 100,
   });

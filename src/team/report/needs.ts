@@ -8,7 +8,7 @@ import { type HeldLocks, statusOf } from "../roster/presence.ts";
 import { type Member, USER } from "../roster/state.ts";
 import { type Launched, launchedMembers } from "../runs/state.ts";
 import { limitReached, tokensOf } from "../runs/status.ts";
-import { usageLimitOf } from "../runs/usage-limits.ts";
+import { resetOf, usageLimitOf } from "../runs/usage-limits.ts";
 import { whyStuck } from "../stalls/ending.ts";
 import { NUDGES } from "../stalls/timers.ts";
 import type { TeamState } from "../state.ts";
@@ -53,7 +53,7 @@ function troubleNeed(state: TeamState, member: Launched, held: HeldLocks): Need 
   const { name, run } = member;
   const status = statusOf(state, member, held);
   const limit = status === "paused" ? limitReached(state, run) : undefined;
-  const reset = usageLimitOf(state, run)?.until;
+  const reset = resetOf(usageLimitOf(state, run));
   const states: Record<string, string> = {
     failed: "has failed",
     login_required: "is not logged in",

@@ -4,7 +4,7 @@ import type { TeamState } from "../state.ts";
 import { unique } from "../text.ts";
 import { chooseModel } from "./models.ts";
 import type { KindChoice, Launched, Run } from "./state.ts";
-import { limitOnAccount, SHORT_LIMIT_MS, type UsageLimit, usageLimitOf } from "./usage-limits.ts";
+import { limitOnAccount, type UsageLimit, usageLimitOf } from "./usage-limits.ts";
 
 // When a member cannot go on in its conversation, this decides whether it goes on in another, and under which CLI.
 
@@ -50,11 +50,7 @@ function longOutage(state: TeamState, run: Run): "limit" | "login" | undefined {
   // In a turn, trouble means that the CLI is retrying in vain. Without any, the turn may still end well.
   if (run.turn && !run.trouble) return undefined;
   if (usageLimitOf(state, run)?.isLong) return "limit";
-  if (!run.isHeldBack && !run.turn) return undefined;
-  if (run.trouble?.kind === "login") return "login";
-  // Some CLIs never say when a limit ends. Then only its age shows that it is long.
-  const age = Date.parse(run.since) - Date.parse(run.troubleSince ?? run.since);
-  return run.trouble?.kind === "rate_limit" && age > SHORT_LIMIT_MS ? "limit" : undefined;
+  return (run.isHeldBack || run.turn) && run.trouble?.kind === "login" ? "login" : undefined;
 }
 
 /** The hand-over that would get this member going again. A member with nothing to do keeps its conversation. */

@@ -6,11 +6,11 @@ import { withdrawPermissions } from "../requests/permissions.ts";
 import { LEAD, USER } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
 import { excerpt } from "../text.ts";
-import { handOverFor } from "./fallback.ts";
+import { fallbackOf, handOverFor } from "./fallback.ts";
 import { launchedMember, ofRun } from "./orders.ts";
 import type { Launched, Run, Trouble } from "./state.ts";
 import { retryTime } from "./status.ts";
-import { limitOnAccount } from "./usage-limits.ts";
+import { limitOnAccount, resetOf, type UsageLimit } from "./usage-limits.ts";
 
 // What the supervisor records about a member's process.
 
@@ -51,33 +51,45 @@ function willBeHandedOver(state: TeamState, name: string): boolean {
   return handOverFor(state, { ...member, run: { ...member.run, isHeldBack: true } }) !== undefined;
 }
 
-/**
- * Records trouble or its end. A usage limit is announced once for its account, and other trouble once for the member,
- * however often it comes back before a good turn. Trouble that a hand-over will get round wakes nobody.
- */
-export function noteTrouble(draft: Draft, member: Launched, trouble: Trouble | undefined): void {
+/** Tells of a limit once for its account, and again if its reset time becomes known. */
+function announceLimit(draft: Draft, member: Launched, detail: string, known: UsageLimit | undefined): void {
   const { state, words } = draft;
   const { name, run } = member;
-  const detail = asSentence(trouble?.detail ?? "");
+  const reset = resetOf(limitOnAccount(state, run));
+  if (reset ? resetOf(known) : known || run.trouble?.kind === "rate_limit") return;
+  // A limit of unknown length either ends soon, or counts as long.
+  const quiet = reset ? willBeHandedOver(state, name) : fallbackOf(state, run) !== undefined;
+  const content = reset ? words.usageLimit(run.cli, toTheSecond(reset), quiet) : words.rateLimited(name, detail);
+  notify(draft, [...overseersOf(member), ...(reset ? [USER] : [])], { kind: "member-trouble", content, quiet });
+}
+
+/** Records trouble, and tells of it once however often it comes back. If a hand-over will mend it, nobody is woken. */
+export function noteTrouble(draft: Draft, member: Launched, trouble: Trouble): void {
+  const { state, words } = draft;
+  const { name, run } = member;
+  const detail = asSentence(trouble.detail);
   const knownLimit = limitOnAccount(state, run);
-  draft.emit({ type: "run.troubled", ...ofRun(member), trouble: trouble && { ...trouble, detail } });
-  if (!trouble) return;
-  const limit = trouble.kind === "rate_limit" ? limitOnAccount(state, run) : undefined;
-  if (limit ? knownLimit : trouble.kind === run.trouble?.kind) return;
-  const { loginRequired, rateLimited, turnFailed } = words;
-  const tell = { login: loginRequired, rate_limit: rateLimited, context_full: turnFailed, error: turnFailed };
+  draft.emit({ type: "run.troubled", ...ofRun(member), trouble: { ...trouble, detail } });
+  if (trouble.kind === "rate_limit") announceLimit(draft, member, detail, knownLimit);
+  if (trouble.kind === "rate_limit" || trouble.kind === run.trouble?.kind) return;
   const quiet = willBeHandedOver(state, name);
   // The notice of the hand-over itself says all that there is to say of a full context.
   if (quiet && trouble.kind === "context_full") return;
-  const content = limit ? words.usageLimit(run.cli, toTheSecond(limit.until), quiet) : tell[trouble.kind](name, detail);
-  notify(draft, [...overseersOf(member), ...(limit ? [USER] : [])], { kind: "member-trouble", content, quiet });
+  const content = trouble.kind === "login" ? words.loginRequired(name, detail) : words.turnFailed(name, detail);
+  notify(draft, overseersOf(member), { kind: "member-trouble", content, quiet });
+}
+
+/** The model has answered. That ends the member's trouble, and a limit of unknown length on its account. */
+export function noteAnswer(draft: Draft, member: Launched): void {
+  const { run } = member;
+  if (run.trouble || limitOnAccount(draft.state, run)?.backOff) draft.emit({ type: "run.troubled", ...ofRun(member) });
 }
 
 /** Lets a member try again, if its `retryTime` has come. A limit's reset frees everyone on that account. */
 export function retry(draft: Draft, member: Launched): void {
   const { state, now } = draft;
   if (state.runtime.limits?.some(({ until }) => Date.parse(until) <= now)) draft.emit({ type: "limit.reset" });
-  else if ((retryTime(state, member.run) ?? Infinity) <= now) draft.emit({ type: "run.retried", ...ofRun(member) });
+  else if ((retryTime(state, member) ?? Infinity) <= now) draft.emit({ type: "run.retried", ...ofRun(member) });
 }
 
 /** Ends the run. Whoever waits for a spawn is told by that call, and needs no notice. */

@@ -54,8 +54,6 @@ export interface Run extends Readonly<Launch> {
   readonly activity?: string;
   readonly error?: string;
   readonly trouble?: Trouble;
-  /** When trouble of this kind began. */
-  readonly troubleSince?: string;
   /** The event that last asked for another try. */
   readonly lastRetry?: number;
   /** Its last turn failed, and nobody has asked for another try. */
@@ -143,7 +141,7 @@ function afterRenewal(state: TeamState, run: Run, { reason, to }: EventOf<"run.r
   if (!to) return ready;
   const { cli, model, effort, endpoint, spawnedAs = { cli, model, effort, endpoint }, failedKinds = [] } = run;
   const next = { cli: to.cli, model: to.model, effort: to.effort, endpoint: to.endpoint };
-  // A limit with a known end keeps the old kind out until then. Anything else must, or the two would swap for ever.
+  // The two kinds must not swap for ever. A limit keeps the old one out while it lasts, and otherwise this list does.
   return {
     ...ready,
     ...next,
@@ -178,11 +176,7 @@ function changesOf(state: TeamState, { run, mailbox }: Launched, event: TeamEven
     case "run.model_set":
       return { model: event.choice.model, effort: event.choice.effort, endpoint: event.choice.endpoint };
     case "run.troubled":
-      return {
-        trouble: event.trouble,
-        troubleSince: event.trouble?.kind === run.trouble?.kind ? run.troubleSince : since,
-        isHeldBack: event.trouble !== undefined && !run.turn,
-      };
+      return { trouble: event.trouble, isHeldBack: event.trouble !== undefined && !run.turn };
     case "run.retried":
       return { isHeldBack: false, lastRetry: seq };
     case "run.offered":
@@ -251,10 +245,17 @@ function noteDormancy(state: TeamState, event: TeamEvent): void {
   }
 }
 
+/** The runs that an event is about, or that it brings an operator's mail to. */
+function runsConcerned(state: TeamState, event: TeamEvent): Run[] {
+  const runOf = (name: string): Run | [] => state.members.get(name)?.run ?? [];
+  if ("run" in event) return [event.member].flatMap(runOf).filter(({ id }) => id === event.run);
+  return event.type === "message.sent" && !event.quiet && isFromOutside(state, event) ? event.to.flatMap(runOf) : [];
+}
+
 function noteLimits(state: TeamState, event: TeamEvent): void {
   if (!state.runtime.limits?.length && event.type !== "run.troubled") return;
   const limited = launchedMembers(state).filter(({ run }) => limitOnAccount(state, run));
-  state.runtime = { ...state.runtime, limits: limitsAfter(state, event) };
+  state.runtime = { ...state.runtime, limits: limitsAfter(state, event, runsConcerned(state, event)) };
   for (const { name, run } of limited) {
     if (run.trouble?.kind === "rate_limit" && !limitOnAccount(state, run))
       changeRun(state, name, { isHeldBack: false });

@@ -6,10 +6,10 @@ import type { Settings } from "../settings.ts";
 import type { TeamState } from "../state.ts";
 import { fallbackOf, type HandOver, handOverFor, limitsOnFallbacks } from "./fallback.ts";
 import { addUsage, type Launched, NO_USAGE, type Run, type Usage } from "./state.ts";
-import { type UsageLimit, usageLimitOf } from "./usage-limits.ts";
+import { resetOf, type UsageLimit, usageLimitOf } from "./usage-limits.ts";
 
-/** For a rate limit whose end the CLI does not give. */
-const RATE_LIMIT_RETRY_MS = 120_000;
+/** A 429 may be for one model only, so a member that has not been refused is the first to probe. */
+const HEAD_START_MS = 1_000;
 
 export type RunStatus =
   Run["phase"] | "waiting_for_approval" | "rate_limited" | "login_required" | "paused" | "attached";
@@ -74,13 +74,23 @@ export function isWanted(state: TeamState, member: Launched): boolean {
   return (!member.run.hasStarted || hasWakingMail(member)) && !isBarred(state, member.run);
 }
 
+/** When this member could probe a limit of unknown length. One with no mail has nothing to probe with. */
+function probeTime(member: Launched, limit: UsageLimit | undefined): number | undefined {
+  const probeAt = hasWakingMail(member) ? limit?.backOff?.probeAt : undefined;
+  return probeAt && probeAt + (member.run.trouble?.kind === "rate_limit" ? HEAD_START_MS : 0);
+}
+
 /** When this member can next be tried, if it is only time that holds it back. */
-export function retryTime(state: TeamState, run: Run): number | undefined {
+export function retryTime(state: TeamState, member: Launched): number | undefined {
+  const { run } = member;
   const limit = limitToWaitOut(state, run);
   if (!(limit || run.isHeldBack) || isSetAside(state, run)) return undefined;
-  const times = [limit ?? [], limitsOnFallbacks(state, run)].flat().map(({ until }) => Date.parse(until));
-  if (limit || run.trouble?.kind === "login") return times.length > 0 ? Math.min(...times) : undefined;
-  return run.trouble?.kind === "rate_limit" ? Date.parse(run.since) + RATE_LIMIT_RETRY_MS : undefined;
+  if (!limit && run.trouble?.kind !== "login") {
+    // The account that refused it is no longer its own, as after a change to its kind's variables.
+    return run.trouble?.kind === "rate_limit" ? Date.parse(run.since) : undefined;
+  }
+  const ends = [limit ?? [], limitsOnFallbacks(state, run)].flat().map(({ until }) => Date.parse(until));
+  return ends.length > 0 ? Math.min(...ends, probeTime(member, limit) ?? Infinity) : undefined;
 }
 
 export function dueHandOver(state: TeamState, member: Launched): HandOver | undefined {
@@ -90,7 +100,7 @@ export function dueHandOver(state: TeamState, member: Launched): HandOver | unde
 
 /** Whether this member is barred for now, but will go on with nobody's help. */
 export function goesOnByItself(state: TeamState, member: Launched): boolean {
-  return retryTime(state, member.run) !== undefined || dueHandOver(state, member) !== undefined;
+  return retryTime(state, member) !== undefined || dueHandOver(state, member) !== undefined;
 }
 
 export function needsSupervisor(state: TeamState, member: Launched): boolean {
@@ -145,8 +155,10 @@ export function whyNotWoken(state: TeamState, run: Run, isSupervised: boolean, s
   const limit = limitReached(state, run);
   if (limit) return `it is paused at ${limit}`;
   if (run.attachment) return "the person has its conversation open";
-  const until = limitToWaitOut(state, run)?.until;
-  if (until) return `its usage limit resets at ${toTheSecond(until)}`;
+  const usageLimit = limitToWaitOut(state, run);
+  const reset = resetOf(usageLimit);
+  if (reset) return `its usage limit resets at ${toTheSecond(reset)}`;
+  if (usageLimit) return "its account is rate-limited, and it goes on once that ends";
   if (run.trouble?.kind === "login") return "its CLI was not logged in when it last tried";
   if (run.isHeldBack) return "it is paused after a failed turn";
   const isStarted = (isSupervised || mayStartSupervisor(sender)) && !state.runtime.isStopped;

@@ -10,7 +10,7 @@ import { headOf, listOf, unique } from "../text.ts";
 import { noteTrouble, overseersOf } from "./lifecycle.ts";
 import { launchedMember, ofRun } from "./orders.ts";
 import type { Launched, Trouble, Usage } from "./state.ts";
-import { limitReached } from "./status.ts";
+import { limitReached, tokensOf } from "./status.ts";
 
 const MAX_CHARACTER_BYTES = 4;
 
@@ -68,6 +68,11 @@ function report(draft: Draft, member: Launched, { text = "", senders = [] }: Tur
   }
 }
 
+/** Whether the turn was a retry with no new mail, which the API refused outright. The next can use the same mail. */
+function isRefusedProbe({ run, mailbox }: Launched, { trouble, usage }: TurnEnd): boolean {
+  return trouble?.kind === "rate_limit" && tokensOf(usage) === 0 && mailbox.lastWaking < run.epoch;
+}
+
 export function endTurn(draft: Draft, member: Launched, end: TurnEnd): void {
   const { state, words } = draft;
   const { name, run } = member;
@@ -76,11 +81,11 @@ export function endTurn(draft: Draft, member: Launched, end: TurnEnd): void {
   const limitBefore = limitReached(state, run);
   withdrawPermissions(draft, name);
   // A member without tools cannot be told to carry on, so it gets the same mail again.
-  if (!end.isDurable || (outcome === "cut" && run.bridged)) markUnread(draft, name, run.turn.from);
+  const isRepeated = !end.isDurable || (outcome === "cut" && run.bridged) || isRefusedProbe(member, end);
+  if (isRepeated) markUnread(draft, name, run.turn.from);
   if (outcome === "completed") report(draft, member, end);
   if (outcome === "failed") noteTrouble(draft, member, end.trouble ?? { kind: "error", detail: "No cause was given" });
-  // A failed turn that was not saved is simply taken again, from the same mail.
-  if ((outcome === "cut" || (outcome === "failed" && end.isDurable)) && !run.bridged) {
+  if ((outcome === "cut" || (outcome === "failed" && !isRepeated)) && !run.bridged) {
     notify(draft, [name], { kind: "carry-on", content: words.carryOn });
   }
   draft.emit({ type: "turn.ended", ...ofRun(member), usage, outcome, context_tokens: end.contextTokens });

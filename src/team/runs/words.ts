@@ -58,7 +58,7 @@ export const runWords = {
   loginRequired: (member: string, detail: string): string =>
     `${member}'s CLI is not logged in: ${detail} Ask the person to log in, then mail ${member} to resume it.`,
   rateLimited: (member: string, detail: string): string =>
-    `${member} is rate-limited: ${detail} It tries again by itself; set_member_model may get it going sooner.`,
+    `${member} is rate-limited: ${detail} All on its account wait, and go on by themselves. set_member_model may help sooner.`,
   turnFailed: (member: string, detail: string): string =>
     `${member}'s turn failed: ${detail} It is paused. Mail it to try again.`,
   limitReached: (member: string, limit: string): string =>

@@ -59,7 +59,7 @@ export const runWords: typeof enRuns = {
   loginRequired: (member, detail) =>
     `${member} 的 CLI 尚未登录：${detail} 请让用户登录，然后给 ${member} 发消息使其恢复。`,
   rateLimited: (member, detail) =>
-    `${member} 被限流：${detail} 它会自行重试；用 set_member_model 换模型或许能更快恢复。`,
+    `${member} 被限流：${detail} 同一账号的队友都会等待，之后自行继续；用 set_member_model 换模型或许能更快恢复。`,
   turnFailed: (member, detail) => `${member} 的回合失败：${detail} 它已暂停。给它发消息即可重试。`,
   limitReached: (member, limit) =>
     `${member} 达到 ${limit}，已暂停。` +
