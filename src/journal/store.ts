@@ -30,6 +30,8 @@ export interface Reader {
   after(seq: number, limit: number): Promise<string[]>;
   /** Events under any of these subjects, each once. */
   about(subjects: readonly string[], after?: number, limit?: number): Promise<string[]>;
+  /** The last events under one subject, up to event `through`. These come newest first. */
+  latest(subject: string, through: number, limit: number): Promise<string[]>;
   count(subject: string, after: number): Promise<number>;
   snapshot(): Promise<Uint8Array | undefined>;
 }

@@ -204,6 +204,11 @@ export class TeamJournal {
     return (await this.store.about([subject], after, limit)).map(decode);
   }
 
+  /** The last stored events under one subject, up to event `through`, newest first. */
+  async latest(subject: string, through: number, limit: number): Promise<TeamEvent[]> {
+    return (await this.store.latest(subject, through, limit)).map(decode);
+  }
+
   /** Lets calls under way finish, then closes. */
   close(): Promise<void> {
     return this.#inTurn(() => this.store.close());

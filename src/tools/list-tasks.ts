@@ -1,38 +1,42 @@
 import * as z from "zod";
-import type { TeamJournal } from "../journal/team-journal.ts";
 import type { View } from "../team/draft.ts";
+import type { TeamState } from "../team/state.ts";
 import { subject } from "../team/subjects.ts";
-import { knownTask, recallTasks } from "../team/tasks/lookup.ts";
 import { isOpen, isTaskEvent, LISTED_STATUSES, type Task } from "../team/tasks/task.ts";
 import { unique } from "../team/text.ts";
+import type { Session } from "./session.ts";
 import { defineTool } from "./tool.ts";
-import { everyTask } from "./view-task.ts";
+import { everyTask, stillFinished } from "./view-task.ts";
 
 /** How many finished tasks a person is shown unasked. */
 export const RECENT = 100;
 
-/** Returns a function that lists the open tasks and those that finished last, as of event `through`. */
-export async function recentTasks(team: TeamJournal, through: number, most = RECENT): Promise<(view: View) => Task[]> {
-  const later = await team.store.count(subject.finishedTasks, through);
-  const countAfter = async (seq: number): Promise<number> =>
-    (await team.store.count(subject.finishedTasks, seq)) - later;
-  // The journal is read forwards only, so step back until enough endings lie ahead.
-  let after = through;
-  for (let step = 1_000; after > 0 && (await countAfter(after)) < most; step *= 2) {
-    after = Math.max(through - step, 0);
+/** Sees the team now or, in a replay, as it was. */
+export type Look = <T>(see: (view: View) => T) => Promise<T>;
+
+export function finishedCount({ board }: TeamState): number {
+  return board.finished.completed + board.finished.cancelled;
+}
+
+/** The open tasks and the `most` that finished last, oldest first. Those that finished earlier are not read. */
+export async function recentTasks(
+  { team }: Session,
+  most = RECENT,
+  look: Look = (see) => team.peek(see),
+): Promise<Task[]> {
+  const { seq, total } = await look(({ state }) => ({ seq: state.seq, total: finishedCount(state) }));
+  const wanted = Math.min(most, total);
+  // A task may have been reopened or deleted since it ended, and then more endings must be read.
+  for (let limit = wanted; ; limit *= 2) {
+    const endings = await team.latest(subject.finishedTasks, seq, limit);
+    const ids = unique(endings.filter(isTaskEvent).map(({ task_id }) => task_id));
+    const { finished, open } = await look((view) => ({
+      finished: stillFinished(view, ids),
+      open: view.state.board.all(),
+    }));
+    if (finished.length < wanted && endings.length === limit) continue;
+    return [...finished.slice(0, wanted), ...open].sort((a, b) => a.created_seq - b.created_seq);
   }
-  const endings = await team.history(subject.finishedTasks, after, await countAfter(after));
-  const ids = unique(
-    endings
-      .filter(isTaskEvent)
-      .slice(most > 0 ? -most : endings.length)
-      .map(({ task_id }) => task_id),
-  );
-  return (view) => {
-    recallTasks(view, ids);
-    const finished = ids.map((id) => knownTask(view, id)).filter((task) => !isOpen(task) && task.status !== "deleted");
-    return [...finished, ...view.state.board.all()];
-  };
 }
 
 export const listTasks = defineTool({
@@ -42,14 +46,14 @@ export const listTasks = defineTool({
   scope: "member",
   effect: "reads",
   async run({ session }, { status, finished: most }) {
-    const { seq, finished } = await session.read(({ state }) => ({ seq: state.seq, finished: state.board.finished }));
+    const finished = await session.read(({ state }) => state.board.finished);
     const counts = Object.entries(finished).filter(([ending]) => ending === (status ?? ending));
     const total = counts.reduce((sum, [, count]) => sum + count, 0);
     const wanted = total === 0 ? 0 : most;
-    const found = await session.peek(wanted === undefined ? everyTask : await recentTasks(session.team, seq, wanted));
+    const found = await (wanted === undefined ? session.peek(everyTask) : recentTasks(session, wanted));
     const tasks = found.filter((task) => task.status === (status ?? task.status));
     const left_out = Math.max(total - tasks.filter((task) => !isOpen(task)).length, 0);
-    return { tasks: tasks.sort((a, b) => a.created_seq - b.created_seq), left_out: left_out || undefined };
+    return { tasks, left_out: left_out || undefined };
   },
   text: ({ left_out }) =>
     left_out ? `Not shown: ${left_out} that finished earlier. Raise --finished to see them.` : "",

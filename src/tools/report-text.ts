@@ -16,9 +16,8 @@ function progressLine({ counts: { open, completed, cancelled } }: Summary): stri
 }
 
 /** Empty for a team that has landed nothing. */
-function branchLine({ delivery, tasks }: Report): string {
+function branchLine({ delivery, merged }: Report): string {
   const { landing, undelivered } = delivery;
-  const merged = tasks.filter((task) => task.merged).length;
   return [
     merged > 0 && `${count(merged, "task")} merged`,
     undelivered.length > 0 && `${undeliveredText(delivery)} (${listOf(undelivered)})`,

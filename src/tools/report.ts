@@ -8,6 +8,7 @@ import { launchedMembers, NO_USAGE, type Usage } from "../team/runs/state.ts";
 import type { TeamState } from "../team/state.ts";
 import type { Task } from "../team/tasks/task.ts";
 import { listOf } from "../team/text.ts";
+import { recentTasks } from "./list-tasks.ts";
 import { reportText } from "./report-text.ts";
 import type { Session } from "./session.ts";
 import { defineTool } from "./tool.ts";
@@ -30,6 +31,8 @@ export interface Report extends Summary {
   team: string;
   /** Oldest first. */
   tasks: ReportedTask[];
+  /** How many tasks have a change on the person's branch. */
+  merged: number;
   /** What `usage` does not count. */
   leaves_out: string[];
   /** From the first start of a task to the last end. */
@@ -78,15 +81,17 @@ function leftOut(state: TeamState, { unpriced }: Ledger): string[] {
 export const report = defineTool({
   name: "report",
   description: "What needs you, what the team has done, and what that took in time and money.",
-  input: z.strictObject({}),
+  /** With `finished`, only that many of the finished tasks are listed. The totals still count them all. */
+  input: z.strictObject({ finished: z.int().min(0).optional() }),
   scope: "operator",
   effect: "reads",
-  async run({ session }): Promise<Report> {
+  async run({ session }, { finished }): Promise<Report> {
     const ledger = await ledgerOf(session.team);
     const summary = await summarise(session);
+    const listed = await (finished === undefined ? session.peek(everyTask) : recentTasks(session, finished));
     return session.peek((view) => {
       const undelivered = new Set(summary.delivery.undelivered);
-      const tasks = everyTask(view).map(({ id, title, status, assignee, note }) => {
+      const tasks = listed.map(({ id, title, status, assignee, note }) => {
         const cost = ledger.costOf(id, view.now) ?? { ms: 0, rounds: 0, usage: NO_USAGE };
         const merged = ledger.landed.has(id) ? !undelivered.has(id) : undefined;
         return { id, title, status, assignee, note, merged, ...cost };
@@ -95,9 +100,10 @@ export const report = defineTool({
         team: session.team.name,
         ...summary,
         tasks,
+        merged: ledger.landed.size - [...undelivered].filter((id) => ledger.landed.has(id)).length,
         leaves_out: leftOut(view.state, ledger),
         elapsed_ms: ledger.elapsed(view.now),
-        task_ms: tasks.reduce((sum, { ms }) => sum + ms, 0),
+        task_ms: ledger.taskTime(view.now),
       };
     });
   },

@@ -30,12 +30,16 @@ export interface TaskPage {
   finished?: { completed: number; cancelled: number };
 }
 
+/** Those of these tasks that have been neither reopened nor deleted since they ended. */
+export function stillFinished(view: View, ids: readonly string[]): Task[] {
+  recallTasks(view, ids);
+  return ids.map((id) => knownTask(view, id)).filter((task) => !isOpen(task) && task.status !== "deleted");
+}
+
 /** Every task but the deleted ones, oldest first. This one does grow with history. */
 export function everyTask(view: View): Task[] {
   const ids = unique(view.history(subject.finishedTasks).flatMap((event) => (isTaskEvent(event) ? event.task_id : [])));
-  recallTasks(view, ids);
-  const finished = ids.map((id) => knownTask(view, id)).filter((task) => !isOpen(task) && task.status !== "deleted");
-  return [...finished, ...view.state.board.all()].sort((a, b) => a.created_seq - b.created_seq);
+  return [...stillFinished(view, ids), ...view.state.board.all()].sort((a, b) => a.created_seq - b.created_seq);
 }
 
 /** Pages by creation order, so tasks that finish between two pages make it skip nothing. */

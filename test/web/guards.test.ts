@@ -114,7 +114,7 @@ test("bad requests are refused with their cause", async () => {
   expect((await post("{")).message).toContain("must be of type object");
   // A slow upload can meet the closed socket before it reads the refusal.
   await eventually(async () => expect((await post(" ".repeat(9 * 1024 * 1024))).code).toBe("TEAM_INPUT_TOO_LARGE"));
-  for (const name of ["invite", "constructor"]) expect((await board.act(name, {})).message).toContain("no action");
+  for (const name of ["invite", "constructor"]) expect((await board.act(name, {})).message).toContain("no operation");
   expect((await board.get("replay?at=-1")).code).toBe("TEAM_INVALID_ARGUMENT");
   expect((await board.get("task?id=nothing")).code).toBe("TEAM_TASK_NOT_FOUND");
 });

@@ -14,6 +14,8 @@ const SQL = {
                   SELECT seq FROM crewline.subjects WHERE team = $1 AND subject = wanted AND seq > $3 ORDER BY seq LIMIT $4
                 ) each ORDER BY seq LIMIT $4
               ) found ORDER BY seq`,
+  latest: `SELECT (SELECT event FROM crewline.events WHERE team = $1 AND seq = found.seq) FROM crewline.subjects found
+           WHERE team = $1 AND subject = $2 AND seq <= $3 ORDER BY seq DESC LIMIT $4`,
   count: "SELECT count(*)::int FROM crewline.subjects WHERE team = $1 AND subject = $2 AND seq > $3",
   snapshot: "SELECT state FROM crewline.snapshots WHERE team = $1",
 
@@ -94,6 +96,7 @@ export function readerOn(query: Query, team: string): Reader {
       if (keys.length === 1) return query("aboutOne", team, keys[0], after, limit);
       return query("aboutMany", team, keys, after, limit);
     },
+    latest: (subject, through, limit) => query("latest", team, subjectKey(subject), through, limit),
     count: async (subject, after) => (await query<number>("count", team, subjectKey(subject), after))[0] ?? 0,
     snapshot: async () => (await query<Uint8Array>("snapshot", team))[0],
   };

@@ -17,6 +17,7 @@ export class PostgresStore implements Store {
 
   readonly after: Reader["after"];
   readonly about: Reader["about"];
+  readonly latest: Reader["latest"];
   readonly count: Reader["count"];
   readonly snapshot: Reader["snapshot"];
 
@@ -24,7 +25,13 @@ export class PostgresStore implements Store {
     this.#database = Database.join(url);
     this.#team = team;
     const reader = readerOn(this.#read, team);
-    ({ after: this.after, about: this.about, count: this.count, snapshot: this.snapshot } = reader);
+    ({
+      after: this.after,
+      about: this.about,
+      latest: this.latest,
+      count: this.count,
+      snapshot: this.snapshot,
+    } = reader);
   }
 
   transact(work: (reader: Reader) => Promise<Commit>): Promise<void> {

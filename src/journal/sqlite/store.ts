@@ -38,6 +38,10 @@ export class SqliteStore implements Store {
     return this.#read([], (queries) => queries.about(subjects, after, limit));
   }
 
+  latest(subject: string, through: number, limit: number): Promise<string[]> {
+    return this.#read([], (queries) => queries.latest(subject, through, limit));
+  }
+
   count(subject: string, after: number): Promise<number> {
     return this.#read(0, (queries) => queries.count(subject, after));
   }

@@ -18,6 +18,8 @@ const SQL = {
                 SELECT team << 40 | seq FROM subjects
                 WHERE team = ? AND subject IN (SELECT value FROM json_each(?)) AND seq > ?
               ) ORDER BY id LIMIT ? + 0`,
+  latest: `SELECT event FROM subjects JOIN events ON id = (team << 40 | seq)
+           WHERE team = ? AND subject = ? AND seq <= ? ORDER BY seq DESC LIMIT ? + 0`,
   count: "SELECT count(*) FROM subjects WHERE team = ? AND subject = ? AND seq > ?",
   snapshot: "SELECT state FROM snapshots WHERE team = ?",
   addEvent: "INSERT INTO events (id, event) VALUES (? << 40 | ?, ?)",
@@ -73,6 +75,10 @@ export class TeamQueries {
     if (team === undefined) return [];
     if (subjects.length === 1) return this.#rows("aboutOne", team, subjects[0], after, limit);
     return this.#rows("aboutMany", team, JSON.stringify(subjects), after, limit);
+  }
+
+  latest(subject: string, through: number, limit: number): string[] {
+    return this.#rows("latest", this.#team(), subject, through, limit);
   }
 
   count(subject: string, after: number): number {

@@ -42,6 +42,7 @@ async function replay(store: Reader): Promise<number> {
   await replica.catchUp({
     after: (seq, limit) => store.after(seq, limit),
     about: (...query) => store.about(...query),
+    latest: (...query) => store.latest(...query),
     count: (...query) => store.count(...query),
     snapshot: async () => undefined,
   });

@@ -44,6 +44,8 @@ export class Ledger {
   readonly #clis = new Map<string, string>();
   #first: number | undefined;
   #last = 0;
+  /** The tasks' time, without the stretches that are still under way. */
+  #ended = 0;
 
   record(event: TeamEvent): void {
     this.seq = event.seq;
@@ -73,6 +75,12 @@ export class Ledger {
     return this.#first === undefined ? 0 : (this.#holders.size > 0 ? now : this.#last) - this.#first;
   }
 
+  /** The sum of all tasks' times. */
+  taskTime(now: number): number {
+    const underWay = [...this.#holders.keys()].map((id) => now - (this.#accounts.get(id)?.since ?? now));
+    return underWay.reduce((sum, ms) => sum + ms, this.#ended);
+  }
+
   #recordTask(event: TaskEvent, time: number): void {
     const { task_id: id } = event;
     const account = this.#accounts.get(id);
@@ -86,7 +94,9 @@ export class Ledger {
     } else if (account && event.type === "task.submitted") account.rounds++;
     else if (event.type === "task.voted") this.#countTime(event.vote.reviewer, time, [id]);
     else if (account && holder && /^task\.(completed|cancelled|deleted|released)$/.test(event.type)) {
-      this.#accounts.set(id, { ...account, ms: account.ms + time - (account.since ?? time), since: undefined });
+      const ms = time - (account.since ?? time);
+      this.#accounts.set(id, { ...account, ms: account.ms + ms, since: undefined });
+      this.#ended += ms;
       this.#holders.delete(id);
       this.#last = time;
     }

@@ -1,6 +1,6 @@
 import type { ComponentChild, VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Frame } from "../frame.ts";
+import type { Frame } from "../../tools/board/frame.ts";
 import { explain, useQuery } from "./client.ts";
 import { Header, type LinkState } from "./header.tsx";
 import { ReplayBar } from "./history/replay-bar.tsx";

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { ActionInput, ActionName } from "../actions.ts";
+import type { ActionInput, ActionName } from "../../tools/board/actions.ts";
 import type { Failure } from "../guards.ts";
 import { currentRoute, queryOf } from "./route.ts";
 import { forPeople } from "./wording.ts";
@@ -37,6 +37,12 @@ export async function request(path: string, init?: RequestInit): Promise<Respons
   return response;
 }
 
+type Query = Parameters<typeof queryOf>[0];
+
+export async function read<T>(path: string, parameters: Query): Promise<T> {
+  return (await request(`${path}?${queryOf(parameters)}`)).json();
+}
+
 /** Runs a tool, and resolves to what it says. */
 export async function act<Name extends ActionName>(name: Name, input: ActionInput<Name>): Promise<string> {
   const response = await request(`actions/${name}`, { method: "POST", body: JSON.stringify(input) });
@@ -64,11 +70,10 @@ function isFinal(error: unknown): boolean {
  * runs at a time and the last answer stays meanwhile, so a dragged slider neither floods the server nor flickers.
  * After a failure the last answer stays too, and it tries again.
  */
-export function useQuery<T>(path: string, parameters?: Parameters<typeof queryOf>[0], version = 0): Answer<T> {
+export function useQuery<T>(path: string, parameters?: Query, version = 0): Answer<T> {
   const [answer, setAnswer] = useState<Answer<T> & { key?: string }>({});
   const isAsking = useRef(false);
-  const url = parameters && `${path}?${queryOf(parameters)}`;
-  const key = url && `${url} ${version}`;
+  const key = parameters && `${path}?${queryOf(parameters)} ${version}`;
   useEffect(() => {
     if (isAsking.current) return undefined;
     if (answer.key === key) {
@@ -76,21 +81,19 @@ export function useQuery<T>(path: string, parameters?: Parameters<typeof queryOf
       const timer = setTimeout(() => setAnswer({ ...answer, key: undefined }), RETRY_MS);
       return () => clearTimeout(timer);
     }
-    if (!url) return setAnswer({});
+    if (!parameters) return setAnswer({});
     isAsking.current = true;
     const settle = (outcome: Answer<T>): void => {
       isAsking.current = false;
       setAnswer({ key, ...outcome });
     };
-    request(url)
-      .then((response) => response.json())
-      .then(
-        (data: T) => settle({ data }),
-        (error: unknown) => settle({ error, data: isFinal(error) ? undefined : answer.data }),
-      );
+    read<T>(path, parameters).then(
+      (data) => settle({ data }),
+      (error: unknown) => settle({ error, data: isFinal(error) ? undefined : answer.data }),
+    );
     return undefined;
-  }, [url, key, answer]);
-  return url ? answer : {};
+  }, [key, answer]);
+  return parameters ? answer : {};
 }
 
 /** A number that goes up every `ms`: the version of a query whose answer changes without an event. */

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Card, Frame } from "../frame.ts";
+import type { Card, Frame } from "../../tools/board/frame.ts";
 import { dropRequests, RETRY_MS, Refused, request } from "./client.ts";
 
 /** The server sends something every two seconds, so this much silence means that the link has stalled. */

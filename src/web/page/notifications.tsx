@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { FOLD_MS, isNews, notificationOf } from "../../team/report/news.ts";
-import type { Frame } from "../frame.ts";
+import type { Frame } from "../../tools/board/frame.ts";
 import { Button } from "./ui/controls.tsx";
 
 /** Tells the person, through the browser, of what comes up while they are looking elsewhere. */

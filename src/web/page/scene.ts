@@ -1,6 +1,6 @@
 import { type ComponentChild, createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { Frame } from "../frame.ts";
+import type { Frame } from "../../tools/board/frame.ts";
 import type { Route } from "./route.ts";
 
 /** What every part of the page works from. */

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { TeamEvent } from "../../../team/events.ts";
 import { isMail } from "../../../team/mail/state.ts";
 import { listOf } from "../../../team/text.ts";
-import type { FeedPage } from "../../feed.ts";
+import type { FeedPage } from "../../../tools/board/feed.ts";
 import { useQuery } from "../client.ts";
 import { label } from "../format.ts";
 import { useScene } from "../scene.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Stint, Timeline } from "../../work-log.ts";
+import type { Stint, Timeline } from "../../../tools/board/work-log.ts";
 import { useQuery, useTicks } from "../client.ts";
 import { count, dotted, duration, label, moment, plain } from "../format.ts";
 import { linkTo } from "../route.ts";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Patch } from "../../diffs.ts";
-import type { Round, TaskFile } from "../../task-file.ts";
+import type { Patch } from "../../../tools/board/diffs.ts";
+import type { Round, TaskFile } from "../../../tools/board/task-file.ts";
 import { useQuery, useTicks } from "../client.ts";
 import { useScene } from "../scene.ts";
 import { Choice } from "../ui/controls.tsx";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { undeliveredText } from "../../../team/report/delivery.ts";
-import type { Patch } from "../../diffs.ts";
+import type { Patch } from "../../../tools/board/diffs.ts";
 import { act, useQuery } from "../client.ts";
 import { plain } from "../format.ts";
 import { goTo, linkTo } from "../route.ts";

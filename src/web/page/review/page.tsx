@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { isHandedIn, isOpen } from "../../../team/tasks/task.ts";
-import type { Round, TaskFile } from "../../task-file.ts";
+import type { Round, TaskFile } from "../../../tools/board/task-file.ts";
 import { plain } from "../format.ts";
 import { goTo } from "../route.ts";
 import { TaskDialog } from "../tasks/task-dialog.tsx";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { PASS_MARK } from "../../../team/tasks/task.ts";
-import type { TaskFile } from "../../task-file.ts";
+import type { TaskFile } from "../../../tools/board/task-file.ts";
 import { act, Refused } from "../client.ts";
 import { currentRoute, goTo } from "../route.ts";
 import { presentNames, useScene } from "../scene.ts";

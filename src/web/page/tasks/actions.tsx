@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Card } from "../../frame.ts";
+import type { Card } from "../../../tools/board/frame.ts";
 import { act } from "../client.ts";
 import { goTo } from "../route.ts";
 import { type Scene, useScene } from "../scene.ts";

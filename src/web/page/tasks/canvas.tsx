@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Card } from "../../frame.ts";
+import type { Card } from "../../../tools/board/frame.ts";
 import { Button } from "../ui/controls.tsx";
 import { isFinished, TaskCard } from "./card.tsx";
 import { draw, NODE, type Shape } from "./layout.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { listOf } from "../../../team/text.ts";
-import type { Card } from "../../frame.ts";
+import type { Card } from "../../../tools/board/frame.ts";
 import { label, plain } from "../format.ts";
 import { linkTo } from "../route.ts";
 import { useScene } from "../scene.ts";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { TaskStatus } from "../../../team/tasks/task.ts";
-import type { Card } from "../../frame.ts";
-import type { TaskList } from "../../task-list.ts";
+import type { Card } from "../../../tools/board/frame.ts";
+import type { TaskList } from "../../../tools/board/task-list.ts";
 import { useQuery } from "../client.ts";
 import { count } from "../format.ts";
 import { DeliveryBar } from "../review/merge.tsx";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import type { TeamEvent } from "../../../team/events.ts";
 import { isHandedIn, isOpen, isWaiting, type Task } from "../../../team/tasks/task.ts";
-import type { Card } from "../../frame.ts";
-import type { TaskFile } from "../../task-file.ts";
+import type { Card } from "../../../tools/board/frame.ts";
+import type { TaskFile } from "../../../tools/board/task-file.ts";
 import { act } from "../client.ts";
 import { count, label } from "../format.ts";
 import { summaryOf } from "../history/summary.ts";

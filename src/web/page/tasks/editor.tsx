@@ -2,10 +2,9 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { isHandedIn, isOpen, type Task } from "../../../team/tasks/task.ts";
 import { splitList } from "../../../team/text.ts";
-import type { Revision, TaskFile } from "../../task-file.ts";
-import { act, Refused, request } from "../client.ts";
+import type { Revision, TaskFile } from "../../../tools/board/task-file.ts";
+import { act, Refused, read } from "../client.ts";
 import { label } from "../format.ts";
-import { queryOf } from "../route.ts";
 import { presentNames, useScene } from "../scene.ts";
 import { Field, Form, type Options, type Typed, useRestored } from "../ui/form.tsx";
 import { Prose } from "../ui/parts.tsx";
@@ -153,7 +152,7 @@ export function EditTask({ task }: { task: Task }): VNode {
       return `Saved ${task.id}.`;
     } catch (error) {
       if (!(error instanceof Refused && error.code === "TEAM_TASK_STALE_REVISION")) throw error;
-      return showConflict(await (await request(`task?${queryOf({ id: task.id })}`)).json());
+      return showConflict(await read<TaskFile>("task", { id: task.id }));
     }
   }
 

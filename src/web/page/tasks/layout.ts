@@ -1,6 +1,6 @@
 import { Graph, layout, type Point } from "@dagrejs/dagre";
 import type { TaskStatus } from "../../../team/tasks/task.ts";
-import type { Card } from "../../frame.ts";
+import type { Card } from "../../../tools/board/frame.ts";
 
 export const NODE = { width: 184, height: 76 };
 

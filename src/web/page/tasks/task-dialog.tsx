@@ -1,5 +1,5 @@
 import type { FunctionComponent, VNode } from "preact";
-import type { TaskFile } from "../../task-file.ts";
+import type { TaskFile } from "../../../tools/board/task-file.ts";
 import { useQuery } from "../client.ts";
 import { plain } from "../format.ts";
 import { useScene } from "../scene.ts";

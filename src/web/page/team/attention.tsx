@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { MailEvent } from "../../../team/mail/state.ts";
 import type { Need } from "../../../team/report/needs.ts";
 import type { Request } from "../../../team/requests/state.ts";
-import type { Card } from "../../frame.ts";
+import type { Card } from "../../../tools/board/frame.ts";
 import { act } from "../client.ts";
 import { count } from "../format.ts";
 import { OpenMerge } from "../review/merge.tsx";

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Report } from "../../../tools/report.ts";
 import { reportFacts, reportMarkdown, TASK_COLUMNS, taskCells } from "../../../tools/report-text.ts";
-import { useQuery, useTicks } from "../client.ts";
+import { read, useQuery, useTicks } from "../client.ts";
 import { count, label, plain } from "../format.ts";
 import { useScene } from "../scene.ts";
 import { Button } from "../ui/controls.tsx";
@@ -11,16 +11,24 @@ import { Empty, Problem, Status, TaskLink } from "../ui/parts.tsx";
 const REFRESH_MS = 3_000;
 const ROWS_AT_A_TIME = 100;
 
+/** The view loads only the tasks that it shows. A copy has them all. */
+async function wholeReport(): Promise<Blob> {
+  return new Blob([reportMarkdown(await read<Report>("report", {}))], { type: "text/plain" });
+}
+
 export function ReportView(): VNode {
   const { at, tell } = useScene();
   const [shown, setShown] = useState(ROWS_AT_A_TIME);
-  const { data, error } = useQuery<Report>("report", at === undefined ? {} : undefined, useTicks(REFRESH_MS));
+  const query = at === undefined ? { finished: shown } : undefined;
+  const { data, error } = useQuery<Report>("report", query, useTicks(REFRESH_MS));
   if (at !== undefined) return <Empty title="The report is not replayed">Go back to now to see it.</Empty>;
   if (!data) return <Problem error={error} />;
+  const { open, completed, cancelled } = data.counts;
+  const left = open + completed + cancelled - shown;
   const copy = (): void =>
-    void navigator.clipboard.writeText(reportMarkdown(data)).then(
+    void navigator.clipboard.write([new ClipboardItem({ "text/plain": wholeReport() })]).then(
       () => tell("Copied the report."),
-      () => tell("The browser did not allow that. Use: crewline report --markdown"),
+      () => tell("The report could not be copied. Use: crewline report --markdown"),
     );
   return (
     <div class="report">
@@ -64,11 +72,7 @@ export function ReportView(): VNode {
           </table>
         </div>
       )}
-      {data.tasks.length > shown && (
-        <Button onClick={() => setShown(shown * 2)}>
-          Show earlier tasks ({count(data.tasks.length - shown)} left)
-        </Button>
-      )}
+      {left > 0 && <Button onClick={() => setShown(shown * 2)}>Show more ({count(left)} left)</Button>}
     </div>
   );
 }

@@ -1,20 +1,24 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import { decode } from "../journal/store.ts";
-import type { TeamJournal } from "../journal/team-journal.ts";
-import { View } from "../team/draft.ts";
-import type { TeamEvent } from "../team/events.ts";
-import { evolve, initialState, restoreState, type SavedState, saveState, type TeamState } from "../team/state.ts";
-import { isTaskEvent } from "../team/tasks/task.ts";
+import { decode } from "../../journal/store.ts";
+import type { TeamJournal } from "../../journal/team-journal.ts";
+import { View } from "../../team/draft.ts";
+import type { TeamEvent } from "../../team/events.ts";
+import { evolve, initialState, restoreState, type SavedState, saveState, type TeamState } from "../../team/state.ts";
+import { isTaskEvent } from "../../team/tasks/task.ts";
+import type { Look } from "../list-tasks.ts";
+import { readLog } from "../log.ts";
+import type { Session } from "../session.ts";
+import { requireScope } from "../tool.ts";
 import { type Timeline, WorkLog } from "./work-log.ts";
 
 const CHECKPOINT_EVERY = 2_000;
 
-/** A copy that later folds cannot change. Tasks are the bulk of it, and are shared since none is ever changed. */
+/** A copy that later events cannot change. Task records are never changed in place, so they are shared. */
 function detached({ board, ...rest }: SavedState): SavedState {
   return { ...structuredClone(rest), board };
 }
 
-/** An earlier state, with the history that the present view loads cut off at that point. */
+/** A view of an earlier state. It loads history through the present view, and leaves out what came later. */
 class PastView extends View {
   readonly #present: View;
 
@@ -32,8 +36,8 @@ class PastView extends View {
   }
 }
 
-/** One pass over the whole journal, made when first needed and then kept up, for the replay and the timeline. */
-export class PastStates {
+/** Serves the replay and the timeline. It reads the whole journal once, and afterwards only what is added. */
+class PastStates {
   readonly #team: TeamJournal;
   readonly #state = initialState();
   readonly #checkpoints = [detached(saveState(this.#state))];
@@ -87,4 +91,23 @@ export class PastStates {
     }
     await yieldToOthers();
   }
+}
+
+/** Keyed by the team's `rewound` signal, which is replaced when the events that were read so far are gone. */
+const pasts = new WeakMap<AbortSignal, PastStates>();
+
+/** The past is made from the log, so it needs the log's scope. */
+export async function pastOf(session: Session): Promise<PastStates> {
+  requireScope(session, readLog);
+  const history = await session.read(() => session.team.rewound);
+  const past = pasts.get(history) ?? new PastStates(session.team);
+  pasts.set(history, past);
+  return past;
+}
+
+/** Looks at the team as of event `at`, or as it is now without one. */
+export async function lookAt(session: Session, at: number | undefined): Promise<Look> {
+  if (at === undefined) return (see) => session.read(see);
+  const rewind = await (await pastOf(session)).rewindTo(at);
+  return (see) => session.read((present) => see(rewind(present)));
 }

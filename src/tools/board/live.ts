@@ -1,15 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { PersonView } from "../journal/person-view.ts";
-import type { View } from "../team/draft.ts";
-import { Refusal } from "../team/refusal.ts";
-import { knownTask, recallTasks } from "../team/tasks/lookup.ts";
-import { isTaskEvent, type Task } from "../team/tasks/task.ts";
-import { workflowLock, workflowStatus } from "../team/workflows/state.ts";
-import { listMembers } from "../tools/list-members.ts";
-import { recentTasks } from "../tools/list-tasks.ts";
-import type { Session } from "../tools/session.ts";
-import { callTool } from "../tools/tool.ts";
+import * as z from "zod";
+import { PersonView } from "../../journal/person-view.ts";
+import { Refusal } from "../../team/refusal.ts";
+import { knownTask, recallTasks } from "../../team/tasks/lookup.ts";
+import { isTaskEvent, type Task } from "../../team/tasks/task.ts";
+import { workflowLock, workflowStatus } from "../../team/workflows/state.ts";
+import { listMembers } from "../list-members.ts";
+import { recentTasks } from "../list-tasks.ts";
+import type { Session } from "../session.ts";
+import { type Call, callTool } from "../tool.ts";
 import { cardOf, type Frame, type Overview, overviewOf } from "./frame.ts";
+import { defineQuery, position } from "./query.ts";
 
 /** Changes that come faster than this share a frame. */
 const FRAME_MS = 25;
@@ -48,7 +49,8 @@ class Viewer {
 
     // A page that comes back to a team where nothing has happened has every task already.
     if (overview.seq === this.#seq) for (const task of open) this.#sent.add(task);
-    const touched = await session.peek(await this.#touchedSince(overview.seq));
+    const isFirst = this.#seq === 0 && this.#overview === "";
+    const touched = await (isFirst ? recentTasks(session) : this.#touchedThrough(overview.seq));
     // Where both have a task, the later read wins.
     const changed = new Map([...open.filter((task) => !this.#sent.has(task)), ...touched].map((t) => [t.id, t]));
     for (const task of changed.values()) this.#sent.add(task);
@@ -62,32 +64,38 @@ class Viewer {
     return undefined;
   }
 
-  /** Returns a function that lists the tasks that have events which the page has not seen, up to event `last`. */
-  async #touchedSince(last: number): Promise<(view: View) => Task[]> {
-    if (this.#seq === 0 && this.#overview === "") return recentTasks(this.#session.team, last);
+  /** The tasks that have events which the page has not seen, up to event `last`. */
+  async #touchedThrough(last: number): Promise<Task[]> {
     const ids = new Set<string>();
     for await (const batch of this.#session.team.events(this.#seq)) {
       for (const event of batch) if (isTaskEvent(event) && event.seq <= last) ids.add(event.task_id);
       if (batch.some(({ seq }) => seq >= last)) break;
     }
-    return (view) => {
+    return this.#session.peek((view) => {
       recallTasks(view, [...ids]);
       return [...ids].map((id) => knownTask(view, id));
-    };
+    });
   }
 }
 
-/** A frame now, with whatever changed after event `after`, and another after each change until `signal` fires. */
-export async function* liveFrames(session: Session, after: number, signal: AbortSignal): AsyncGenerator<Frame> {
+async function* liveFrames({ session, signal }: Call, after: number): AsyncGenerator<Frame> {
   const viewer = new Viewer(session, after);
   try {
-    while (!signal.aborted) {
+    while (!signal?.aborted) {
       const frame = await session.team.until(() => viewer.next(), signal);
       if (frame) yield frame;
       await sleep(FRAME_MS);
     }
   } catch (error) {
     // The page reconnects, and is then told why.
-    if (!(error instanceof Refusal || signal.aborted)) throw error;
+    if (!(error instanceof Refusal || signal?.aborted)) throw error;
   }
 }
+
+export const followBoard = defineQuery({
+  name: "follow_board",
+  description: "A frame with all that changed after the given event, and another after each change until aborted.",
+  input: z.strictObject({ after: position.default(0) }),
+  scope: "member",
+  run: async (call, { after }) => liveFrames(call, after),
+});

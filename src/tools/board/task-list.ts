@@ -1,23 +1,24 @@
 import * as z from "zod";
-import type { TeamJournal } from "../journal/team-journal.ts";
-import type { View } from "../team/draft.ts";
-import { subject } from "../team/subjects.ts";
-import { isOpen, type Task } from "../team/tasks/task.ts";
-import { excerpt } from "../team/text.ts";
-import { RECENT, recentTasks } from "../tools/list-tasks.ts";
-import { everyTask } from "../tools/view-task.ts";
-import { type Card, cardOf, finishedCount, type Look } from "./frame.ts";
+import type { View } from "../../team/draft.ts";
+import { subject } from "../../team/subjects.ts";
+import type { Task } from "../../team/tasks/task.ts";
+import { excerpt } from "../../team/text.ts";
+import { finishedCount, RECENT, recentTasks } from "../list-tasks.ts";
+import { everyTask } from "../view-task.ts";
+import { type Card, cardOf } from "./frame.ts";
+import { lookAt } from "./past-states.ts";
+import { defineQuery, position } from "./query.ts";
 
-export const taskQuery = z.object({
+const input = z.strictObject({
   /** Every word must occur, in any case. */
   search: z.string().max(200).default(""),
   member: z.string().optional(),
   /** How many finished tasks to give, newest first. */
   finished: z.int().min(1).default(RECENT),
-  at: z.int().min(0).optional(),
+  at: position.optional(),
 });
 
-type TaskQuery = z.output<typeof taskQuery>;
+type TaskQuery = z.output<typeof input>;
 
 export interface TaskList {
   tasks: Card[];
@@ -34,7 +35,7 @@ function textsOf(view: View, { id, title, content, plan }: Task): string[] {
   return [`${id} ${title}`, content, plan, ...said];
 }
 
-/** The task's card if it has every word. It quotes the place of the first one that the card does not show anyway. */
+/** The task's card, if the task has every word. The card quotes the text around the first word that its title lacks. */
 function matchingCard(view: View, task: Task, words: string[]): Card | undefined {
   const texts = textsOf(view, task);
   const lower = texts.map((text) => text.toLowerCase());
@@ -60,14 +61,16 @@ function searchTasks(view: View, { search, member, finished }: TaskQuery): TaskL
   return { tasks: [...cards.filter((card) => !isDone(card)), ...done.slice(0, finished)], finished: done.length };
 }
 
-/** Without a filter, only the finished tasks that are asked for are read. */
-export async function listTasks(team: TeamJournal, query: TaskQuery, look: Look): Promise<TaskList> {
-  if (!query.search.trim() && !query.member) {
-    const { seq, finished } = await look(({ state }) => ({ seq: state.seq, finished: finishedCount(state) }));
-    const tasks = await look(await recentTasks(team, seq, query.finished));
-    // A task that was reopened or deleted takes up a place, and may leave the page short.
-    const isFull = tasks.filter((task) => !isOpen(task)).length >= Math.min(query.finished, finished);
-    if (isFull) return { tasks: tasks.map(cardOf), finished };
-  }
-  return look((view) => searchTasks(view, query));
-}
+export const findTasks = defineQuery({
+  name: "find_tasks",
+  description:
+    "The cards that match. Without a search or a member, only the finished tasks that are asked for are read.",
+  input,
+  scope: "member",
+  async run({ session }, query): Promise<TaskList> {
+    const look = await lookAt(session, query.at);
+    if (query.search.trim() || query.member) return look((view) => searchTasks(view, query));
+    const tasks = await recentTasks(session, query.finished, look);
+    return { tasks: tasks.map(cardOf), finished: await look(({ state }) => finishedCount(state)) };
+  },
+});

@@ -1,28 +1,29 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import * as z from "zod";
-import { decode } from "../journal/store.ts";
-import { eventPhrases, publicEvent } from "../team/describe.ts";
-import type { TeamEvent } from "../team/events.ts";
-import { isMail } from "../team/mail/state.ts";
-import { readLog } from "../tools/log.ts";
-import type { Session } from "../tools/session.ts";
-import { requireScope } from "../tools/tool.ts";
+import { decode } from "../../journal/store.ts";
+import { eventPhrases, publicEvent } from "../../team/describe.ts";
+import type { TeamEvent } from "../../team/events.ts";
+import { isMail } from "../../team/mail/state.ts";
+import { readLog } from "../log.ts";
+import type { Session } from "../session.ts";
+import { requireScope } from "../tool.ts";
+import { defineQuery, position } from "./query.ts";
 
 const PAGE_SIZE = 100;
 const EVENTS_PER_READ = 2_000;
 
-export const feedQuery = z.object({
+const input = z.strictObject({
   /** Starts of event types, such as `task`. None means all. */
   types: z.array(z.string().regex(/^[a-z_.]+$/)).default([]),
   /** Who did it, got it, or is named as its member or assignee. */
   member: z.string().optional(),
   /** Every word must occur, in any case. */
   search: z.string().max(200).default(""),
-  after: z.int().min(0).default(0),
-  through: z.int().min(0).optional(),
+  after: position.default(0),
+  through: position.optional(),
 });
 
-export type FeedQuery = z.output<typeof feedQuery>;
+type FeedQuery = z.output<typeof input>;
 
 export interface FeedPage {
   /** Newest first. */
@@ -40,8 +41,8 @@ function involves(event: TeamEvent, name: string): boolean {
 }
 
 /** Returns a function that gives back a stored event if it matches. Most are ruled out as text, before parsing. */
-function matcher({ types, member, search }: FeedQuery): (json: string) => TeamEvent | undefined {
-  const words = search.toLowerCase().match(/\S+/g) ?? [];
+function matcher({ types, member, search: typed }: FeedQuery): (json: string) => TeamEvent | undefined {
+  const words = typed.toLowerCase().match(/\S+/g) ?? [];
   const stored = [...words, member ?? ""].map((word) => JSON.stringify(word).slice(1, -1)).filter(Boolean);
   return (json) => {
     if (types.length > 0 && !types.some((type) => json.includes(`"type":"${type}`))) return undefined;
@@ -55,8 +56,7 @@ function matcher({ types, member, search }: FeedQuery): (json: string) => TeamEv
   };
 }
 
-/** The newest matching events. An operator searches the whole log, and anyone else only their own mail. */
-export async function searchFeed(session: Session, query: FeedQuery): Promise<FeedPage> {
+async function search(session: Session, query: FeedQuery): Promise<FeedPage> {
   const { identity, team } = session;
   const isOnlyMail = query.types.length > 0 && query.types.every((type) => type === "message" || type === "notice");
   if (!isOnlyMail) requireScope(session, readLog);
@@ -75,3 +75,11 @@ export async function searchFeed(session: Session, query: FeedQuery): Promise<Fe
   }
   return { events, hasOlder: false };
 }
+
+export const searchLog = defineQuery({
+  name: "search_log",
+  description: "The newest matching events. An operator searches the whole log, and anyone else only their own mail.",
+  input,
+  scope: "member",
+  run: ({ session }, query) => search(session, query),
+});

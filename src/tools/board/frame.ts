@@ -1,17 +1,17 @@
-import type { View } from "../team/draft.ts";
-import type { MailEvent } from "../team/mail/state.ts";
-import { type Delivery, deliveryOf } from "../team/report/delivery.ts";
-import type { Need } from "../team/report/needs.ts";
-import type { NewsItem } from "../team/report/news.ts";
-import { endOfJob } from "../team/report/news.ts";
-import type { Request } from "../team/requests/state.ts";
-import type { Member } from "../team/roster/state.ts";
-import type { Usage } from "../team/runs/state.ts";
-import type { TeamState } from "../team/state.ts";
-import { scopeWarnings } from "../team/tasks/scopes.ts";
-import { awaitsVotes, silentReviewers, type Task } from "../team/tasks/task.ts";
-import type { Workflows } from "../team/workflows/state.ts";
-import type { MemberView } from "../tools/list-members.ts";
+import type { View } from "../../team/draft.ts";
+import type { MailEvent } from "../../team/mail/state.ts";
+import { type Delivery, deliveryOf } from "../../team/report/delivery.ts";
+import type { Need } from "../../team/report/needs.ts";
+import type { NewsItem } from "../../team/report/news.ts";
+import { endOfJob } from "../../team/report/news.ts";
+import type { Request } from "../../team/requests/state.ts";
+import type { Member } from "../../team/roster/state.ts";
+import type { Usage } from "../../team/runs/state.ts";
+import { scopeWarnings } from "../../team/tasks/scopes.ts";
+import { awaitsVotes, silentReviewers, type Task } from "../../team/tasks/task.ts";
+import type { Workflows } from "../../team/workflows/state.ts";
+import type { MemberView } from "../list-members.ts";
+import { finishedCount } from "../list-tasks.ts";
 
 const MOST_MAIL = 50;
 
@@ -56,13 +56,6 @@ export interface Frame extends Overview {
   began?: string;
   /** In a replay, when its last event happened. */
   time?: string;
-}
-
-/** Sees the team now, or at the moment that is being replayed. */
-export type Look = <T>(see: (view: View) => T) => Promise<T>;
-
-export function finishedCount({ board }: TeamState): number {
-  return board.finished.completed + board.finished.cancelled;
 }
 
 export function cardOf(task: Task): Card {

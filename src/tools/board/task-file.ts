@@ -1,14 +1,17 @@
-import { publicEvent } from "../team/describe.ts";
-import type { View } from "../team/draft.ts";
-import type { TeamEvent } from "../team/events.ts";
-import type { Change } from "../team/landing/state.ts";
-import type { Member } from "../team/roster/state.ts";
-import { subject } from "../team/subjects.ts";
-import { knownTask, recallTasks } from "../team/tasks/lookup.ts";
-import { isTaskEvent, type TaskEvent, type Vote } from "../team/tasks/task.ts";
-import { unique } from "../team/text.ts";
-import { detailOf, type TaskDetail } from "../tools/task-text.ts";
+import * as z from "zod";
+import { publicEvent } from "../../team/describe.ts";
+import type { View } from "../../team/draft.ts";
+import type { TeamEvent } from "../../team/events.ts";
+import type { Change } from "../../team/landing/state.ts";
+import type { Identity } from "../../team/roster/lookup.ts";
+import { subject } from "../../team/subjects.ts";
+import { knownTask, recallTasks } from "../../team/tasks/lookup.ts";
+import { isTaskEvent, type TaskEvent, type Vote } from "../../team/tasks/task.ts";
+import { unique } from "../../team/text.ts";
+import { detailOf, type TaskDetail } from "../task-text.ts";
 import { type Card, cardOf } from "./frame.ts";
+import { lookAt } from "./past-states.ts";
+import { defineQuery, position } from "./query.ts";
 
 /** Who brought the task to one revision, and how. */
 export interface Revision {
@@ -76,7 +79,7 @@ function dependentsOf(view: View, id: string): Card[] {
     .map(cardOf);
 }
 
-export function taskFile(view: View, me: Member, id: string): TaskFile {
+function taskFile(view: View, me: Identity, id: string): TaskFile {
   const task = knownTask(view, id);
   const events = view.history(subject.task(id));
   return {
@@ -93,3 +96,11 @@ export function taskFile(view: View, me: Member, id: string): TaskFile {
     history: me.scope === "operator" ? events.map(publicEvent) : [],
   };
 }
+
+export const showTask = defineQuery({
+  name: "show_task",
+  description: "One task, with its revisions, its rounds of review and its history.",
+  input: z.strictObject({ id: z.string(), at: position.optional() }),
+  scope: "member",
+  run: async ({ session }, { id, at }) => (await lookAt(session, at))((view) => taskFile(view, session.identity, id)),
+});

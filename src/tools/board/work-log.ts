@@ -1,4 +1,4 @@
-import { isActive, type Task, type TaskEvent } from "../team/tasks/task.ts";
+import { isActive, type Task, type TaskEvent } from "../../team/tasks/task.ts";
 
 const MOST_STINTS = 1_000;
 

@@ -1,0 +1,48 @@
+import * as z from "zod";
+import { knownTask } from "../../team/tasks/lookup.ts";
+import {
+  betweenRounds,
+  changesOfTask,
+  currentChange,
+  type Located,
+  patchOf,
+  undeliveredChange,
+} from "../../worktrees/landing/diffs.ts";
+import { lookAt } from "./past-states.ts";
+import { defineQuery, position } from "./query.ts";
+
+export interface Patch {
+  /** As git prints it. Absent if no worktree has done anything for the task. */
+  diff?: string;
+}
+
+async function patch(changes: Located[]): Promise<Patch> {
+  return changes.length > 0 ? { diff: (await Promise.all(changes.map(patchOf))).join("\n") } : {};
+}
+
+export const taskDiff = defineQuery({
+  name: "task_diff",
+  description: "A task's change as it stands or, in a replay, as it had last been handed in.",
+  input: z.strictObject({
+    id: z.string(),
+    /** An earlier hand-in's commit. Only what differs from it is given. */
+    since: z.string().optional(),
+    at: position.optional(),
+  }),
+  scope: "member",
+  async run({ session }, { id, since, at }) {
+    const look = await lookAt(session, at);
+    const { rounds } = await look((view) => changesOfTask(view, knownTask(view, id).id));
+    const changes = at === undefined ? await currentChange(session.team, id) : rounds.slice(-1);
+    const [earlier, last] = [rounds.find(({ commit }) => commit === since), changes.at(-1)];
+    return patch(earlier && last ? [await betweenRounds(earlier, last)] : changes);
+  },
+});
+
+export const undeliveredDiff = defineQuery({
+  name: "undelivered_diff",
+  description: "All that has landed and is not on the person's branch, as one change.",
+  input: z.strictObject({}),
+  scope: "operator",
+  run: async ({ session }) => patch(await session.read(undeliveredChange)),
+});
