@@ -45,11 +45,10 @@ export const waiveCheck = defineTool({
       const holder = findMember(view.state, (task_id && undeletedTask(view, task_id).assignee) ?? me.name);
       return { author: holder, task: completable(view, holder, task_id) };
     });
-    const completion = await handInWork(call, author, task, { ...given, isWaived: true });
-    return outcomeOnceLanded(
-      call,
-      await call.session.write((draft) => completeTask(draft, author, task.id, completion)),
+    const outcome = await handInWork(call, author, task, { ...given, isWaived: true }, (completion) =>
+      call.session.write((draft) => completeTask(draft, author, task.id, completion)),
     );
+    return outcomeOnceLanded(call, outcome);
   },
   text: outcomeText,
 });

@@ -8,7 +8,7 @@ import type { Member } from "../team/roster/state.ts";
 import { goOnWhileLanding } from "../team/schedule/go-on.ts";
 import { isWorker } from "../team/schedule/state.ts";
 import type { TeamState } from "../team/state.ts";
-import { completable, completeTask } from "../team/tasks/complete.ts";
+import { type Completion, completable, completeTask } from "../team/tasks/complete.ts";
 import type { Outcome } from "../team/tasks/finish.ts";
 import { knownTask } from "../team/tasks/lookup.ts";
 import { claimTask as claim, claimNext } from "../team/tasks/start.ts";
@@ -66,14 +66,17 @@ async function complete(call: Call, args: Completing): Promise<{ completed: Outc
   const due = (await session.peek(({ state }, me) => isInstant(state, me)))
     ? undefined
     : await session.read((view, me) => ({ author: me, task: completable(view, me, task_id) }));
-  const completion = due ? await handInWork(call, due.author, due.task, { note, message, paths }) : { note };
-  const { outcome, next } = await session.write((draft, me) => {
-    const outcome = completeTask(draft, me, due?.task.id ?? task_id, completion);
-    return {
-      outcome,
-      next: claim_next ? (claimNext(draft, me) ?? goOnWhileLanding(draft, me, outcome.task)) : undefined,
-    };
-  });
+  const record = (completion: Completion): Promise<{ outcome: Outcome; next?: Task }> =>
+    session.write((draft, me) => {
+      const outcome = completeTask(draft, me, due?.task.id ?? task_id, completion);
+      return {
+        outcome,
+        next: claim_next ? (claimNext(draft, me) ?? goOnWhileLanding(draft, me, outcome.task)) : undefined,
+      };
+    });
+  const { outcome, next } = await (due
+    ? handInWork(call, due.author, due.task, { note, message, paths }, record)
+    : record({ note }));
   if (next || outcome.task.status !== "landing")
     return { completed: outcome, next, notice: due && (await uncommittedNotice(session, due.author)) };
 

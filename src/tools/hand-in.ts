@@ -1,4 +1,4 @@
-// Getting a task's work through the check, wherever it was done. No lock is held meanwhile.
+// Getting a task's work through the check, wherever it was done. The journal is not locked meanwhile.
 import { isThisHost } from "../supervisor/home.ts";
 import { isIsolated } from "../team/landing/lookup.ts";
 import type { Member } from "../team/roster/state.ts";
@@ -22,17 +22,26 @@ async function checkSharedFolder({ session, signal }: Call, { run }: Member, che
   );
 }
 
-export async function handInWork(call: Call, author: Member, task: Task, given: HandIn): Promise<Completion> {
+/** `complete` journals the work once it has passed. */
+export async function handInWork<T>(
+  call: Call,
+  author: Member,
+  task: Task,
+  given: HandIn,
+  complete: (completion: Completion) => Promise<T>,
+): Promise<T> {
   const { session, signal } = call;
   const passed = await session.peek(({ state }) => checkFor(state, task));
   if (isIsolated(author)) {
     // One that this host launched over ssh calls over HTTP, but its mirror is here and its check runs there.
     if (!author.run?.ssh || !isThisHost(session.team, author.run)) session.requireHost("hand in a worktree");
     const { handIn } = await import("../worktrees/landing/hand-in.ts");
-    return { ...(await handIn(session.team, author, task, given, signal)), passed };
+    const { siteOf } = await import("../worktrees/landing/site.ts");
+    const place = await siteOf(session.team, author, signal);
+    return handIn(place, task, given, (handedIn) => complete({ ...handedIn, passed }));
   }
   if (passed && !given.isWaived) await checkSharedFolder(call, author, passed);
-  return { note: given.note, passed };
+  return complete({ note: given.note, passed });
 }
 
 /** Tells whoever works in the shared folder that teammates in worktrees do not have its edits. */

@@ -1,9 +1,7 @@
 // What the task tools do about worktrees. Git's side loads only when a team has them.
-import { hostname } from "node:os";
 import { isThisHost } from "../supervisor/home.ts";
 import { branchIn, changeOf, landingQueue } from "../team/landing/lookup.ts";
 import type { TeamBranch } from "../team/landing/state.ts";
-import { supervisorLock } from "../team/runs/status.ts";
 import type { TeamState } from "../team/state.ts";
 import type { Outcome } from "../team/tasks/finish.ts";
 import { knownTask } from "../team/tasks/lookup.ts";
@@ -22,16 +20,10 @@ export async function awaitLanding(call: Call, id?: string): Promise<void> {
   if (!(await team.peek(({ state }) => branchToAwait(state, id)))) return;
   const signal = call.patience();
   await team.until(async () => {
-    const { branch, isStopped } = await team.read(({ state }) => ({
-      branch: branchToAwait(state, id),
-      isStopped: state.runtime.isStopped,
-    }));
+    const branch = await team.read(({ state }) => branchToAwait(state, id));
     if (!branch) return true;
     if (!mayAct || !isThisHost(team, branch)) return undefined;
-    // A member may not start a supervisor, and that of a stopped team lands nothing.
-    if (isStopped || (await team.store.held([supervisorLock({ host: hostname() })])).size === 0) {
-      await (await import("../worktrees/landing/queue.ts")).runQueue(team, branch, signal);
-    }
+    await (await import("../worktrees/landing/queue.ts")).runQueueIfUnattended(team, branch, signal);
     return undefined;
   }, signal);
 }

@@ -13,7 +13,7 @@ test("a worker goes on while its change waits for the check, and another mends i
   const wait = `if [ -e b.md ] && [ ! -e a.md ]; then touch ${gate}; while [ -e ${gate} ]; do sleep 0.05; done; fi`;
   const check = `${wait}; ! { [ -e a.md ] && grep -qs broken b.md; }`;
   await team.ok(["init", `--set=check_command=${check}`, '--set=workers={"kinds":["agent"],"max":2}']);
-  await team.addTasks(...["a", "b"].map((task_id) => ({ task_id, content: "!hang" })));
+  await team.addTasks({ task_id: "a", content: "!hang", reviewers: ["user"] }, { task_id: "b", content: "!hang" });
   const [first, second] = await Promise.all(
     ["agent-1", "agent-2"].map(async (name) => {
       await team.entry(name, "prompt");
@@ -30,6 +30,7 @@ test("a worker goes on while its change waits for the check, and another mends i
   const handingIn = second.completes({ "b.md": "broken" });
   await eventually(() => expect(existsSync(gate)).toBe(true));
   expect(await first.completes({ "a.md": "a" })).toContain("End your turn");
+  await team.ok(["task", "verify", "a", "pass"]);
   await team.addTasks("c");
   rmSync(gate);
   expect(await handingIn).toMatch(/^b \[landing.*It lands by itself.*c \[in_progress @agent-2\]/s);

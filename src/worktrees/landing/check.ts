@@ -22,6 +22,10 @@ export interface Failure {
   output: string;
 }
 
+export function checkAborted(): Refusal {
+  return new Refusal("CHECK_ABORTED", "The check was ended early.", "Try again.");
+}
+
 function checkHere(site: Site, delta: Delta, settings: Settings): Promise<Partial<Failure>> {
   const { team, project, signal } = site;
   return withCheckFolder(project, team.name, async (path) => {
@@ -50,7 +54,7 @@ export async function checkCommit(site: Site, delta: Delta): Promise<Failure | u
   const { failure, output = "" } = await (site.far
     ? checkThere(site, site.far, delta.commit)
     : checkHere(site, delta, settings));
-  if (signal?.aborted) throw new Refusal("CHECK_ABORTED", "The check was ended early.", "Try again.");
+  if (signal?.aborted) throw checkAborted();
   if (failure) return { failure, output };
   await mkdir(dirname(proof), { recursive: true });
   await writeFile(proof, "");

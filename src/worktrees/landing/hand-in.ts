@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import type { TeamJournal } from "../../journal/team-journal.ts";
 import { allPrerequisites, changeOf, isIsolated, tipOf } from "../../team/landing/lookup.ts";
 import type { Change } from "../../team/landing/state.ts";
 import type { Catalogue } from "../../team/language/index.ts";
 import { Refusal } from "../../team/refusal.ts";
-import type { Member } from "../../team/roster/state.ts";
-import { withNote } from "../../team/tasks/complete.ts";
+import { findMember } from "../../team/roster/lookup.ts";
+import { completable, withNote } from "../../team/tasks/complete.ts";
 import type { Task } from "../../team/tasks/task.ts";
 import { lines } from "../../team/tasks/words.ts";
 import { excerpt, listOf, unique } from "../../team/text.ts";
@@ -22,8 +21,9 @@ import { describeMet } from "./conflicts.ts";
 import { withContents } from "./contents.ts";
 import { judgeMessage, withTrailers } from "./message.ts";
 import { type Screened, screen } from "./screen.ts";
-import { type Site, siteOf } from "./site.ts";
+import { currentBranch, type Site } from "./site.ts";
 import { rewrite, syncWorktree } from "./start.ts";
+import { Train } from "./train.ts";
 
 export interface HandIn {
   note: string;
@@ -35,7 +35,7 @@ export interface HandIn {
   isWaived?: boolean;
 }
 
-export interface HandedIn {
+interface HandedIn {
   change: Change;
   /** With the notes of attempts that were refused. */
   note: string;
@@ -113,12 +113,11 @@ async function uncommittedHint({ team, project }: Site, task: Task, words: Catal
 }
 
 /** Says why the check may have failed, and gives the author the same files that it ran on. */
-async function checkFailed(place: Place, task: Task, change: Change, start: string, failed: Failure): Promise<Refusal> {
+async function checkFailed(place: Place, task: Task, tip: string, start: string, failed: Failure): Promise<Refusal> {
   const { words, command } = await place.team.peek(({ state, words }) => ({
     words,
     command: state.settings.check_command,
   }));
-  const tip = change.base;
   const isTipRed = await tipFails(place, tip);
   const moved = start === tip ? [] : await syncWorktree(place, task.id);
   return new Refusal(
@@ -134,52 +133,69 @@ async function checkFailed(place: Place, task: Task, change: Change, start: stri
   );
 }
 
-/** Freezes what the author's worktree holds as one commit on the team branch's tip, and checks that commit. */
-export async function handIn(
-  team: TeamJournal,
-  author: Member,
-  task: Task,
-  given: HandIn,
-  signal?: AbortSignal,
-): Promise<HandedIn> {
-  const place = await siteOf(team, author, signal);
-  const { project, repository, owner } = place;
-  const { root } = project;
-  await openBranch(place);
-  await requireStarted(place, task, given.isWaived);
-  const tip = tipOf(await openBranch(place));
+async function commitFor(place: Place, task: Task, tree: string, tip: string, said: Said): Promise<string> {
+  const { root } = place.project;
+  if (tree === (await treeOf(root, tip))) return tip;
+  const text = said.message ?? [excerpt(task.title, 200), said.note].filter(Boolean).join("\n\n");
+  const again = `Complete ${task.id} again, with a commit message that it accepts in \`message\`.`;
+  return makeCommit(root, tree, tip, await judgeMessage(place, withTrailers(text, task.id, place.owner.name), again));
+}
+
+/** Resolves to undefined if the change must be made again on a newer tip. */
+async function freezeAndCheck(place: Place, task: Task, given: HandIn, train: Train): Promise<HandedIn | undefined> {
+  const { team, project, repository, owner } = place;
+  const tip = tipOf(await currentBranch(place));
   const { words, hasCheck, earlier } = await team.peek(({ state, words }) => ({
     words,
     hasCheck: state.settings.check_command !== "",
     earlier: changeOf(state, task.id),
   }));
-
   const { tree, said, screened, handedIn } = await freeze(place, task, tip, given, words);
-  let commit = tip;
-  if (tree !== (await treeOf(root, tip))) {
-    const text = said.message ?? [excerpt(task.title, 200), said.note].filter(Boolean).join("\n\n");
-    const again = `Complete ${task.id} again, with a commit message that it accepts in \`message\`.`;
-    commit = await makeCommit(
-      root,
-      tree,
-      tip,
-      await judgeMessage(place, withTrailers(text, task.id, author.name), again),
-    );
-  }
-  const change: Change = {
-    ...{ task_id: task.id, member: author.name, repository, base: tip, commit },
-    insisted: screened.insisted.length > 0 ? screened.insisted : undefined,
-    check: hasCheck ? (given.isWaived ? "waived" : "passed") : undefined,
-    replaces: task.reviewers.length === 0 ? undefined : earlier?.isAccepted ? earlier.commit : earlier?.replaces,
-  };
-  const failed = given.isWaived ? undefined : await checkCommit(place, change);
-  if (failed) throw await checkFailed(place, task, change, screened.base, failed);
+  const own = { base: tip, commit: await commitFor(place, task, tree, tip, said) };
+
+  const isChecked = hasCheck && !given.isWaived;
+  // A review comes between the check and the landing, and another host is not sent work that has yet to land.
+  const goesByTrain = isChecked && own.commit !== tip && task.reviewers.length === 0 && !place.far;
+  const checked = goesByTrain
+    ? await train.check(own)
+    : { ...own, failed: isChecked ? await checkCommit(place, own) : undefined };
+  if (!checked) return undefined;
+  const { base, commit, failed } = checked;
+  if (failed) throw await checkFailed(place, task, base, screened.base, failed);
 
   await pin(project, team.name, commit);
   await withWorktreeLock(place, async () => {
     const record = readRecord(project, owner);
     if (record?.task_id === task.id) writeRecord(project, owner, { ...record, handedIn, unmarked: [] });
   });
-  const again = change.replaces && earlier?.isAccepted ? await replay(root, earlier, tip) : undefined;
+  const change: Change = {
+    ...{ task_id: task.id, member: owner.name, repository, base, commit },
+    insisted: screened.insisted.length > 0 ? screened.insisted : undefined,
+    check: hasCheck ? (given.isWaived ? "waived" : "passed") : undefined,
+    replaces: task.reviewers.length === 0 ? undefined : earlier?.isAccepted ? earlier.commit : earlier?.replaces,
+  };
+  const again = change.replaces && earlier?.isAccepted ? await replay(project.root, earlier, tip) : undefined;
   return { change, note: said.note, isReviewed: again?.tree === tree && again.conflicts.length === 0 };
+}
+
+/** Freezes what the author's worktree holds as one commit, checks that commit, and has `complete` journal it. */
+export async function handIn<T>(
+  place: Place,
+  task: Task,
+  given: HandIn,
+  complete: (handedIn: HandedIn) => Promise<T>,
+): Promise<T> {
+  await openBranch(place);
+  const train = new Train(place);
+  try {
+    for (;;) {
+      await requireStarted(place, task, given.isWaived);
+      const handedIn = await freezeAndCheck(place, task, given, train);
+      if (handedIn) return await complete(handedIn);
+      // It may have been cancelled or reassigned while it waited.
+      await place.team.read((view) => completable(view, findMember(view.state, place.owner.name), task.id));
+    }
+  } finally {
+    train.leave();
+  }
 }

@@ -1,9 +1,11 @@
+import { hostname } from "node:os";
 import type { TeamJournal } from "../../journal/team-journal.ts";
 import { branchIn, landingQueue, tipOf } from "../../team/landing/lookup.ts";
 import { areStillLanding, land, type Replayed, sendBack, updateBranch } from "../../team/landing/rules.ts";
 import type { Change, TeamBranch } from "../../team/landing/state.ts";
 import { messageOf } from "../../team/refusal.ts";
 import { SYSTEM } from "../../team/roster/state.ts";
+import { supervisorLock } from "../../team/runs/status.ts";
 import { unique } from "../../team/text.ts";
 import { makeCommit, messagesOf } from "../commits.ts";
 import { pin } from "../refs.ts";
@@ -60,7 +62,7 @@ async function takeTurn(site: Site, branch: TeamBranch, queue: readonly Change[]
 export async function runQueue(
   team: TeamJournal,
   { repository, project }: TeamBranch,
-  signal: AbortSignal,
+  signal?: AbortSignal,
 ): Promise<void> {
   const look = (): Promise<{ branch?: TeamBranch; queue: Change[] }> =>
     team.read(({ state }) => ({
@@ -75,10 +77,17 @@ export async function runQueue(
         if (change.repository === repository) sendBack(draft, change, feedback);
     });
   }
-  while (!signal.aborted && (await look()).queue.length > 0) {
+  while (!signal?.aborted && (await look()).queue.length > 0) {
     await withBranchLock(site, async () => {
       const { branch, queue } = await look();
       if (branch && queue.length > 0) await takeTurn(site, branch, queue);
     });
   }
+}
+
+/** For a call that waits for a landing. A member may not start a supervisor, and that of a stopped team lands nothing. */
+export async function runQueueIfUnattended(team: TeamJournal, branch: TeamBranch, signal?: AbortSignal): Promise<void> {
+  const isStopped = await team.peek(({ state }) => state.runtime.isStopped);
+  const isAttended = !isStopped && (await team.store.held([supervisorLock({ host: hostname() })])).size > 0;
+  if (!isAttended) await runQueue(team, branch, signal);
 }

@@ -16,6 +16,7 @@ import { isUnlanded, removeWorktree, surveyWorktrees } from "./clean-up.ts";
 import { leftOnBranch, withContents } from "./contents.ts";
 import { reopenWorkplace } from "./loose.ts";
 import type { Site } from "./site.ts";
+import { trainFolder } from "./train.ts";
 
 /** Work that ending the job would put out of sight. */
 export interface Undelivered {
@@ -123,6 +124,7 @@ export function removeWorktrees(site: Site): Promise<number> {
     for (const path of [join("worktrees", team.name), join("passed", team.name), `${team.name}.asked-for-setup`]) {
       rmSync(join(project.commonDirectory, "crewline", path), { recursive: true, force: true });
     }
+    rmSync(trainFolder(project, team.name), { recursive: true, force: true });
     return worktrees.length;
   });
 }
