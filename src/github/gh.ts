@@ -20,23 +20,34 @@ export function gh(cwd: string, args: readonly string[], input = ""): Promise<st
       else if (error.code === NOT_LOGGED_IN) absent("gh is not logged in.", "Run `gh auth login`.");
       else if (ELSEWHERE.test(stderr)) absent("No remote is on a GitHub that gh knows.", "See `gh auth status`.");
       else {
-        const code = stderr.includes("(HTTP 404)") ? "GITHUB_NOT_FOUND" : "GITHUB_FAILED";
         const said = excerpt(stderr || error.message, 400).replace(/\.$/, "");
-        reject(new Refusal(code, `gh ${args.slice(0, 2).join(" ")} failed: ${said}.`, "Put that right and try again."));
+        reject(
+          new Refusal(
+            "GITHUB_FAILED",
+            `gh ${args.slice(0, 2).join(" ")} failed: ${said}.`,
+            "Put that right and try again.",
+          ),
+        );
       }
     });
     child.stdin?.on("error", () => {}).end(input);
   });
 }
 
-/** The repository that `gh` takes a folder to belong to: of a fork, the upstream one. */
+function jsonLines<T>(output: string): T[] {
+  return output.split("\n").flatMap((line) => (line ? JSON.parse(line) : []));
+}
+
+/** A repository on GitHub. */
 export class Repository {
   readonly defaultBranch: string;
   readonly #cwd: string;
   readonly #url: URL;
 
-  static async of(cwd: string): Promise<Repository> {
-    const { url, defaultBranchRef } = JSON.parse(await gh(cwd, ["repo", "view", "--json", "url,defaultBranchRef"]));
+  /** Without a name, the one that `gh` takes the folder to belong to: of a fork, the upstream one. */
+  static async of(cwd: string, ...name: string[]): Promise<Repository> {
+    const shown = await gh(cwd, ["repo", "view", ...name, "--json", "url,defaultBranchRef"]);
+    const { url, defaultBranchRef } = JSON.parse(shown);
     return new Repository(cwd, new URL(url), defaultBranchRef.name);
   }
 
@@ -46,20 +57,43 @@ export class Repository {
     this.defaultBranch = defaultBranch;
   }
 
+  /** As in `owner/name`. */
+  get name(): string {
+    return this.#url.pathname.slice(1);
+  }
+
+  isNamed(name: string): boolean {
+    return name.toLowerCase() === this.name.toLowerCase();
+  }
+
+  /** The repository of this name on the same host. GitHub knows one that has moved by its old name too. */
+  async beside(name: string): Promise<Repository> {
+    return this.isNamed(name) ? this : Repository.of(this.#cwd, `${this.#url.hostname}/${name}`);
+  }
+
   /** `path` is below the repository in the REST API. */
   text(path: string, flags: readonly string[] = [], input?: string): Promise<string> {
-    const { hostname, pathname } = this.#url;
-    return gh(this.#cwd, ["api", `repos${pathname}/${path}`, "--hostname", hostname, ...flags], input);
+    return gh(this.#cwd, ["api", `repos/${this.name}/${path}`, "--hostname", this.#url.hostname, ...flags], input);
   }
 
   async get<T>(path: string): Promise<T> {
     return JSON.parse(await this.text(path));
   }
 
-  /** Every page of a list, which may be under a key. */
-  async list<T>(path: string, key = ""): Promise<T[]> {
-    const lines = await this.text(`${path}?per_page=100`, ["--paginate", "--jq", `.${key}[] | @json`]);
-    return lines.split("\n").flatMap((line) => (line ? JSON.parse(line) : []));
+  /** Every page of the list under a key. */
+  async list<T>(path: string, key: string): Promise<T[]> {
+    return jsonLines(await this.text(`${path}?per_page=100`, ["--paginate", "--jq", `.${key}[] | @json`]));
+  }
+
+  /** Every page of one of a pull request's lists in the GraphQL API. */
+  async ofPullRequest<T>(number: number, list: string, fields: string): Promise<T[]> {
+    const [owner, name] = this.name.split("/");
+    const page = `${list}(first: 100, after: $endCursor) { pageInfo { hasNextPage endCursor } nodes { ${fields} } }`;
+    const query = `query($endCursor: String) { repository(owner: "${owner}", name: "${name}") { pullRequest(number: ${number}) { ${page} } } }`;
+    const flags = ["--paginate", "--jq", `.data.repository.pullRequest.${list}.nodes[] | @json`];
+    return jsonLines(
+      await gh(this.#cwd, ["api", "graphql", "--hostname", this.#url.hostname, "-f", `query=${query}`, ...flags]),
+    );
   }
 
   async send<T>(method: "POST" | "PATCH", path: string, body: object): Promise<T> {

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createProject } from "../support/project.ts";
@@ -63,8 +63,6 @@ test("pr without gh pushes and prints the body, and only ever adds to the branch
   git(root, "clone", "--bare", dir, bare);
   git(dir, "remote", "add", "forge", bare);
   expect((await pr()).stderr).toContain("TEAM_NOTHING_TO_PUSH");
-  writeFiles(dir, { ".git/hooks/pre-push": "#!/bin/sh\nexit 1\n" });
-  chmodSync(join(dir, ".git/hooks/pre-push"), 0o755);
   await project.addTasks("a", "b", "c");
   const alice = await project.spawn("alice", "!hang");
   await alice.does("a", { "a.txt": "ours\n" });
@@ -76,7 +74,7 @@ test("pr without gh pushes and prints the body, and only ever adds to the branch
   });
 
   // The base moves on, so the team's commits get new hashes, and someone else adds to the branch.
-  git(dir, "push", "--no-verify", "forge", `${commit(dir, { "main.txt": "" })}:main`);
+  git(dir, "push", "forge", `${commit(dir, { "main.txt": "" })}:main`);
   git(root, "clone", "-b", "work", bare, other);
   commit(other, { "theirs.txt": "" });
   git(other, "push");

@@ -35,11 +35,12 @@ export function addCommands(program: Command): void {
     "crewline pr",
     "crewline pr --branch export-csv --draft --follow",
   ])
-    .option("--remote <name>", "where to push (default: where git push would)")
+    .option("--remote <name>", "where to push (default: your push remote, or origin)")
     .option("--branch <name>", "the branch there (default: the last one, or a new one)")
     .option("--base <branch>", "what the pull request is for (default: the team's base, if the remote has it)")
     .option("--title <text>", "its title (default: the job's)")
     .option("--draft", "open it as a draft")
+    .option("--no-verify", "skip your pre-push hook")
     .option("--follow", "have the team fix failed checks and review comments, and push the fixes")
     .option("--rounds <number>", "the most rounds of fixes (default: 3)")
     .option("--interval <seconds>", "the time between looks at GitHub (default: 15)")

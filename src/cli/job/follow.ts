@@ -1,6 +1,8 @@
-import { checksOf, type Feedback, reviewsOf } from "../../github/feedback.ts";
+import { checksOf } from "../../github/checks.ts";
+import type { Feedback } from "../../github/feedback.ts";
 import type { Repository } from "../../github/gh.ts";
 import type { PullRequest } from "../../github/pull-request.ts";
+import { reviewsOf } from "../../github/reviews.ts";
 import { pause } from "../../system/pause.ts";
 import { Refusal } from "../../team/refusal.ts";
 import { count } from "../../team/report/figures.ts";
@@ -61,12 +63,11 @@ export async function followPullRequest(
   options: FollowOptions,
 ): Promise<void> {
   const { rounds, interval, signal, push } = options;
-  const readReviews = reviewsOf(github, number);
   let [round, quietLooks, failedLooks, pushed] = [0, 0, 0, options.commit];
 
   async function look() {
     const { state, head } = await github.get<PullRequest>(`pulls/${number}`);
-    return { state, commit: head.sha, checks: await checksOf(github, head.sha), ...(await readReviews()) };
+    return { state, commit: head.sha, checks: await checksOf(github, head.sha), ...(await reviewsOf(github, number)) };
   }
 
   async function fixAndPush(feedback: readonly Feedback[]): Promise<void> {

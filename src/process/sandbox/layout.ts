@@ -10,6 +10,10 @@ export interface Confinement {
   /** More that may be written. These and `hidden` may start with `~`. */
   writable: readonly string[];
   hidden: readonly string[];
+  /** What must stay in sight, though it may lie in git's own folder. */
+  readable?: readonly string[];
+  /** Lets git lock a worktree's index, though not change it. Only for one whose git folder no teammate can put links in. */
+  mayLockIndex?: boolean;
   hiddenVariables: readonly string[];
 }
 
@@ -73,9 +77,9 @@ export function layoutOf(confinement: Confinement): Layout {
     // These may lie in the temporary folder, which would make them writable.
     ["read", [home, dirname(common), process.env.XDG_DATA_HOME ?? home]],
     ["write", [root, tmpdir(), "/tmp", "/var/tmp", ...caches.writable, ...submodulesOf(root, gitDirectory)]],
-    ["read", [marker, ...caches.readOnly]],
+    ["read", [marker, ...caches.readOnly, ...(confinement.readable ?? [])]],
     ["write", confinement.writable.map(expand)],
-    ["repository", [common]],
+    ["repository", confinement.mayLockIndex ? [gitDirectory, common] : [common]],
     ["none", [join(common, "crewline"), join(folder, ".crewline"), ...confinement.hidden.map(expand)]],
     ["none", [...caches.hidden, ...commandSockets()]],
   ];

@@ -9,6 +9,7 @@ import { cherryPick } from "../commits.ts";
 import { contains, git } from "../git.ts";
 import { checkTwice, passes } from "./check.ts";
 import { finalCommit } from "./deliver.ts";
+import { judgePush } from "./pre-push.ts";
 import { currentBranch, type Site } from "./site.ts";
 
 /** It brings the commits and moves no ref. */
@@ -16,8 +17,11 @@ const FETCH = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--refm
 
 export interface Destination {
   remote: string;
+  /** Where that remote pushes to, which need not be where it fetches from. */
+  url: string;
   branch: string;
-  /** The remote's branch that the work is for. */
+  /** The remote and its branch that the work is for. With a fork, it is not the one that is pushed to. */
+  upstream: string;
   base: string;
 }
 
@@ -39,6 +43,13 @@ export async function remoteBranches(
     ([, commit = "", name = ""]) => [name, commit] as const,
   );
   return { heads: new Map(heads), main: /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listed)?.[1] };
+}
+
+/** Brings a remote's branch here, if it has one of that name, and returns its commit. */
+async function fetchBranch(site: Site, remote: string, branch: string): Promise<string | undefined> {
+  const commit = (await remoteBranches(site, remote)).heads.get(branch);
+  if (commit) await git(site.project.root, [...FETCH, remote, `refs/heads/${branch}`]);
+  return commit;
 }
 
 /** The team's commits that `head` lacks, on top of it. Those that it has under other hashes are known by their patches. */
@@ -63,7 +74,7 @@ async function replayedOn(site: Site, head: string, tip: string, base: string[],
 
 async function send({ project, signal }: Site, remote: string, commit: string, branch: string): Promise<void> {
   if (signal?.aborted) throw new Refusal("WAIT_ABORTED", "Nothing was pushed.", "Run the command again.");
-  // Git LFS uploads its files from a hook, and no hook runs here.
+  // Git LFS uploads its files from a hook, and this push runs none.
   if (existsSync(join(project.commonDirectory, "lfs", "objects")))
     await git(project.root, ["lfs", "push", remote, commit]);
   await git(project.root, [
@@ -77,28 +88,30 @@ async function send({ project, signal }: Site, remote: string, commit: string, b
 }
 
 /** Adds the landed work to a branch of a remote. It never forces, so no commit there can be lost. */
-export async function pushWork(site: Site, { remote, branch, base }: Destination): Promise<Pushed> {
+export async function pushWork(site: Site, to: Destination, { verify }: { verify: boolean }): Promise<Pushed> {
+  const { remote, url, branch, upstream } = to;
   const { root } = site.project;
   const count = async (top: string, known: string[]): Promise<number> =>
     Number(await git(root, ["rev-list", "--count", top, "--not", ...known]));
   // The tip is pinned, so a slow remote need not hold up landings.
   const line = await currentBranch(site);
   const tip = tipOf(line);
-  const { heads } = await remoteBranches(site, remote);
-  const head = heads.get(branch);
-  const present = [branch, base].filter((name) => heads.has(name));
-  const known = present.flatMap((name) => heads.get(name) ?? []);
-  if (present.length > 0) await git(root, [...FETCH, remote, ...present.map((name) => `refs/heads/${name}`)]);
+  const head = await fetchBranch(site, url, branch);
+  const base = [(await fetchBranch(site, upstream, to.base)) ?? []].flat();
+  const known = head ? [head, ...base] : base;
   const isAhead = !head || (await contains(root, tip, head));
-  const top = isAhead ? tip : await replayedOn(site, head, tip, [heads.get(base) ?? []].flat(), branch);
+  const top = isAhead ? tip : await replayedOn(site, head, tip, base, branch);
   const added = await count(top, known);
   if (!head && added === 0)
-    throw new Refusal("NOTHING_TO_PUSH", `${remote} has all of the team's work already.`, "Run `crewline finish`.");
+    throw new Refusal("NOTHING_TO_PUSH", `${upstream} has all of the team's work already.`, "Run `crewline finish`.");
   const own = isAhead ? await count(line.base, known) : 0;
   // Only the team's own commits are signed. The person's are as they made them.
   const from = head && !(await contains(root, line.base, head)) ? head : line.base;
   const commit = top === from ? top : await finalCommit(site, from, top, {});
-  if (commit !== head) await send(site, remote, commit, branch);
+  if (commit !== head) {
+    if (verify) await judgePush(site, { remote, url, branch, commit, head });
+    await send(site, remote, commit, branch);
+  }
   const pushed = { remote, branch, tip };
   await site.team.write(SYSTEM, (draft) => updateBranch(draft, site.repository, { pushed }));
   return { commit, added, own };

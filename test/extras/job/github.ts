@@ -9,21 +9,41 @@ import type { CliSandbox } from "../support/cli-sandbox.ts";
 
 /** gh speaks plain HTTP to this one host, which is meant for development. */
 const HOST = "github.localhost";
-const PERMISSIONS = { maria: "write", reader: "read" };
 const PAGE = 2;
+
+/** A review, or with `thread` a comment on a file. Only maria can push. */
+export function remark(id: number, login: string, body: string, state = "COMMENTED") {
+  return { fullDatabaseId: String(id), author: { login }, body, state, authorCanPushToRepository: login === "maria" };
+}
+
+export function thread(path: string, remarks: ReturnType<typeof remark>[], flags = {}) {
+  const nodes = remarks.map(({ state, authorCanPushToRepository, ...comment }) => ({
+    ...comment,
+    diffHunk: "+1",
+    pullRequestReview: { state, authorCanPushToRepository },
+  }));
+  return { path, line: 1, isResolved: false, isOutdated: false, comments: { nodes }, ...flags };
+}
 
 /**
  * GitHub for the repository acme/app, as the sandbox's `origin`: a bare repository, and the API on a loopback port that
  * gh reaches as its proxy. `ci` gives the failure of a commit, if any. A check is queued when it is first asked for.
+ * Other bare repositories beside that one are its forks, and `moved` has their old names.
  */
 export async function startGitHub(sandbox: CliSandbox, ci: (commit: string) => string | undefined = () => undefined) {
   const bare = join(sandbox.root, "acme/app.git");
   const git = (...args: string[]) =>
     execFileSync("git", ["-C", bare, ...args], { env: sandbox.env, encoding: "utf8" }).trim();
-  const state = { pulls: [], reviews: [], comments: [], issues: {} };
+  const state = { pulls: [], reviews: [], reviewThreads: [], issues: {}, moved: {} };
   const runs = [];
 
-  const shown = (pull) => ({ ...pull, head: { sha: git("rev-parse", pull.head.split(":")[1]) } });
+  /** GitHub copies a pull request's branch into the repository that it is for. */
+  function headOf({ head, head_repo }) {
+    const [owner, branch] = head.split(":");
+    git("fetch", "--quiet", join(sandbox.root, `${head_repo ?? `${owner}/app`}.git`), branch);
+    return git("rev-parse", "FETCH_HEAD");
+  }
+  const shown = (pull) => ({ ...pull, head: { sha: headOf(pull) } });
   function runOf(commit: string) {
     const known = runs.find(({ head_sha }) => head_sha === commit);
     if (known) return Object.assign(known, { status: "completed", conclusion: ci(commit) ? "failure" : "success" });
@@ -40,7 +60,7 @@ export async function startGitHub(sandbox: CliSandbox, ci: (commit: string) => s
     return runs.at(-1);
   }
   function open(body) {
-    if (!body.title || git("rev-list", `${body.base}..${body.head.split(":")[1]}`) === "") return undefined;
+    if (!body.title || git("rev-list", `${body.base}..${headOf(body)}`) === "") return undefined;
     const number = state.pulls.length + 1;
     state.pulls.push({ ...body, number, state: "open", html_url: `http://${HOST}/acme/app/pull/${number}` });
     return shown(state.pulls.at(-1));
@@ -56,7 +76,18 @@ export async function startGitHub(sandbox: CliSandbox, ci: (commit: string) => s
   function graphql({ query, variables }) {
     if (query.includes("IssueByNumber"))
       return { data: { repository: { hasIssuesEnabled: true, issue: state.issues[variables.number] } } };
-    return { data: { repository: { url: `http://${HOST}/acme/app`, defaultBranchRef: { name: "main" } } } };
+    const [, list] = /(\w+)\(first: 100, after: \$endCursor\)/.exec(query) ?? [];
+    if (list) {
+      const end = Number(variables?.endCursor ?? 0) + PAGE;
+      const pageInfo = { hasNextPage: end < state[list].length, endCursor: String(end) };
+      return {
+        data: { repository: { pullRequest: { [list]: { pageInfo, nodes: state[list].slice(end - PAGE, end) } } } },
+      };
+    }
+    const name = `${variables.owner}/${variables.name}`;
+    return {
+      data: { repository: { url: `http://${HOST}/${state.moved[name] ?? name}`, defaultBranchRef: { name: "main" } } },
+    };
   }
 
   const routes: Record<string, (part: string, body, url: URL) => unknown> = {
@@ -65,27 +96,19 @@ export async function startGitHub(sandbox: CliSandbox, ci: (commit: string) => s
     "POST pulls": (_, body) => open(body),
     "GET pulls/(\\d+)": (number) => shown(state.pulls[Number(number) - 1]),
     "PATCH pulls/(\\d+)": (number, body) => shown(Object.assign(state.pulls[Number(number) - 1], body)),
-    "GET pulls/\\d+/(reviews|comments)": (kind) => state[kind],
     "GET commits/(\\w+)/check-runs": (commit) => ({ total_count: 1, check_runs: [runOf(commit)] }),
     "GET commits/\\w+/status": () => ({ state: "pending", statuses: [] }),
     "GET actions/jobs/(\\d+)/logs": (id) => new URL(`http://${HOST}/logs/${id}`),
     "GET /logs/(\\d+)": logOf,
-    "GET collaborators/(.+)/permission": (login) => PERMISSIONS[login] && { permission: PERMISSIONS[login] },
   };
   const server = createServer(async (request, response) => {
     const url = new URL(request.url);
     const body = JSON.parse((await text(request)) || "{}");
     const line = `${request.method} ${url.pathname.replace("/repos/acme/app/", "")}`;
     const [pattern, route] = Object.entries(routes).find(([pattern]) => new RegExp(`^${pattern}$`).test(line)) ?? [];
-    let answer = route?.(new RegExp(pattern).exec(line)[1], body, url);
+    const answer = route?.(new RegExp(pattern).exec(line)[1], body, url);
     if (answer instanceof URL) return response.writeHead(302, { location: answer.href }).end();
     if (typeof answer === "string") return response.writeHead(200, { "content-type": "text/plain" }).end(answer);
-    if (Array.isArray(answer)) {
-      const page = Number(url.searchParams.get("page") ?? 1);
-      url.searchParams.set("page", String(page + 1));
-      if (answer.length > page * PAGE) response.setHeader("link", `<${url}>; rel="next"`);
-      answer = answer.slice((page - 1) * PAGE, page * PAGE);
-    }
     response.writeHead(answer ? 200 : 404, { "content-type": "application/json; charset=utf-8" });
     response.end(JSON.stringify(answer ?? { message: "Not Found" }));
   });

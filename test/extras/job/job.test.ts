@@ -1,12 +1,12 @@
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { BIN } from "../../support/project.ts";
 import { openTerminal } from "../setup/terminal.ts";
 import { CliSandbox } from "../support/cli-sandbox.ts";
 import { callTool, type ModelRequest, say, shell } from "../support/steps.ts";
-import { startGitHub } from "./github.ts";
+import { remark, startGitHub, thread } from "./github.ts";
 
 const TIMEOUT = 600_000;
 
@@ -97,25 +97,23 @@ test("a Spec Kit plan becomes a pull request, and a failed check and a review co
   for (const args of ["add .", "commit -qm News", "push -q"]) sandbox.git("-C", other, ...args.split(" "));
   const theirs = github.git("rev-parse", branch);
   pull.body = `Needed by Friday.\n\n${pull.body}`;
-  const comment = (id, login, body, line = 1) => ({
-    id,
-    user: { login },
-    body,
-    path: "quote.mjs",
-    line,
-    diff_hunk: "+1",
-  });
-  github.comments.push(
-    comment(1, "reader", "Unwanted"),
-    comment(2, "stranger", "Unwanted"),
-    comment(3, "maria", "Unwanted", null),
-    comment(4, "maria", "Use two"),
+  github.reviewThreads.push(
+    thread("quote.mjs", [remark(1, "reader", "Unwanted")]),
+    thread("quote.mjs", [remark(2, "maria", "Unwanted")], { isResolved: true }),
+    thread("quote.mjs", [remark(3, "maria", "Unwanted")], { isOutdated: true, line: null }),
+    thread("quote.mjs", [remark(4, "maria", "Unwanted", "PENDING")]),
+    thread("quote.mjs", [remark(5, "maria", "One?"), remark(6, "maria", "Use two"), remark(7, "stranger", "Unwanted")]),
   );
-  github.reviews.push({ id: 5, user: { login: "maria" }, state: "APPROVED", body: "Unwanted" });
+  github.reviews.push(
+    remark(8, "maria", "Unwanted", "CHANGES_REQUESTED"),
+    remark(9, "maria", "Unwanted", "APPROVED"),
+    remark(10, "maria", "Unwanted", "DISMISSED"),
+    remark(11, "maria", ""),
+  );
 
   expect(await run("pr", "--follow", "--interval=0.1", "--rounds=0")).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("this is left: check-900, comment-4."),
+    stderr: expect.stringContaining("this is left: check-900, comment-6."),
   });
   const followed = await ok("pr", "--follow", "--interval=0.1");
   expect(followed.stderr).toMatch(/Round 1 of 3.*comments by reader, stranger.*The checks pass/s);
@@ -140,6 +138,40 @@ test("a Spec Kit plan becomes a pull request, and a failed check and a review co
   expect(script.requests.slice(before).filter(({ text }) => /quote\.mjs|T004/.test(text))).toEqual([]);
   await ok("pr");
   expect(github.git("diff", "--name-only", `main..${github.pulls[1].head.replace("acme:", "")}`)).toBe("notes.txt");
+});
+
+test("from a fork that is behind, the work is pushed to the fork and proposed to its upstream", {
+  timeout: TIMEOUT,
+}, async () => {
+  const { sandbox, run, ok, workers } = await createJob({ "plan.md": "- [ ] Write a.txt\n" });
+  const github = await startGitHub(sandbox);
+  const fork = join(sandbox.root, "pat/app.git");
+  sandbox.git("clone", "--quiet", "--bare", github.bare, fork);
+  // The fork's remote still has the name that its owner had before.
+  symlinkSync("pat", join(sandbox.root, "patricia"));
+  github.moved["patricia/app"] = "pat/app";
+  sandbox.git("remote", "rename", "origin", "upstream");
+  sandbox.git("remote", "add", "origin", "git@github.localhost:patricia/app.git");
+  sandbox.git("switch", "--quiet", "--create", "next");
+  sandbox.git("commit", "--quiet", "--allow-empty", "--message=Only upstream has this");
+  sandbox.git("push", "--quiet", "upstream", "next");
+  workers({ "Write a.txt": "echo 1 > a.txt", "| maria: Add another": "echo 2 > b.txt" });
+  await ok("up", "plan.md", "--workers", "claude", "--wait");
+
+  expect((await run("pr", "--base=nxet")).stderr).toContain("upstream has no branch nxet.");
+  expect((await ok("pr", "--branch=work")).stderr).toBe("Pushed 1 commit to work on origin.\n");
+  expect(github.pulls).toMatchObject([{ head: "pat:work", head_repo: "pat/app", base: "next" }]);
+
+  // Others have one remote, which fetches from the upstream and pushes to the fork.
+  sandbox.git("remote", "remove", "upstream");
+  sandbox.git("remote", "set-url", "origin", "git@github.localhost:acme/app.git");
+  sandbox.git("remote", "set-url", "--push", "origin", "git@github.localhost:pat/app.git");
+  github.reviews.push(remark(1, "maria", "Add another", "CHANGES_REQUESTED"));
+  expect((await ok("pr", "--follow", "--interval=0.1")).stderr).toMatch(
+    /up to date.*Round 1 of 3: review-1.*Pushed 1 commit.*The checks pass/s,
+  );
+  expect(sandbox.git("-C", fork, "diff", "--name-only", "main", "work")).toBe("a.txt\nb.txt");
+  expect([github.pulls.length, github.git("branch", "--format=%(refname:short)")]).toEqual([1, "main\nnext"]);
 });
 
 test("an issue is planned, and its plan, the check and a command are approved on the terminal", {

@@ -8,8 +8,10 @@ import { createWorktreeCrew } from "../../worktrees/team.ts";
 const NEWEST_GIT = join(import.meta.dirname, "../node_modules/.conda/bin");
 const EVENTS = ["reference-transaction", "post-merge", "post-checkout", "post-index-change"];
 
-test("with a git that takes hooks from its config, work lands, is signed at the merge, and only commit-msg runs", async () => {
-  const { root, dir, env, spawn, addTasks, git, ok, subjects } = await createWorktreeCrew({ check_command: "true" });
+test("with a git that takes hooks from its config, work lands, is signed at the merge, and only commit-msg and pre-push run", async () => {
+  const { root, dir, env, spawn, addTasks, git, ok, run, subjects } = await createWorktreeCrew({
+    check_command: "true",
+  });
   env.PATH = `${NEWEST_GIT}:${env.PATH}`;
   const ran = join(root, "ran");
   git(dir, "config", "hook.trap.command", `touch ${ran}; true`);
@@ -34,6 +36,11 @@ test("with a git that takes hooks from its config, work lands, is signed at the 
     "gpg.format": "ssh",
   };
   for (const setting of Object.entries({ ...signing, "commit.gpgSign": "true" })) git(dir, "config", ...setting);
+  git(dir, "clone", "--bare", dir, join(root, "remote.git"));
+  git(dir, "remote", "add", "origin", join(root, "remote.git"));
+  git(dir, "config", "hook.scan.command", "cat a.txt -; false");
+  git(dir, "config", "hook.scan.event", "pre-push");
+  expect((await run(["pr", "--branch=work"])).stderr).toMatch(/PUSH_REFUSED.*both\nHEAD \w+ refs\/heads\/work 0+\n/s);
   await ok(["merge"]);
   for (const commit of ["HEAD", "HEAD~"])
     expect(git(dir, "cat-file", "commit", commit)).toContain("BEGIN SSH SIGNATURE");
