@@ -39,6 +39,17 @@ function loadWhenNeeded(): Plugin {
   };
 }
 
+/** bin/crewline.js reads a program as Latin-1, and the minifier cannot escape what stands in a tagged template. */
+const refuseWideCharacters: Plugin = {
+  name: "refuse-wide-characters",
+  writeBundle(_options, bundle) {
+    for (const file of Object.values(bundle)) {
+      const [wide] = (file.type === "chunk" && /\P{ASCII}.{0,60}/u.exec(file.code)) || [];
+      if (wide) this.error(`${file.fileName} is not all ASCII. Move this out of its tagged template: ${wide}`);
+    }
+  },
+};
+
 const FOR_NODE = {
   platform: "node",
   transform: { target: "node20" },
@@ -67,7 +78,7 @@ export function program(name: "cli" | "mcp", folder = "dist", plugins: Plugin[] 
   return {
     ...FOR_NODE,
     input: name === "mcp" ? "src/cli/mcp-main.ts" : `src/${name}/main.ts`,
-    plugins: [loadWhenNeeded(), ...plugins],
+    plugins: [loadWhenNeeded(), refuseWideCharacters, ...plugins],
     output: { ...SCRIPT, file: `${folder}/${name}.cjs` },
   };
 }

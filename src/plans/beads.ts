@@ -3,7 +3,7 @@ import { isRecord, parse } from "../team/parse.ts";
 import { concerning, messageOf, Refusal } from "../team/refusal.ts";
 import { listOf, quote, unique } from "../team/text.ts";
 import { namedFiles } from "./named-files.ts";
-import { FINISHED, GIVEN_UP, type Item, type Plan, priorityOfLevel } from "./plan.ts";
+import { append, FINISHED, GIVEN_UP, type Item, type Plan, priorityOfLevel } from "./plan.ts";
 
 const text = z.string().optional();
 const word = z.string().trim().toLowerCase();
@@ -76,7 +76,7 @@ export function readBeads(source: string): Plan {
   const parents = new Map(issues.map((issue) => [issue.id, targets(issue, "parent-child", "parent")]));
   const children = new Map<string, string[]>();
   for (const [id, above] of parents) {
-    for (const parent of above) if (!children.get(parent)?.push(id)) children.set(parent, [id]);
+    for (const parent of above) append(children, parent, id);
   }
   const isClosed = (id: string): boolean => ["closed", "tombstone"].includes(byId.get(id)?.status ?? "");
   const isGroup = (id: string): boolean => children.has(id) && /^(epic|molecule)$/.test(byId.get(id)?.issue_type ?? "");

@@ -7,7 +7,7 @@ import { createTasks, type TaskSpec } from "../team/tasks/create.ts";
 import { findTask, recallTasks } from "../team/tasks/lookup.ts";
 import { isOpen, type Task } from "../team/tasks/task.ts";
 import { excerpt, listOf, quote, unique } from "../team/text.ts";
-import type { Item, Plan } from "./plan.ts";
+import { append, type Item, type Plan } from "./plan.ts";
 
 export interface NamedPlan extends Plan {
   /** Tells a worker where its task is from. */
@@ -62,7 +62,7 @@ function reasonsToSkip(items: ReadonlyMap<string, Item>, isOnBoard: (id: string)
     const reason =
       leftOut ?? (isOnBoard(id) ? "already imported" : missing && `waits for ${missing}, which is not in the plan`);
     if (reason) reasons.set(id, reason);
-    else for (const other of needs) if (!dependents.get(other)?.push(id)) dependents.set(other, [id]);
+    else for (const other of needs) append(dependents, other, id);
   }
   for (const id of reasons.keys()) {
     if (items.get(id)?.isClosed || isOnBoard(id)) continue;
@@ -134,7 +134,7 @@ export function importLines({ skipped, notes }: Pick<Imported, "skipped" | "note
   const byReason = new Map<string, string[]>();
   for (const { id, reason } of skipped) {
     const kind = /^waits for \S+$/.test(reason) ? "waits for one that is skipped" : reason;
-    if (!byReason.get(kind)?.push(id)) byReason.set(kind, [id]);
+    append(byReason, kind, id);
   }
   return [...[...byReason].map(([reason, ids]) => `Skipped ${ids.length} (${reason}): ${listOf(ids, 8)}`), ...notes];
 }

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { Refusal } from "../team/refusal.ts";
-import { quote } from "../team/text.ts";
+import { listOf, quote } from "../team/text.ts";
 import { FINISHED, GIVEN_UP, type Item } from "./plan.ts";
 
 export interface Section {
@@ -54,7 +54,23 @@ export function stateOf({ mark = "", text, line }: Entry): Pick<Item, "isClosed"
   throw unclear(line, `It is not clear whether [${mark}] means done.`, "Write [ ] or [x].");
 }
 
-/** Keeps every line where it is. */
+/** A box that is reported as skipped. */
+export function noTask({ line, text }: Entry, leftOut: string): Item {
+  return { id: `line ${line}`, title: text, place: line, leftOut, parts: [], needs: [], files: [] };
+}
+
+export function everyEntry(entries: readonly Entry[]): Entry[] {
+  return entries.flatMap((entry) => [entry, ...everyEntry(entry.children)]);
+}
+
+/** A note on the open steps of finished tasks, which nobody will do. */
+export function openBoxesInFinished(tasks: readonly Entry[], isTask = (_entry: Entry) => false): string[] {
+  const steps = tasks.filter((task) => stateOf(task) === FINISHED).flatMap(({ children }) => children);
+  const lines = steps.filter((step) => step.mark === "" && !isTask(step)).map(({ line }) => `line ${line}`);
+  return lines.length > 0 ? [`Open, but skipped as steps of a finished item: ${listOf(lines)}.`] : [];
+}
+
+/** Turns the ways in which people type a box into Markdown's. Every line stays where it is. */
 function tidy(source: string): string {
   return stripVTControlCharacters(source)
     .replace(FRONT_MATTER, (all) => all.replace(/[^\n]/g, ""))

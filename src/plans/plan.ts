@@ -38,3 +38,8 @@ export const GIVEN_UP = { isClosed: true, leftOut: "cancelled" };
 export function priorityOfLevel(level: number | undefined): number | undefined {
   return level === undefined || level === 2 ? undefined : 2 - level;
 }
+
+/** Adds a value to the list under a key. */
+export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
+  if (!lists.get(key)?.push(value)) lists.set(key, [value]);
+}

@@ -1,22 +1,34 @@
-import { unique } from "../team/text.ts";
-import { type Entry, type Section, sectionsOf, stateOf, unclear } from "./markdown.ts";
+import { listOf, unique } from "../team/text.ts";
+import {
+  type Entry,
+  everyEntry,
+  noTask,
+  openBoxesInFinished,
+  type Section,
+  sectionsOf,
+  stateOf,
+  unclear,
+} from "./markdown.ts";
 import { namedFiles } from "./named-files.ts";
 import { edgeMaker, Steps } from "./order.ts";
-import { type Item, type Plan, priorityOfLevel } from "./plan.ts";
+import { append, type Item, type Plan, priorityOfLevel } from "./plan.ts";
 
 const ID = String.raw`T\d{3,}(?:[a-z]\b|\.\d+)?`;
-const LABEL = String.raw`[*_\x60\s:.–—-]*\[(?:P|US ?\d+(?:[,/ ]+US ?\d+)*)\][*_\x60]*`;
+const EMPHASIS = "[*_`]";
+const DASH = "[–—-]";
+const UP_TO = `(?:${DASH}|[~～〜]|to|through)`;
+const LABEL = String.raw`(?:[\s:.]|${EMPHASIS}|${DASH})*\[(?:P|US ?\d+(?:[,/ ]+US ?\d+)*)\]${EMPHASIS}*`;
 const TASK = new RegExp(
-  String.raw`^(?<before>(?:${LABEL})*)[*_\x60[\s]*(?<id>${ID})[*_\x60\]]*(?<after>(?:${LABEL})*)[\s:.–—-]*?[\s:](?<title>.*)`,
+  String.raw`^(?<before>(?:${LABEL})*)(?:[[\s]|${EMPHASIS})*(?<id>${ID})(?:\]|${EMPHASIS})*(?<after>(?:${LABEL})*)(?:[\s:.]|${DASH})*[\s:](?<title>.*)`,
   "i",
 );
-const WAITS = String.raw`(?:depends? (?:on|upon)|dependenc(?:y|ies)|deps|after|requires?|blocked by|prerequisites?)[*_:\s]+`;
-const WAITS_FOR_TASKS = new RegExp(
-  String.raw`(?<!(?:not|no) )\b${WAITS}((?:${ID}(?:[\s,&+/–-]|and|to|through)*)+)`,
-  "gi",
-);
+/** As in "T001 to T005 are done". */
+const STARTS_WITH_RANGE = new RegExp(String.raw`^\W*${ID}\s*${UP_TO}\s*${ID}`, "i");
+const WAITS = String.raw`(?<!(?:not|no) )\b(?:depends? (?:on|upon)|dependenc(?:y|ies)|deps|after|requires?|blocked by|prerequisites?)[:\s]+`;
+const WAITS_FOR_TASKS = new RegExp(String.raw`${WAITS}((?:${ID}(?:[\s,&+/]|and|${UP_TO})*)+)`, "gi");
+const ID_OR_RANGE = new RegExp(String.raw`(${ID})(?:\s*${UP_TO}\s*(${ID}))?`, "gi");
 const STORY = String.raw`(?:US|User Story) ?(\d+)`;
-const WAITS_FOR_STORY = new RegExp(String.raw`(?<!(?:not|no) )\b${WAITS}((?:${STORY}(?:[\s,&+/]|and)*)+)`, "gi");
+const WAITS_FOR_STORY = new RegExp(String.raw`${WAITS}((?:${STORY}(?:[\s,&+/]|and)*)+)`, "gi");
 
 interface Step extends Item {
   entry: Entry;
@@ -28,8 +40,9 @@ function idOf(typed: string): string {
   return `T${typed.slice(1).toLowerCase()}`;
 }
 
-function everyEntry(entries: readonly Entry[]): Entry[] {
-  return entries.flatMap((entry) => [entry, ...everyEntry(entry.children)]);
+function typedId({ text }: Entry): string | undefined {
+  const id = TASK.exec(text)?.groups?.id;
+  return id && idOf(id);
 }
 
 function isTask({ mark, text }: Entry): boolean {
@@ -40,15 +53,18 @@ export function isSpecKit(entries: readonly Entry[]): boolean {
   return everyEntry(entries).some(isTask);
 }
 
+/** The lists that follow words such as "depends on". */
+function awaitedIn(text: string, pattern: RegExp): string[] {
+  return [...text.replace(new RegExp(EMPHASIS, "g"), "").matchAll(pattern)].map(([, list = ""]) => list);
+}
+
 /** The tasks named in "depends on T012, T014-T016". */
 function prerequisitesIn(text: string, ids: readonly string[]): string[] {
-  return [...text.matchAll(WAITS_FOR_TASKS)].flatMap(([, list = ""]) =>
-    [...list.matchAll(new RegExp(String.raw`(${ID})(?:\s*(?:[–-]|to|through)\s*(${ID}))?`, "gi"))].flatMap(
-      ([, from = "", to]) => {
-        const between = to ? ids.slice(ids.indexOf(idOf(from)) + 1, Math.max(ids.indexOf(idOf(to)), 0)) : [];
-        return [idOf(from), ...between, ...(to ? [idOf(to)] : [])];
-      },
-    ),
+  return awaitedIn(text, WAITS_FOR_TASKS).flatMap((list) =>
+    [...list.matchAll(ID_OR_RANGE)].flatMap(([, from = "", to]) => {
+      const between = to ? ids.slice(ids.indexOf(idOf(from)) + 1, Math.max(ids.indexOf(idOf(to)), 0)) : [];
+      return [idOf(from), ...between, ...(to ? [idOf(to)] : [])];
+    }),
   );
 }
 
@@ -82,20 +98,56 @@ function stepOf(entry: Entry): Step {
   };
 }
 
+/** The boxes of a closing summary, which start with a task's id but stand for several. */
+function summariesIn(boxes: readonly Entry[]): Set<Entry> {
+  const isRange = ({ text }: Entry): boolean => STARTS_WITH_RANGE.test(text);
+  const ids = new Set(boxes.filter((entry) => !isRange(entry)).map(typedId));
+  return new Set(boxes.filter((entry) => isRange(entry) && ids.has(typedId(entry))));
+}
+
+/**
+ * Models miscount, and give a new task an id that is taken. Such a task becomes T024-2. A repeat with the same text, or
+ * in a section with nothing new, may be the same task again: it keeps the id, and the import refuses that.
+ * Returns the tasks that share each such id.
+ */
+function renumber(steps: readonly Step[]): Map<string, Step[]> {
+  const byId = new Map<string, Step[]>();
+  for (const step of steps) append(byId, step.id, step);
+  const withNewIds = new Set([...byId.values()].map(([first]) => first && phaseOf(first.entry)));
+  const shared = new Map([...byId].filter(([, same]) => same.length > 1));
+  for (const [id, same] of shared) {
+    const isOver = same.every(({ isClosed }) => isClosed);
+    const isDistinct = new Set(same.map(({ title }) => title.toLowerCase())).size === same.length;
+    if (!isOver && !(isDistinct && same.every(({ entry }) => withNewIds.has(phaseOf(entry))))) continue;
+    for (const [index, step] of same.entries()) if (index > 0) step.id = `${id}-${index + 1}`;
+  }
+  return shared;
+}
+
+function refuseUnclearNeeds(steps: readonly Step[], shared: ReadonlyMap<string, Step[]>): void {
+  for (const { id, needs, isClosed, entry } of steps) {
+    const meant = needs.find((other) => shared.get(other)?.some((each) => !each.isClosed));
+    if (!meant || isClosed) continue;
+    const lines = listOf((shared.get(meant) ?? []).map((each) => String(each.entry.line)));
+    throw unclear(entry.line, `${id} waits for ${meant}, but lines ${lines} share that id.`, "Give each its own.");
+  }
+}
+
 /** What the closing section says: "T014 depends on T012", "User Story 2: Can start after User Story 1". */
 function readRemarks(remarks: readonly Entry[], steps: readonly Step[]): Map<string, string[]> {
   const byId = new Map(steps.map((step) => [step.id, step]));
   const ids = [...byId.keys()];
   for (const step of steps) step.needs = prerequisitesIn(`${step.title} ${step.entry.rest}`, ids);
   const stories = new Map<string, string[]>();
-  for (const { text, line, section } of remarks) {
-    const id = TASK.exec(text)?.groups?.id;
-    const step = id && byId.get(idOf(id));
+  for (const remark of remarks) {
+    const { text, line, section } = remark;
+    const id = typedId(remark);
+    const step = id && byId.get(id);
     if (step) step.needs.push(...prerequisitesIn(text.split(/[;.] /)[0] ?? "", ids));
     else if (id && steps.some(({ entry }) => entry.section === section))
       throw unclear(line, `${id} has no box.`, "Put [ ] or [x] before it.");
     const story = new RegExp(`^[*_]*${STORY}`, "i").exec(text)?.[1];
-    const earlier = [...text.matchAll(WAITS_FOR_STORY)].flatMap(([, list = ""]) => list.match(/\d+/g) ?? []);
+    const earlier = awaitedIn(text, WAITS_FOR_STORY).flatMap((list) => list.match(/\d+/g) ?? []);
     if (story) stories.set(story, [...(stories.get(story) ?? []), ...earlier.filter((each) => each !== story)]);
   }
   return stories;
@@ -154,16 +206,29 @@ function addOrder(steps: readonly Step[], storyNeeds: ReadonlyMap<string, string
 /** Spec Kit's tasks.md. */
 export function readSpecKit(top: readonly Entry[]): Plan {
   const entries = everyEntry(top);
-  const steps = entries.filter(isTask).map(stepOf);
-  const within = new Set(steps.flatMap(({ entry }) => everyEntry(entry.children)));
-  const others = entries.filter((entry) => !isTask(entry) && !within.has(entry));
-  const remarks = others.filter(({ mark }) => mark === undefined);
-  const notes = addOrder(steps, readRemarks(remarks, steps));
-  const unnumbered = others
+  const boxes = entries.filter(isTask);
+  const summaries = summariesIn(boxes);
+  const steps = boxes.filter((entry) => !summaries.has(entry)).map(stepOf);
+  const shared = renumber(steps);
+  const taken = new Set(steps.flatMap(({ entry }) => everyEntry([entry])));
+  const others = entries.filter((entry) => !taken.has(entry));
+  const storyNeeds = readRemarks(
+    others.filter(({ mark }) => mark === undefined),
+    steps,
+  );
+  refuseUnclearNeeds(steps, shared);
+  const renamed = [...shared.values()].flatMap((same) => same.slice(1)).filter(({ isClosed }) => !isClosed);
+  const asRead = renamed.map(({ id, entry }) => `line ${entry.line} as ${id}`);
+  const notes = [
+    ...addOrder(steps, storyNeeds),
+    ...(asRead.length > 0 ? [`Some tasks share an id. Read ${listOf(asRead)}.`] : []),
+    ...openBoxesInFinished(
+      steps.map(({ entry }) => entry),
+      isTask,
+    ),
+  ];
+  const noTasks = others
     .filter(({ mark }) => mark !== undefined)
-    .map(({ line, text }): Item => {
-      const leftOut = "a box with no task id";
-      return { id: `line ${line}`, title: text, place: line, leftOut, parts: [], needs: [], files: [] };
-    });
-  return { format: "Spec Kit plan", items: [...steps, ...unnumbered], notes };
+    .map((entry) => noTask(entry, summaries.has(entry) ? "a summary of other tasks" : "a box with no task id"));
+  return { format: "Spec Kit plan", items: [...steps, ...noTasks], notes };
 }

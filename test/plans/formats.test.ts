@@ -76,8 +76,53 @@ test("a checklist: numbers keep their order, boxes inside boxes are steps, and i
     content: expect.stringMatching(/Skip drafts.*under a second/s),
   });
   expect(results.content).not.toContain("under a second");
-  expect(reasonsOf(first)).toEqual({ "choose-a-library": "finished", "add-voice-input": "cancelled" });
+  expect(reasonsOf(first)).toEqual({
+    "choose-a-library": "finished",
+    "add-voice-input": "cancelled",
+    "line 12": expect.stringContaining("a criterion"),
+  });
   expect(graphOf(await project.import("TODO.md", `- [ ] Ask around\n\n${CHECKLIST}`))).toEqual({ "ask-around": "" });
+});
+
+test("a checklist: what is no work is skipped with its reason, and criteria reach the tasks", async () => {
+  const imported = await withPlans().read(
+    "TODO.md",
+    `## Work
+- [ ] **Search:** index src/**/*.ts
+- [x] Log in
+  - [ ] With a key
+## 5. Success metrics
+### For readers
+- [ ] Quick
+## Out of scope
+- [ ] Voice`,
+  );
+  expect(imported.tasks).toMatchObject([
+    { title: "Search: index src/**/*.ts", content: expect.stringContaining("- Quick") },
+  ]);
+  expect(Object.keys(reasonsOf(imported))).toEqual(["log-in", "line 9", "line 7"]);
+  expect(imported.notes).toContain("Open, but skipped as steps of a finished item: line 4.");
+});
+
+test("Spec Kit: a miscounted id and a closing summary are no reason to refuse a plan", async () => {
+  const imported = await withPlans().import(
+    "tasks.md",
+    `## Phase 1
+- [ ] T001 Schema
+- [x] T002 Seed
+## Phase 2
+- [ ] T002 — Page
+- [ ] T003 - Button (**depends on** \`T004\`–\`T006\`)
+- [ ] T004 [P] Left
+- [ ] T005 [P] Middle
+- [ ] T006 [P] Right
+## Done when
+- [ ] T001 ～ T003 are done`,
+  );
+  expect(graphOf(imported)).toMatchObject({ T001: "", "T002-2": "T001", T003: "T002-2 T004 T005 T006" });
+  expect(imported.tasks.map(({ title }) => title[0]).join("")).toBe("SPBLMR");
+  expect(reasonsOf(imported)).toEqual({ T002: "finished", "line 11": "a summary of other tasks" });
+  expect(imported.notes).toEqual(["Some tasks share an id. Read line 5 as T002-2."]);
 });
 
 test("Beads: an epic stands for its children, and what could never start is skipped with the reason", async () => {
@@ -150,7 +195,9 @@ test("what is unclear is refused with its line", async () => {
     ["a.md", "- [ ] One\n\nThen:\n\n    - [ ] Two", /line 5: .*does not take it for a list item/],
     ["a.md", "```\n- [ ] One\n```", /has no checklist/],
     ["a.md", "- [ ] T001 One\n- T002 Two", /line 2: T002 has no box/],
-    ["a.md", "- [ ] T001 One\n\n- [ ] T001 Two", /line 3: "T001" appears twice/],
+    ["a.md", "- [x] T001 One\n\n- [ ] T001 One", /line 3: "T001" appears twice/],
+    ["a.md", "## Phase 1\n- [ ] T001 One\n## Status\n- [ ] T001 Begun", /line 4: "T001" appears twice/],
+    ["a.md", "- [ ] T001 One\n- [ ] T001 Two\n- [ ] T002 Go (after T001)", /line 3: .*lines 1, 2 share that id/],
     ["a.md", "# A\n- [ ] T001 One (after T002)\n- [ ] T002 Two (after T001)", /line 2: .*T001 -> T002 -> T001/],
     ["a.jsonl", `${BEADS}<<<<<<< HEAD\n`, /line 13: This is a merge conflict's marker/],
     [
