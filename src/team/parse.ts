@@ -29,7 +29,7 @@ function coerce(declared: Schema, value: unknown): unknown {
   if (schema instanceof z.ZodEnum) return typeof value === "string" ? value.trim().toLowerCase() : value;
   if (schema instanceof z.ZodArray) {
     const items = typeof value === "string" ? listFrom(value) : value;
-    return coerceItems(schema.element, Array.isArray(items) ? items : [items]);
+    return coerceItems(schema, Array.isArray(items) ? items : [items]);
   }
   const data =
     typeof value === "string" ? jsonOrText(schema instanceof z.ZodBoolean ? value.toLowerCase() : value) : value;
@@ -49,10 +49,14 @@ function coerce(declared: Schema, value: unknown): unknown {
 
 const LONG_LIST = 100;
 
-/** A long list ends at its first bad item: zod would hold an issue for each, which takes gigabytes for a million. */
-function coerceItems(element: Schema, items: readonly unknown[]): unknown[] {
+/**
+ * A list ends one item past its limit, and a long one at its first bad item. Otherwise zod would check a million items,
+ * and hold gigabytes of issues.
+ */
+function coerceItems({ element, def }: z.ZodArray, items: readonly unknown[]): unknown[] {
+  const limit = def.checks?.find((check) => check instanceof z.core.$ZodCheckMaxLength)?._zod.def.maximum ?? Infinity;
   const converted: unknown[] = [];
-  for (const item of items) {
+  for (const item of items.slice(0, limit + 1)) {
     converted.push(coerce(element, item));
     if (items.length > LONG_LIST && !z.validate(element, converted.at(-1))) break;
   }
@@ -87,8 +91,10 @@ function explain(root: Schema, issue: z.core.$ZodIssue, options: ParseOptions): 
   }
   if (input === undefined) return [`${field} is required.`, "Add it and try again."];
   switch (issue.code) {
-    case "too_big":
-      return [`${field} is ${String(size)}${unit}; the limit is ${issue.maximum}.`, "Stay within it."];
+    case "too_big": {
+      const excess = Array.isArray(input) ? "has too many items" : `is ${String(size)}${unit}`;
+      return [`${field} ${excess}; the limit is ${issue.maximum}.`, "Stay within it."];
+    }
     case "too_small":
       return unit && size === 0
         ? [`${field} is empty.`, "Give it a value."]
