@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { eventually } from "../../support/project.ts";
+import { eventually, untilMemberWaits } from "../../support/project.ts";
 import { callTool, gate, say } from "../support/steps.ts";
 import { createMachine } from "./machine.ts";
 import { openTerminal } from "./terminal.ts";
@@ -43,12 +43,11 @@ test.for(["claude", "codex"] as const)("an idle %s is woken by a fixed line, eac
 });
 
 test.for(["claude", "codex"] as const)("%s is not rung for mail that its own wait returns", async (vendor) => {
-  const { script, open, crewline } = await openLead(vendor);
+  const { script, open, crewline, sandbox } = await openLead(vendor);
   script.add(callTool("wait_for_change", { timeout_s: 100 }), say("Resting now"), fetchMail, say("Read the second"));
   const terminal = open();
   await script.request("You are lead");
-  // Nothing shows when the CLI has begun its wait.
-  await sleep(3_000);
+  await untilMemberWaits({ journal: join(sandbox.project, ".git/crewline/journal.db") }, "lead");
 
   await crewline("send", "lead", "First");
   await terminal.shows("Resting now");
