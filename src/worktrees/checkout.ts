@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { withFileLock } from "../system/file-locks.ts";
+import { replaceFile } from "../system/files.ts";
 import { Refusal } from "../team/refusal.ts";
 import { excerpt } from "../team/text.ts";
 import { attempt } from "./git.ts";
@@ -70,9 +71,7 @@ export async function repositoryId(project: Checkout): Promise<string> {
   const path = join(project.commonDirectory, "crewline", "repository-id");
   if (!existsSync(path)) {
     await withLock(project, "repository-id", async () => {
-      if (existsSync(path)) return;
-      writeFileSync(`${path}.new`, randomBytes(6).toString("hex"), { flush: true });
-      renameSync(`${path}.new`, path);
+      if (!existsSync(path)) replaceFile(path, randomBytes(6).toString("hex"));
     });
   }
   return readFileSync(path, "utf8");

@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { replaceFile } from "../system/files.ts";
 import type { Checkout } from "./checkout.ts";
 import type { FarPlace } from "./remote/protocol.ts";
 
@@ -35,19 +36,13 @@ function read<T>(path: string): T | undefined {
   return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
 }
 
-function write(path: string, value: object): void {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.new`, JSON.stringify(value), { flush: true });
-  renameSync(`${path}.new`, path);
-}
-
 /** A worktree made by Crewline 0.1 has none. */
 export function readRecord(project: Checkout, owner: Owner): WorktreeRecord | undefined {
   return read(pathOf(project, owner));
 }
 
 export function writeRecord(project: Checkout, owner: Owner, record: WorktreeRecord): void {
-  write(pathOf(project, owner), record);
+  replaceFile(pathOf(project, owner), JSON.stringify(record));
 }
 
 export function removeRecord(project: Checkout, owner: Owner): void {
@@ -61,6 +56,6 @@ export function readFarPlace(project: Checkout, owner: Owner): FarPlace | undefi
 }
 
 export function writeFarPlace(project: Checkout, owner: Owner, far: FarPlace | undefined): void {
-  if (far) write(pathOf(project, owner, "remote"), far);
+  if (far) replaceFile(pathOf(project, owner, "remote"), JSON.stringify(far));
   else rmSync(pathOf(project, owner, "remote"), { force: true });
 }

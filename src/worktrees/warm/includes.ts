@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import type { Checkout } from "../checkout.ts";
 import { entries, git } from "../git.ts";
 import { holdsDependencies, parentsOf, stampOf, staysInside } from "./files.ts";
-import { readRecord, updateRecord, type WarmRecord } from "./record.ts";
+import { readWarmRecord, updateWarmRecord, type WarmRecord } from "./record.ts";
 
 const LOCAL_INSTRUCTIONS = "CLAUDE.local.md";
 const PATHS_PER_CALL = 200;
@@ -39,7 +39,7 @@ export async function copyIncludes(project: Checkout, worktree: Checkout): Promi
     (at) => at + LOCAL_INSTRUCTIONS,
   );
   const wanted = new Set([...instructions, ...(await includedFiles(project))]);
-  const copies = new Map(readRecord(worktree).copied.map((copy) => [copy.path, copy]));
+  const copies = new Map(readWarmRecord(worktree).copied.map((copy) => [copy.path, copy]));
   const due: Copy[] = [];
   const before = copies.size;
   for (const path of new Set([...wanted, ...copies.keys()])) {
@@ -55,7 +55,7 @@ export async function copyIncludes(project: Checkout, worktree: Checkout): Promi
   if (due.length === 0 && copies.size === before) return;
   // Recorded first, so that a secret is never in the worktree without being known as a copy.
   for (const copy of due) copies.set(copy.path, copy);
-  updateRecord(worktree, { copied: [...copies.values()] });
+  updateWarmRecord(worktree, { copied: [...copies.values()] });
   for (const copy of due) {
     const target = join(worktree.root, copy.path);
     await mkdir(dirname(target), { recursive: true });
@@ -63,5 +63,5 @@ export async function copyIncludes(project: Checkout, worktree: Checkout): Promi
     await copyFile(join(project.root, copy.path), target, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
     copy.copy = stampOf(target);
   }
-  updateRecord(worktree, { copied: [...copies.values()] });
+  updateWarmRecord(worktree, { copied: [...copies.values()] });
 }

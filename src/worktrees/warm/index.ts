@@ -8,7 +8,7 @@ import { SYSTEM, USER } from "../../team/roster/state.ts";
 import type { Checkout } from "../checkout.ts";
 import { copyIncludes } from "./includes.ts";
 import { cloneNodeModules } from "./node-modules.ts";
-import { readRecord } from "./record.ts";
+import { readWarmRecord } from "./record.ts";
 import { type SetUpSettings, setUp } from "./set-up.ts";
 
 export { portOf, portVariable } from "./ports.ts";
@@ -52,6 +52,6 @@ export async function warmUp(
 
 /** The files and folders, from the root, that were copied in or that the set-up made. They are nobody's work. */
 export function broughtIn(worktree: Checkout): string[] {
-  const { copied, cloned, made } = readRecord(worktree);
+  const { copied, cloned, made } = readWarmRecord(worktree);
   return [...new Set([...[...copied, ...cloned].map(({ path }) => path), ...made])];
 }

@@ -7,7 +7,7 @@ import { Refusal } from "../../team/refusal.ts";
 import type { Checkout } from "../checkout.ts";
 import { stampOf, staysInside } from "./files.ts";
 import { hashOf, NODE_LOCKFILES, trackedFiles } from "./lockfiles.ts";
-import { readRecord, updateRecord } from "./record.ts";
+import { readWarmRecord, updateWarmRecord } from "./record.ts";
 
 /** What npm, pnpm and Yarn write at the end of each install. */
 const INSTALL_RECORDS = [".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity"];
@@ -86,7 +86,7 @@ export async function cloneNodeModules(
   if (folders.length === 0) return true;
   const lockfiles = tracked.filter((path) => basename(path) !== "package.json");
   const [needed, installed] = [hashOf(worktree, lockfiles), hashOf(project, lockfiles)];
-  const clones = new Map(readRecord(worktree).cloned.map((each) => [each.path, each]));
+  const clones = new Map(readWarmRecord(worktree).cloned.map((each) => [each.path, each]));
   const install = folders
     .flatMap((path) => INSTALL_RECORDS.map((name) => stampOf(join(project.root, path, name)) ?? ""))
     .join("");
@@ -94,9 +94,9 @@ export async function cloneNodeModules(
     const known = clones.get(path);
     const isStale = known && (known.install === undefined || (known.install !== install && needed === installed));
     if (stampOf(join(worktree.root, path)) && !isStale) continue;
-    updateRecord(worktree, { cloned: [...clones.set(path, { path }).values()] });
+    updateWarmRecord(worktree, { cloned: [...clones.set(path, { path }).values()] });
     await clone(project, worktree, path, seconds, signal);
-    updateRecord(worktree, { cloned: [...clones.set(path, { path, install }).values()], clonedFor: installed });
+    updateWarmRecord(worktree, { cloned: [...clones.set(path, { path, install }).values()], clonedFor: installed });
   }
-  return (readRecord(worktree).clonedFor ?? needed) === needed;
+  return (readWarmRecord(worktree).clonedFor ?? needed) === needed;
 }

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../../team/refusal.ts";
 import type { Checkout } from "../checkout.ts";
-import { replaceFile } from "./record.ts";
+import { replaceFile } from "../../system/files.ts";
 
 /** Above the ports that development servers choose, and below those that the system hands out. */
 const FIRST_PORT = 20_000;

@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { replaceFile } from "../../system/files.ts";
 import type { Checkout } from "../checkout.ts";
 
 const FILE = "crewline-warm.json";
@@ -25,7 +25,7 @@ const schema = z.object({
 /** What has been done to make one worktree usable. It is in the worktree's git folder, and so goes with it. */
 export type WarmRecord = z.output<typeof schema>;
 
-export function readRecord({ gitDirectory }: Checkout): WarmRecord {
+export function readWarmRecord({ gitDirectory }: Checkout): WarmRecord {
   try {
     return schema.parse(JSON.parse(readFileSync(join(gitDirectory, FILE), "utf8")));
   } catch {
@@ -33,13 +33,6 @@ export function readRecord({ gitDirectory }: Checkout): WarmRecord {
   }
 }
 
-/** Leaves the old text or the new, whenever it is killed, and never writes through a link. */
-export function replaceFile(file: string, text: string): void {
-  const temporary = `${file}.${randomUUID()}`;
-  writeFileSync(temporary, text, { flag: "wx" });
-  renameSync(temporary, file);
-}
-
-export function updateRecord(worktree: Checkout, changes: Partial<WarmRecord>): void {
-  replaceFile(join(worktree.gitDirectory, FILE), JSON.stringify({ ...readRecord(worktree), ...changes }));
+export function updateWarmRecord(worktree: Checkout, changes: Partial<WarmRecord>): void {
+  replaceFile(join(worktree.gitDirectory, FILE), JSON.stringify({ ...readWarmRecord(worktree), ...changes }));
 }
