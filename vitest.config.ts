@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 import { VENDORS } from "./src/agents/vendors/index.ts";
@@ -39,7 +40,16 @@ export default defineConfig({
         test: {
           name: "extras",
           include: ["test/extras/**/*.test.ts"],
-          exclude: ["test/extras/packaging/**", "**/node_modules/**"],
+          exclude: ["test/extras/packaging/**", "test/extras/newest-git/**", "**/node_modules/**"],
+          ...patience,
+        },
+      },
+      {
+        test: {
+          name: "newest-git",
+          include: ["test/worktrees/{hand-in,queue,merge,promise}.test.ts", "test/extras/newest-git/*.test.ts"],
+          // scripts/extras.sh installs it from conda-forge.
+          provide: { gitFolder: join(import.meta.dirname, "test/extras/node_modules/.conda/bin") },
           ...patience,
         },
       },

@@ -80,7 +80,7 @@ install_all() {
 
 # In a network namespace that has only loopback, no program under test can reach a real service.
 run_tests() {
-  set -- node_modules/.bin/vitest run --project extras --project postgres "$@"
+  set -- node_modules/.bin/vitest run --project extras --project postgres --project newest-git "$@"
   if unshare --net true 2>/dev/null; then
     unshare --net sh -c 'ip link set lo up && exec "$@"' - "$@"
   else

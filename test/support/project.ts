@@ -50,7 +50,9 @@ export function createProject({ git = true } = {}) {
   const home = join(root, "home");
   mkdirSync(dir);
   mkdirSync(home);
-  const env: Env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, HOME: home, ...otherJournal() };
+  // One test project runs the worktree suites on a newer git.
+  const PATH = [inject("gitFolder" as never) ?? [], dirname(process.execPath), "/usr/bin", "/bin"].flat().join(":");
+  const env: Env = { PATH, HOME: home, ...otherJournal() };
   if (git) execFileSync("git", ["init", "-q", "-b", "main"], { cwd: dir, env });
   const cleanups: (() => unknown)[] = [];
   onTestFinished(async () => {

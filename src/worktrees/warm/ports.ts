@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { replaceFile } from "../../system/files.ts";
 import { Refusal } from "../../team/refusal.ts";
 import type { Checkout } from "../checkout.ts";
-import { replaceFile } from "../../system/files.ts";
 
 /** Above the ports that development servers choose, and below those that the system hands out. */
 const FIRST_PORT = 20_000;

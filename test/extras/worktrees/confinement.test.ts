@@ -11,6 +11,7 @@ import { DEFAULT_SETTINGS } from "../../../src/team/settings.ts";
 import { createProject, ROOT } from "../../support/project.ts";
 import { withFirstCommit, writeFiles } from "../../worktrees/repository.ts";
 import { createWorktreeCrew } from "../../worktrees/team.ts";
+import { startPostgres } from "../remote/postgres.ts";
 
 const HUSKY = fileURLToPath(new URL("../node_modules/husky", import.meta.url));
 
@@ -104,6 +105,14 @@ test("tests reach servers on this host, by port and by socket, and keep a databa
     db.exec("PRAGMA journal_mode = WAL; CREATE TABLE t (a)");
     for (const target of ${JSON.stringify(targets)}) http.get({ ...target, agent: false }, (got) => console.log(got.resume().statusCode));`;
   expect(await inside(worktree, ["node", "-e", script])).toEqual({ output: "200\n200\n200" });
+});
+
+test("a test can use the PostgreSQL server on this host", async () => {
+  const postgres = await startPostgres();
+  onTestFinished(postgres.stop);
+  const { worktree, inside } = await confinedProject();
+  const query = "CREATE TABLE t AS SELECT 42; TABLE t";
+  expect(await inside(worktree, ["psql", postgres.url, "-qAtc", query])).toEqual({ output: "42" });
 });
 
 test("a worktree can fetch its own submodules", async () => {

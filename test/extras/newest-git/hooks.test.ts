@@ -4,15 +4,12 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createWorktreeCrew } from "../../worktrees/team.ts";
 
-/** scripts/extras.sh installs it from conda-forge. */
-const NEWEST_GIT = join(import.meta.dirname, "../node_modules/.conda/bin");
 const EVENTS = ["reference-transaction", "post-merge", "post-checkout", "post-index-change"];
 
 test("with a git that takes hooks from its config, work lands, is signed at the merge, and only commit-msg and pre-push run", async () => {
-  const { root, dir, env, spawn, addTasks, git, ok, run, subjects } = await createWorktreeCrew({
+  const { root, dir, spawn, addTasks, git, ok, run, subjects } = await createWorktreeCrew({
     check_command: "true",
   });
-  env.PATH = `${NEWEST_GIT}:${env.PATH}`;
   const ran = join(root, "ran");
   git(dir, "config", "hook.trap.command", `touch ${ran}; true`);
   for (const event of EVENTS) git(dir, "config", "--add", "hook.trap.event", event);
