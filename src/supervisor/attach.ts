@@ -9,10 +9,11 @@ import type { Draft } from "../team/draft.ts";
 import { Refusal } from "../team/refusal.ts";
 import { requirePerson } from "../team/roster/lookup.ts";
 import { type Member, SYSTEM } from "../team/roster/state.ts";
-import { attach, attachLock, detach } from "../team/runs/attach.ts";
+import { attach, attachLock } from "../team/runs/attach.ts";
 import { launchedMember } from "../team/runs/orders.ts";
 import type { Launched } from "../team/runs/state.ts";
 import { isReadOnly } from "../team/runs/status.ts";
+import { takeBack } from "./detach.ts";
 import { isThisHost } from "./home.ts";
 import { serverOf, workplaceOf } from "./member-agent.ts";
 import { ensureSettled, supervisedUntil } from "./on-demand.ts";
@@ -102,6 +103,6 @@ export async function attachTo(caller: Caller, typed: string, signal: AbortSigna
     return name;
   } finally {
     closed.abort();
-    await caller.write((draft) => detach(draft, name, tree.mark)).finally(() => lock.release());
+    await takeBack(team, name, tree.mark).finally(() => lock.release());
   }
 }

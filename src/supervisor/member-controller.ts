@@ -8,7 +8,7 @@ import { unstoredNotice } from "../team/mail/envelope.ts";
 import { messageOf, Refusal } from "../team/refusal.ts";
 import { leave } from "../team/roster/rules.ts";
 import { SYSTEM } from "../team/roster/state.ts";
-import { attachLock, detach } from "../team/runs/attach.ts";
+import { attachLock } from "../team/runs/attach.ts";
 import type { HandOver } from "../team/runs/fallback.ts";
 import { rejectFallback, renewConversation } from "../team/runs/hand-over.ts";
 import { failLaunch, noteExit, retry } from "../team/runs/lifecycle.ts";
@@ -17,6 +17,7 @@ import { dueHandOver, isBarred, isReadOnly, needsSupervisor, retryTime } from ".
 import { endTurn } from "../team/runs/turns.ts";
 import { idleSeconds } from "../team/schedule/workers.ts";
 import type { Settings } from "../team/settings.ts";
+import { takeBack } from "./detach.ts";
 import { obstacleTo } from "./fallback-check.ts";
 import { markHost } from "./home.ts";
 import { undoWorkplace } from "./member-agent.ts";
@@ -168,7 +169,7 @@ export class MemberController {
   async #awaitDetach(tree: ProcessTree, graceMs: number): Promise<void> {
     if ((await this.#team.store.held([attachLock(this.#name)])).size > 0) return this.#wakeup.wait(ATTACH_CHECK_MS);
     await endProcessTree(tree, graceMs);
-    await this.#write((draft) => detach(draft, this.#name, tree.mark));
+    await takeBack(this.#team, this.#name, tree.mark);
   }
 
   async #start(member: Launched, readOnly: boolean): Promise<void> {

@@ -5,6 +5,7 @@ import type { AgentSession } from "../agents/session.ts";
 import { newToken } from "../journal/descriptor.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { newProcessTree } from "../process/tree.ts";
+import { permissionTerms } from "../team/requests/summary.ts";
 import { SYSTEM } from "../team/roster/state.ts";
 import { beginLaunch, finishLaunch, noteExit } from "../team/runs/lifecycle.ts";
 import { isLaunched, type Launched, type ModelChoice, type Run } from "../team/runs/state.ts";
@@ -91,7 +92,7 @@ export class MemberProcess {
       readOnly: this.readOnly,
       meter: this.#meter,
       onEvent: (event) => this.#report(() => this.turns.record(event, this.#agent?.id)),
-      onRequest: ({ text }) => this.log("asks", text),
+      onRequest: (request) => this.log("asks", `${permissionTerms(request)}: ${request.text}`),
       // The end of the turn before would withdraw a request that was stored ahead of it.
       write: (rule) => new Promise((done) => this.#report(() => this.write(rule).then(done))),
     });

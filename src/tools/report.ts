@@ -66,14 +66,15 @@ async function ledgerOf(team: TeamJournal): Promise<Ledger> {
   return ledger;
 }
 
-function leftOut(state: TeamState, { unpriced }: Ledger): string[] {
+function leftOut(state: TeamState, { unpriced, unmetered }: Ledger): string[] {
   const members = [...state.members.values()];
   const outside = members.filter(({ run, human, seat, mailbox }) => !run && !human && (seat || mailbox.lastSent > 0));
-  const inTurn = launchedMembers(state).filter(({ run }) => run.turn);
+  const inTurn = launchedMembers(state).filter(({ run }) => run.turn || run.attachment);
   const names = (some: { name: string }[]): string => listOf(some.map(({ name }) => name));
   return [
     outside.length > 0 && `all that ${names(outside)} used, since Crewline meters only the agents that it launches`,
     unpriced.size > 0 && `the price of the tokens of ${listOf([...unpriced])}, where none was reported`,
+    unmetered.size > 0 && `what ${listOf([...unmetered])} used while you were attached`,
     inTurn.length > 0 && `the unfinished turns of ${names(inTurn)}`,
   ].filter((part) => part !== false);
 }

@@ -6,7 +6,7 @@ import type { Meter } from "../agents/meter.ts";
 import type { SessionOptions } from "../agents/session.ts";
 import type { Catalogue } from "../team/language/index.ts";
 import { Refusal } from "../team/refusal.ts";
-import { permissionHeading } from "../team/requests/summary.ts";
+import { permissionTerms } from "../team/requests/summary.ts";
 import { chooseModel } from "../team/runs/models.ts";
 import { excerpt } from "../team/text.ts";
 import type { WorkerOptions } from "./api.ts";
@@ -139,9 +139,8 @@ export class Workers {
 
   #showRequest(job: Job, request: PermissionRequest, id: string | undefined): void {
     const { progress, session } = this.#run;
-    progress.step(job, id ? "asking" : "denied", id ? "for permission" : excerpt(request.text));
-    if (id)
-      progress.request(`${permissionHeading({ ...request, member: "It" })}:\n${request.text}`, id, session.team.name);
+    progress.step(job, id ? "asking" : "denied", id ? `for ${permissionTerms(request)}` : excerpt(request.text));
+    if (id) progress.request(request.text, id, session.team.name);
   }
 
   /** Called where more would be spent, and not as tokens are counted, so that an answer that is paid for is kept. */

@@ -1,8 +1,13 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { usageSince } from "../../src/agents/vendors/claude-transcript.ts";
 import { markDelivered, sendMessage } from "../../src/team/mail/rules.ts";
 import { hasWakingMail } from "../../src/team/mail/state.ts";
+import { Ledger } from "../../src/team/report/ledger.ts";
 import { SYSTEM, USER } from "../../src/team/roster/state.ts";
+import { attach, detach } from "../../src/team/runs/attach.ts";
 import { renewConversation } from "../../src/team/runs/hand-over.ts";
 import { beginLaunch, finishLaunch, noteExit, retry } from "../../src/team/runs/lifecycle.ts";
 import { launchedMember, ofRun, requestRun } from "../../src/team/runs/orders.ts";
@@ -11,7 +16,7 @@ import { dueHandOver, isWanted, retryTime } from "../../src/team/runs/status.ts"
 import { endTurn } from "../../src/team/runs/turns.ts";
 import { saveState } from "../../src/team/state.ts";
 import { ScheduledTeam } from "../schedule/team.ts";
-import { eventually } from "../support/project.ts";
+import { createProject, eventually } from "../support/project.ts";
 import { MemoryTeam, replay } from "../support/rules.ts";
 import { createCrew } from "./crew.ts";
 
@@ -167,4 +172,40 @@ test("under any limits, nobody asks early, no unnamed vendor gets the work, and 
     seed: 5,
     numRuns: 100,
   });
+});
+
+test("what a killed Claude Code used in the terminal is read from its replies, each counted once", async () => {
+  const { root } = createProject({ git: false });
+  const reply = (id: string, minute: number) => ({
+    type: "assistant",
+    timestamp: `2027-01-01T00:0${minute}:00.000Z`,
+    message: { id, usage: { input_tokens: 100, cache_read_input_tokens: 5_000, output_tokens: 10 } },
+  });
+  const total = { type: "cost-state", modelUsage: { opus: { inputTokens: 100, outputTokens: 10, costUSD: 1 } } };
+  const lines = [reply("a", 1), total, reply("b", 3), reply("b", 3), reply("c", 4)].map((each) => JSON.stringify(each));
+  mkdirSync(join(root, "projects/shop"), { recursive: true });
+  writeFileSync(join(root, "projects/shop/id.jsonl"), `${lines.join("\n")}\n{"type":"assis`);
+
+  const usage = await usageSince("id", "2027-01-01T00:02:00.000Z", { CLAUDE_CONFIG_DIR: root });
+
+  expect(usage).toEqual({ input_tokens: 200, output_tokens: 20, cost_usd: 0 });
+});
+
+test("what the person spends while attached counts against a budget, or is named as unknown", () => {
+  const { team, settle } = simulate({});
+  team.write(USER, (draft) => draft.emit({ type: "team.configured", settings: { team_budget_tokens: 100 } }));
+  team.write(USER, (draft) => sendMessage(draft, { to: "*", content: "Go on" }));
+  settle();
+  const ledger = new Ledger();
+
+  for (const [name, usage] of Object.entries({ claude: undefined, codex: { ...NO_USAGE, input_tokens: 100 } })) {
+    team.write(USER, (draft, me) => attach(draft, me, name, { mark: "terminal", born: 0 }));
+    team.write(SYSTEM, (draft) => detach(draft, name, "terminal", usage));
+  }
+
+  for (const event of team.events) ledger.record(event);
+  expect([...ledger.unmetered]).toEqual(["claude"]);
+  expect(team.events.filter(({ kind }) => kind === "member-paused")).toMatchObject([
+    { content: expect.stringContaining("The team is paused at team_budget_tokens") },
+  ]);
 });

@@ -10,7 +10,7 @@ export function describeCall(name: unknown, input: unknown): string {
 }
 
 /** Sums a table of usage by model. */
-function usageOfModels(models: unknown): Usage {
+export function usageOfModels(models: unknown): Usage {
   return records(Object.values(fields(models)))
     .map((model) => ({
       input_tokens: count(model.inputTokens) + count(model.cacheCreationInputTokens),
@@ -18,6 +18,11 @@ function usageOfModels(models: unknown): Usage {
       cost_usd: count(model.costUSD),
     }))
     .reduce(addUsage, NO_USAGE);
+}
+
+export function usageOfReply(usage: Fields): Usage {
+  const input_tokens = count(usage.input_tokens) + count(usage.cache_creation_input_tokens);
+  return { input_tokens, output_tokens: count(usage.output_tokens), cost_usd: 0 };
 }
 
 /** Turns Claude Code's stream-json output into events. */
@@ -92,10 +97,10 @@ export class ClaudeOutput {
   }
 
   #countReply(usage: Fields, isOwn: boolean): void {
-    const input_tokens = count(usage.input_tokens) + count(usage.cache_creation_input_tokens);
-    const tokens = input_tokens + count(usage.cache_read_input_tokens);
+    const used = usageOfReply(usage);
+    const tokens = used.input_tokens + count(usage.cache_read_input_tokens);
     if (isOwn && tokens > 0) this.#emit({ type: "context", tokens });
-    this.#opened = addUsage(this.#opened, { input_tokens, output_tokens: count(usage.output_tokens), cost_usd: 0 });
+    this.#opened = addUsage(this.#opened, used);
     this.#reportUpTo(this.#opened);
   }
 

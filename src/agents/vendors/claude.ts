@@ -163,6 +163,7 @@ export const vendor: Vendor = {
   prepare,
   conversation,
   terminal,
+  usageSince: async (...which) => (await import("./claude-transcript.ts")).usageSince(...which),
   registration,
   registerUrl: (url, token) =>
     `claude mcp add --transport http ${SERVER_NAME} '${url}' --header 'Authorization: Bearer \${${token}}'`,

@@ -1,8 +1,9 @@
 import { execFile } from "node:child_process";
-import { createReadStream, existsSync } from "node:fs";
-import { readdir, readFile, readlink } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { createReadStream } from "node:fs";
+import { readFile, readlink } from "node:fs/promises";
+import { basename } from "node:path";
 import { promisify } from "node:util";
+import { findRollout } from "./codex-rollout.ts";
 import { NOTIFY_TIMEOUT_MS, type Terminal } from "./vendor.ts";
 
 const run = promisify(execFile);
@@ -35,13 +36,6 @@ class Rollout {
   }
 }
 
-async function findRollout(thread: string, home: string): Promise<Rollout | undefined> {
-  const folder = join(home, "sessions");
-  const names = existsSync(folder) ? await readdir(folder, { recursive: true }) : [];
-  const name = names.find((each) => each.endsWith(`${thread}.jsonl`));
-  return name ? new Rollout(join(folder, name)) : undefined;
-}
-
 /** The Codex that started this server, which may not be on the PATH. Undefined if it ends with its one turn. */
 async function parentCodex(): Promise<string | undefined> {
   const parent = String(process.ppid);
@@ -68,8 +62,9 @@ export async function codexTerminal(
 ): Promise<Terminal | undefined> {
   if (typeof thread !== "string" || !/^[0-9a-f][0-9a-f-]{35}$/.test(thread)) return undefined;
   const program = await parentCodex();
-  const rollout = program && (await findRollout(thread, home));
-  if (!program || !rollout) return undefined;
+  const path = program && (await findRollout(thread, home));
+  if (!program || !path) return undefined;
+  const rollout = new Rollout(path);
   return {
     isReady: async () => !(await rollout.isInTurn()),
     async notify(text) {

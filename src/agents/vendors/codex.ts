@@ -70,6 +70,8 @@ export const vendor: Vendor = {
   prepare,
   conversation: (meta) => meta.threadId,
   terminal: async (meta) => (await import("./codex-terminal.ts")).codexTerminal(meta, configFolder(process.env)),
+  usageSince: async (thread, since, env) =>
+    (await import("./codex-rollout.ts")).usageSince(thread, since, configFolder(env)),
   registration,
   registerUrl: (url, token) => `codex mcp add ${SERVER_NAME} --url '${url}' --bearer-token-env-var ${token}`,
 };

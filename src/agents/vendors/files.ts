@@ -1,4 +1,5 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { type Fields, fields } from "../drivers/fields.ts";
@@ -16,13 +17,22 @@ export function readText(path: string): string {
   }
 }
 
-/** A CLI's own JSON file. One that is missing or broken counts as empty. */
-export function readJson(path: string): Fields {
+function parseOrEmpty(json: string): Fields {
   try {
-    return fields(JSON.parse(readText(path).trim()));
+    return fields(JSON.parse(json.trim()));
   } catch {
     return {};
   }
+}
+
+/** A CLI's own JSON file. One that is missing or broken counts as empty. */
+export function readJson(path: string): Fields {
+  return parseOrEmpty(readText(path));
+}
+
+/** A CLI's own file of JSON lines. A line that a kill has cut short counts as empty. */
+export async function* recordsIn(path: string): AsyncGenerator<Fields> {
+  for await (const line of (await open(path)).readLines()) yield parseOrEmpty(line);
 }
 
 /** The folder, then each folder above it. */

@@ -1,7 +1,7 @@
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import type { Program } from "../../process/launcher.ts";
 import type { CliKind } from "../../team/runs/settings.ts";
-import type { Trouble } from "../../team/runs/state.ts";
+import type { Trouble, Usage } from "../../team/runs/state.ts";
 import type { Counting } from "../drivers/acp-usage.ts";
 import type { DriverOptions } from "../drivers/driver.ts";
 
@@ -40,6 +40,8 @@ export interface Vendor {
   conversation?(meta: Record<string, unknown>): unknown;
   /** The way to wake the session that started this MCP server, if there is one. */
   terminal?(meta: Record<string, unknown>): Promise<Terminal | undefined>;
+  /** What a conversation has used after a time, by the CLI's own files. It counts what an attached person spends. */
+  usageSince?(conversation: string, time: string, env: NodeJS.ProcessEnv): Promise<Usage>;
   /** What `crewline install` writes, and where. Undefined if it has no such settings for a project. */
   registration?(context: RegistrationContext): Registration | undefined;
   /** The shell command that registers a server by URL, with its bearer token in a variable. */

@@ -34,6 +34,8 @@ export class Ledger {
   seq = 0;
   /** Kinds of CLI that have used tokens and reported no cost. */
   readonly unpriced = new Set<string>();
+  /** Members that the person was attached to, where the CLI's files did not say what that used. */
+  readonly unmetered = new Set<string>();
   /** Tasks that have had a commit on the team branch. */
   readonly landed = new Set<string>();
   readonly #accounts = new Map<string, Account>();
@@ -55,10 +57,8 @@ export class Ledger {
     else if (event.type === "run.renewed" && event.to) this.#clis.set(event.member, event.to.cli);
     else if (event.type === "step.started" && event.cli) this.#clis.set(event.step, event.cli);
     else if (event.type === "step.finished") this.#notePrice(event.step, event.usage);
-    else if (event.type === "turn.ended") this.#endTurn(event);
-    else if (event.type === "turn.started") {
-      this.#turns.set(event.member, { last: Date.parse(event.time), spent: new Map() });
-    }
+    else if (event.type === "turn.started") this.#beginTurn(event);
+    else if (event.type === "turn.ended" || event.type === "run.detached") this.#endTurn(event);
   }
 
   /** Undefined for a task that was never started. */
@@ -116,7 +116,13 @@ export class Ledger {
     return [...this.#holders].flatMap(([id, holder]) => (holder === member ? id : []));
   }
 
-  #endTurn({ member, time, usage }: EventOf<"turn.ended">): void {
+  #beginTurn({ member, time }: { member: string; time: string }): void {
+    this.#turns.set(member, { last: Date.parse(time), spent: new Map() });
+  }
+
+  #endTurn(event: EventOf<"turn.ended" | "run.detached">): void {
+    const { member, time, usage = NO_USAGE } = event;
+    if (!event.usage) this.unmetered.add(member);
     this.#notePrice(member, usage);
     this.#countTime(member, Date.parse(time));
     const spent = [...(this.#turns.get(member)?.spent ?? [])];
@@ -125,7 +131,8 @@ export class Ledger {
       const account = this.#accounts.get(id);
       if (account) account.usage = addUsage(account.usage, share(usage, ms / whole));
     }
-    this.#turns.delete(member);
+    // The person may attach before the next turn begins. What they spend is shared out from here.
+    this.#beginTurn(event);
   }
 
   #notePrice(user: string, usage: Usage): void {

@@ -6,13 +6,15 @@ import type { Request } from "./state.ts";
 /** A model must copy this much, and a person must read it in a prompt. */
 const SHOWN_LENGTH = 1_000;
 
-type Asker = Pick<Request, "member" | "reason" | "unsandboxed">;
-
-/** Goes before a permission's text wherever that is shown. The reason is quoted, so that it cannot pose as the text. */
-export function permissionHeading({ member, reason, unsandboxed }: Asker): string {
+/** Where it would run, and why it is wanted. The reason is quoted, so that it cannot pose as the request's text. */
+export function permissionTerms({ reason, unsandboxed }: Pick<Request, "reason" | "unsandboxed">): string {
   // The first release did not record where a command would run.
   const where = unsandboxed === undefined ? "" : unsandboxed ? ", outside any sandbox" : ", inside its sandbox";
-  return `${member} asks permission${where}${reason ? ` (its reason: ${JSON.stringify(reason)})` : ""}`;
+  return `permission${where}${reason ? ` (its reason: ${JSON.stringify(reason)})` : ""}`;
+}
+
+export function permissionHeading(request: Pick<Request, "member" | "reason" | "unsandboxed">): string {
+  return `${request.member} asks ${permissionTerms(request)}`;
 }
 
 /** Line breaks stay visible, since a shell runs what follows one even after a comment. */

@@ -5,7 +5,9 @@ import { requirePerson } from "../roster/lookup.ts";
 import { type Member, SYSTEM } from "../roster/state.ts";
 import { awaitsAuthor } from "../tasks/task.ts";
 import { launchedMember, ofRun } from "./orders.ts";
-import { isLaunched, type Run } from "./state.ts";
+import { isLaunched, type Run, type Usage } from "./state.ts";
+import { limitReached } from "./status.ts";
+import { announcePause } from "./turns.ts";
 
 // While the person has a member's conversation open in a terminal, the supervisor runs no process for that member.
 
@@ -31,10 +33,12 @@ export function attach(draft: Draft, me: Member, name: string, tree: NonNullable
   return draft.emit({ type: "run.attached", ...ofRun(member), tree }).seq;
 }
 
-export function detach(draft: Draft, name: string, mark: string): void {
+export function detach(draft: Draft, name: string, mark: string, usage?: Usage): void {
   const member = draft.state.members.get(name);
   if (!isLaunched(member) || member.run.attachment?.mark !== mark) return;
-  draft.emit({ type: "run.detached", ...ofRun(member) }, SYSTEM);
+  const limitBefore = limitReached(draft.state, member.run);
+  draft.emit({ type: "run.detached", ...ofRun(member), usage }, SYSTEM);
+  announcePause(draft, name, limitBefore);
   if (!draft.state.board.activeOf(name).some(awaitsAuthor)) return;
   notify(draft, [name], { kind: "carry-on", content: draft.words.personLeft });
 }

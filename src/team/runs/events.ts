@@ -74,7 +74,8 @@ export const runEvents = [
   z.strictObject({ type: z.literal("run.fallback_failed"), ...ofRun, cli: z.string(), error: z.string() }),
   /** The person has its conversation open in a terminal, whose processes are marked with `tree`. */
   z.strictObject({ type: z.literal("run.attached"), ...ofRun, tree: processTree }),
-  z.strictObject({ type: z.literal("run.detached"), ...ofRun }),
+  /** `usage` is what was spent in the terminal, unless that could not be found out. */
+  z.strictObject({ type: z.literal("run.detached"), ...ofRun, usage: usage.optional() }),
   z.strictObject({ type: z.literal("turn.started"), ...ofRun, conversation: z.string().optional() }),
   z.strictObject({
     type: z.literal("turn.activity"),

@@ -190,7 +190,7 @@ function changesOf(state: TeamState, { run, mailbox }: Launched, event: TeamEven
     case "run.attached":
       return { attachment: event.tree };
     case "run.detached":
-      return { attachment: undefined, since };
+      return { attachment: undefined, since, usage: addUsage(run.usage, event.usage ?? NO_USAGE) };
     case "turn.started":
       return { phase: "working", since, turn: { from: mailbox.delivered }, conversation: event.conversation };
     case "turn.activity":
@@ -276,7 +276,7 @@ export function evolveRuns(state: TeamState, event: TeamEvent): void {
   if (isTask) noteProgress(state, event);
   if (isMessage && isFromOutside(state, event)) noteMessage(state, event);
   if (!("run" in event)) return;
-  if (event.type === "turn.ended") {
+  if ("usage" in event && event.usage) {
     state.runtime = { ...state.runtime, usage: addUsage(state.runtime.usage, event.usage) };
   }
   const member = state.members.get(event.member);

@@ -89,9 +89,14 @@ export function endTurn(draft: Draft, member: Launched, end: TurnEnd): void {
     notify(draft, [name], { kind: "carry-on", content: words.carryOn });
   }
   draft.emit({ type: "turn.ended", ...ofRun(member), usage, outcome, context_tokens: end.contextTokens });
-  const limit = limitReached(state, launchedMember(state, name).run);
-  if (limit && !limitBefore) {
-    const content = words.limitReached(limit.startsWith("team") ? "The team" : name, limit);
-    notify(draft, [...overseersOf(member), USER], { kind: "member-paused", content });
-  }
+  announcePause(draft, name, limitBefore);
+}
+
+/** Call after adding to a member's usage. `limitBefore` is the limit that it had reached already, if any. */
+export function announcePause(draft: Draft, name: string, limitBefore: string | undefined): void {
+  const member = launchedMember(draft.state, name);
+  const limit = limitReached(draft.state, member.run);
+  if (!limit || limitBefore) return;
+  const content = draft.words.limitReached(limit.startsWith("team") ? "The team" : name, limit);
+  notify(draft, [...overseersOf(member), USER], { kind: "member-paused", content });
 }

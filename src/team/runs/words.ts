@@ -65,7 +65,8 @@ export const runWords = {
     `${member} is paused at ${limit}. ${LIMIT_REMEDIES[limit] ?? `The person can raise it: crewline init --set ${limit}=N`}`,
   permissionHeading,
   permissionRequested: (request: string, id: string, seconds: number): string =>
-    `${request}\nAnswer with approve(request_id=${id}), and copy the above into asks. It is denied after ${seconds} s.`,
+    `${request}\nAnswer with approve(request_id=${id}), and copy the above into asks. ` +
+    `In a terminal: crewline approve ${id}. It is denied after ${seconds} s.`,
   permissionAnswered: (by: string, approved: boolean, feedback: string): string =>
     `${by} ${approved ? "approved" : "denied"} your request for permission, and wrote: ${feedback}`,
   removeWithoutForce: "Not run: a command with `rm -f` needs approval. Run it without the -f, as in `rm -r`.",

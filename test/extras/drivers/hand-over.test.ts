@@ -132,6 +132,14 @@ describe.for([
     expect((await script.request("The person has left")).text).toMatch(/Think of herons.*Call it Egbert.*So be it/s);
     expect(await events("message.sent")).toContainEqual(expect.objectContaining({ actor: "alice", content: "Named" }));
     expect(readdirSync(cwd)).toContain("bird.txt");
+    await reaches("alice", "idle");
+    const [{ usage }] = await events("run.detached");
+    // In a terminal, Claude Code makes requests of its own beside the three that are scripted.
+    if (cli === "claude") expect([usage.input_tokens >= 300, usage.cost_usd > 0]).toEqual([true, true]);
+    else expect(usage).toEqual({ input_tokens: 300, output_tokens: 30, cost_usd: 0 });
+    const report = JSON.parse(await ok(["--json", "report"]));
+    const spent = { input_tokens: usage.input_tokens + 200 };
+    expect(report).toMatchObject({ usage: spent, tasks: [{ usage: spent }] });
 
     await terminal.type("Again");
     await eventually(async () => expect(await events("run.attached")).toHaveLength(2));
@@ -141,5 +149,6 @@ describe.for([
     await ok(["send", "alice", "Are you back?"]);
     await script.request("Are you back?");
     expect(isAlive(inTerminal)).toBe(false);
+    expect((await events("run.detached"))[1].usage).toEqual({ input_tokens: 0, output_tokens: 0, cost_usd: 0 });
   });
 });

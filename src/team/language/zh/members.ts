@@ -70,7 +70,7 @@ export const runWords: typeof enRuns = {
     `${member} 请求权限${unsandboxed === undefined ? "" : unsandboxed ? "，在沙箱之外执行" : "，在沙箱之内执行"}` +
     (reason ? `（理由：${JSON.stringify(reason)}）` : ""),
   permissionRequested: (request, id, seconds) =>
-    `${request}\n请用 approve(request_id=${id}) 答复，并把以上内容原样填入 asks。${seconds} 秒后将自动拒绝。`,
+    `${request}\n请用 approve(request_id=${id}) 答复，并把以上内容原样填入 asks。在终端中：crewline approve ${id}。${seconds} 秒后将自动拒绝。`,
   permissionAnswered: (by, approved, feedback) =>
     `${by} ${approved ? "批准" : "拒绝"}了你的权限请求，并留言：${feedback}`,
   removeWithoutForce: "未执行：含有 `rm -f` 的命令需要审批。请去掉 -f 再运行，例如 `rm -r`。",
