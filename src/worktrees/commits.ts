@@ -1,7 +1,7 @@
 // Commits are made and merged beside the checkouts, so nothing here changes a file or a branch.
 import { Refusal } from "../team/refusal.ts";
 import { excerpt, unique } from "../team/text.ts";
-import { attempt, entries, git } from "./git.ts";
+import { attempt, entries, git, treeOf } from "./git.ts";
 
 const STAND_IN = {
   GIT_AUTHOR_NAME: "Crewline",
@@ -83,7 +83,7 @@ export function sidesOf(cwd: string, { base, commit }: Delta, onto: string): Pro
 /** The tree of `onto` with the delta applied. */
 export async function replay(cwd: string, delta: Delta, onto: string): Promise<Merged> {
   if (delta.base !== onto) return mergeTrees(cwd, ...(await sidesOf(cwd, delta, onto)));
-  return { tree: await git(cwd, ["rev-parse", `${delta.commit}^{tree}`]), conflicts: [] };
+  return { tree: await treeOf(cwd, delta.commit), conflicts: [] };
 }
 
 /** Replays a commit under its own message. The result is `onto` itself if that has all of it already. */
@@ -96,7 +96,7 @@ export async function cherryPick(
   if (delta.base === onto) return { commit: delta.commit };
   const [{ tree, conflicts }, before, message] = await Promise.all([
     replay(cwd, delta, onto),
-    git(cwd, ["rev-parse", `${onto}^{tree}`]),
+    treeOf(cwd, onto),
     messageOfCommit(cwd, delta.commit),
   ]);
   if (conflicts.length > 0) return { conflicts };
@@ -106,7 +106,7 @@ export async function cherryPick(
 /** Whether `onto` has all of the delta already, as it does after a squash by hand. */
 export async function changesNothing(cwd: string, delta: Delta, onto: string): Promise<boolean> {
   const { tree, conflicts } = await replay(cwd, delta, onto);
-  return conflicts.length === 0 && tree === (await git(cwd, ["rev-parse", `${onto}^{tree}`]));
+  return conflicts.length === 0 && tree === (await treeOf(cwd, onto));
 }
 
 /** `filters` are further options of `git diff-tree`. */

@@ -10,7 +10,7 @@ import { listOf } from "../../team/text.ts";
 import { exclusively, unfinishedOperation } from "../checkout.ts";
 import { changedFiles, changesNothing } from "../commits.ts";
 import { headOf } from "../git.ts";
-import { readFarPlace } from "../record.ts";
+import { readFarPlace, readRecord } from "../record.ts";
 import { removeThere } from "../remote/near.ts";
 import { listScratch } from "../scratch.ts";
 import { discard, listWorktrees, removeBranch, type Workplace, type Worktree } from "../worktree.ts";
@@ -27,6 +27,8 @@ export interface CleanUpOptions {
   ignored?: boolean;
   /** The caller knows that nobody is working there, whatever the journal says. */
   isUnused?: boolean;
+  /** Do not look into a worktree that is in use for tasks. It stays in any case, and all its work belongs to a task. */
+  isQuick?: boolean;
 }
 
 export interface Surveyed extends Worktree {
@@ -117,6 +119,9 @@ async function worktreesAt(site: Site, name: string | undefined): Promise<Worktr
 export async function surveyWorktrees(site: Site, options: CleanUpOptions = {}): Promise<Surveyed[]> {
   const survey = async (worktree: Worktree): Promise<Surveyed> => {
     const users = options.isUnused ? [] : await site.team.read(({ state }) => usersOf(state, worktree.name));
+    if (options.isQuick && users.length > 0 && readRecord(site.project, worktree)?.task_id) {
+      return { ...worktree, kept: users };
+    }
     return { ...worktree, kept: [...users, ...(await doubtsAbout(site, worktree, options))] };
   };
   return Promise.all((await worktreesAt(site, options.name)).map(survey));

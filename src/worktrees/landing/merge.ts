@@ -61,7 +61,7 @@ export async function merge(
   const named = options.name === undefined ? undefined : await workOf(site, options.name, options.message);
   const name = named?.name;
   const delivered = await deliver(site, actor, { ...options, name, loose: named?.work });
-  const survey = await cleanUpWorktrees({ ...site, signal: undefined }, { name });
+  const survey = await cleanUpWorktrees({ ...site, signal: undefined }, { name, isQuick: true });
   return {
     ...delivered,
     member: name ?? "",
