@@ -1,8 +1,8 @@
 import { closeSync, createReadStream, mkdirSync, openSync, renameSync, statSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { TeamJournal } from "../journal/team-journal.ts";
+import { hideLikelySecrets } from "../process/secrets.ts";
 import { pause } from "../system/pause.ts";
-import { hideLikelySecrets } from "./redact.ts";
 import { withoutEnvelopes } from "./transcript.ts";
 
 const MAX_LOG_BYTES = 4 * 1024 * 1024;

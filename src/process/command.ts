@@ -6,10 +6,13 @@ import { outsideTeam } from "../journal/variables.ts";
 import { messageOf } from "../team/refusal.ts";
 import { drained } from "./drain.ts";
 import { type Confinement, confine } from "./sandbox/index.ts";
+import { Secrets } from "./secrets.ts";
 import { endProcessTree, newProcessTree, TREE_VARIABLE, watchProcessTree } from "./tree.ts";
 
 /** Test runners sum up at the end, so that is the part to keep. At three bytes each, this fits in a result. */
 const OUTPUT_CHARACTERS = 2_500;
+/** More is held until the secrets are hidden, since one that is cut in two would not be recognised. */
+const HELD_CHARACTERS = 20_000;
 const GRACE_MS = 1_000;
 const SANDBOX_NOTE =
   "(It ran in a sandbox. If that stopped it, the person can add paths to check_writable, or set check_sandbox=false.)";
@@ -28,7 +31,7 @@ export interface Command {
 export interface CommandResult {
   /** Reads like "exited with 1". */
   failure?: string;
-  /** The end of what it printed. After a failure in the sandbox, a last line names the settings for that. */
+  /** The end of its output, without secrets. After a failure in the sandbox, a last line names the settings for that. */
   output: string;
 }
 
@@ -70,7 +73,7 @@ export async function runCommand(job: Command): Promise<CommandResult> {
   let output = "";
   for (const stream of streams) {
     stream.setEncoding("utf8").on("data", (text: string) => {
-      output = (output + text).slice(-OUTPUT_CHARACTERS);
+      output = (output + text).slice(-HELD_CHARACTERS);
     });
   }
   const timeout = AbortSignal.timeout(Math.ceil(seconds * 1_000));
@@ -83,6 +86,6 @@ export async function runCommand(job: Command): Promise<CommandResult> {
   await endProcessTree(tree, signal?.aborted ? 0 : GRACE_MS, livePid);
   await drained(streams);
   for (const stream of streams) stream.destroy();
-  const printed = stripVTControlCharacters(output).trim();
+  const printed = new Secrets(process.env).exact(stripVTControlCharacters(output)).slice(-OUTPUT_CHARACTERS).trim();
   return { failure, output: failure && isConfined ? `${printed}\n${SANDBOX_NOTE}`.trim() : printed };
 }
