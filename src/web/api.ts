@@ -4,7 +4,7 @@ import { Hono } from "hono/tiny";
 import { Refusal } from "../team/refusal.ts";
 import { quote } from "../team/text.ts";
 import { ACTIONS } from "../tools/board/actions.ts";
-import { taskDiff, undeliveredDiff } from "../tools/board/diffs.ts";
+import { lastCheck, taskDiff, undeliveredDiff } from "../tools/board/diffs.ts";
 import { searchLog } from "../tools/board/feed.ts";
 import { followBoard } from "../tools/board/live.ts";
 import { replay, timeline } from "../tools/board/replay.ts";
@@ -26,6 +26,7 @@ const QUERIES = {
   tasks: findTasks,
   task: showTask,
   diff: taskDiff,
+  check: lastCheck,
   undelivered: undeliveredDiff,
   transcript: showTranscript,
   kinds: listKinds,

@@ -13,6 +13,7 @@ const READS = [
   "feed",
   "timeline",
   "diff?id=task-1",
+  "check?id=task-1",
   "undelivered",
   "transcript?member=lead&bytes=9",
   "report",

@@ -1,5 +1,7 @@
 import * as z from "zod";
+import { requireOperator } from "../../team/roster/lookup.ts";
 import { knownTask } from "../../team/tasks/lookup.ts";
+import { reviews } from "../../team/tasks/task.ts";
 import {
   betweenRounds,
   changesOfTask,
@@ -8,12 +10,17 @@ import {
   patchOf,
   undeliveredChange,
 } from "../../worktrees/landing/diffs.ts";
+import { type LastCheck, readLastCheck } from "../../worktrees/landing/last-check.ts";
 import { lookAt } from "./past-states.ts";
 import { defineQuery, position } from "./query.ts";
 
 export interface Patch {
   /** As git prints it. Absent if no worktree has done anything for the task. */
   diff?: string;
+}
+
+export interface CheckResult {
+  check?: LastCheck;
 }
 
 async function patch(changes: Located[]): Promise<Patch> {
@@ -36,6 +43,21 @@ export const taskDiff = defineQuery({
     const changes = at === undefined ? await currentChange(session.team, id) : rounds.slice(-1);
     const [earlier, last] = [rounds.find(({ commit }) => commit === since), changes.at(-1)];
     return patch(earlier && last ? [await betweenRounds(earlier, last)] : changes);
+  },
+});
+
+export const lastCheck = defineQuery({
+  name: "last_check",
+  description: "How the team's check last ended on a task's change, and the end of its output.",
+  input: z.strictObject({ id: z.string() }),
+  scope: "member",
+  async run({ session }, { id }): Promise<CheckResult> {
+    await session.read((view, me) => {
+      const task = knownTask(view, id);
+      const isInvolved = task.assignee === me.name || reviews(task, me.name);
+      if (!isInvolved) requireOperator(me, "read the check's output for a task that you neither hold nor review");
+    });
+    return { check: await readLastCheck(session.team, id) };
   },
 });
 

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { leaveReaper } from "../../process/reaper.ts";
 import { confinementFor } from "../../process/sandbox/index.ts";
+import { replaceFile } from "../../system/files.ts";
 import { reportFailingTip } from "../../team/landing/rules.ts";
 import { Refusal } from "../../team/refusal.ts";
 import { SYSTEM } from "../../team/roster/state.ts";
@@ -37,28 +37,33 @@ function checkHere(site: Site, delta: Delta, settings: Settings): Promise<Partia
   });
 }
 
+/** The file whose presence shows that this commit's tree has passed. It holds the end of the check's output. */
+async function proofOf({ team, project }: Site, commit: string, settings: Settings): Promise<string> {
+  const facts = [await treeOf(project.root, commit), project.prefix, settings.check_command, settings.setup_command];
+  const key = createHash("sha256").update(JSON.stringify(facts)).digest("hex");
+  return join(project.commonDirectory, "crewline", "passed", team.name, key);
+}
+
 /** Runs the team's check, if it has one, on a clean checkout of the commit. A tree that has passed is not run again. */
 export async function checkCommit(site: Site, delta: Delta): Promise<Failure | undefined> {
-  const { team, project, signal } = site;
+  const { team, signal } = site;
   const settings = await team.peek(({ state }) => state.settings);
   if (!settings.check_command) return undefined;
-  const facts = [
-    await treeOf(project.root, delta.commit),
-    project.prefix,
-    settings.check_command,
-    settings.setup_command,
-  ];
-  const key = createHash("sha256").update(JSON.stringify(facts)).digest("hex");
-  const proof = join(project.commonDirectory, "crewline", "passed", team.name, key);
+  const proof = await proofOf(site, delta.commit, settings);
   if (existsSync(proof)) return undefined;
   const { failure, output = "" } = await (site.far
     ? checkThere(site, site.far, delta.commit)
     : checkHere(site, delta, settings));
   if (signal?.aborted) throw checkAborted();
   if (failure) return { failure, output };
-  await mkdir(dirname(proof), { recursive: true });
-  await writeFile(proof, "");
+  replaceFile(proof, output);
   return undefined;
+}
+
+/** What the check printed when this commit passed it. */
+export async function outputOfPass(site: Site, commit: string): Promise<string> {
+  const proof = await proofOf(site, commit, await site.team.peek(({ state }) => state.settings));
+  return existsSync(proof) ? readFileSync(proof, "utf8") : "";
 }
 
 /** For where no author can simply try again. A flaky check must not make a commit count as red. */

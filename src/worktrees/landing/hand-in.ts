@@ -16,9 +16,10 @@ import { readRecord, type WorktreeRecord, writeRecord } from "../record.ts";
 import { pin } from "../refs.ts";
 import { type Workplace, withWorktreeLock } from "../worktree.ts";
 import { openBranch } from "./branch.ts";
-import { checkCommit, type Failure, tipFails } from "./check.ts";
+import { checkCommit, type Failure, outputOfPass, tipFails } from "./check.ts";
 import { describeMet } from "./conflicts.ts";
 import { withContents } from "./contents.ts";
+import { keepLastCheck } from "./last-check.ts";
 import { judgeMessage, withTrailers } from "./message.ts";
 import { type Screened, screen } from "./screen.ts";
 import { currentBranch, type Site } from "./site.ts";
@@ -161,6 +162,7 @@ async function freezeAndCheck(place: Place, task: Task, given: HandIn, train: Tr
     : { ...own, failed: isChecked ? await checkCommit(place, own) : undefined };
   if (!checked) return undefined;
   const { base, commit, failed } = checked;
+  if (isChecked) await keepLastCheck(place, task.id, failed ?? { output: await outputOfPass(place, commit) });
   if (failed) throw await checkFailed(place, task, base, screened.base, failed);
 
   await pin(project, team.name, commit);

@@ -7,6 +7,7 @@ import { readFarPlace } from "../record.ts";
 import { pin } from "../refs.ts";
 import { checkCommit, tipFails } from "./check.ts";
 import { describeMet } from "./conflicts.ts";
+import { keepLastCheck } from "./last-check.ts";
 import type { Site } from "./site.ts";
 
 /** Either the first few changes can land, in this order, or the first one cannot. */
@@ -42,6 +43,7 @@ async function checkStack(site: Site, tip: string, accepted: Replayed[]): Promis
 
   const failed = await check();
   if (!failed) return { accepted: [{ ...first, flaky: true }] };
+  await keepLastCheck(site, first.change.task_id, failed);
   const words = await site.team.peek((view) => view.words);
   const { base } = first.change;
   const context = (await tipFails(site, tip))

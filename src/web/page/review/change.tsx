@@ -8,8 +8,9 @@ import { Choice } from "../ui/controls.tsx";
 import { Empty, Problem } from "../ui/parts.tsx";
 import type { Comments } from "./comments.tsx";
 import { Diff } from "./diff.tsx";
+import { LastCheck } from "./last-check.tsx";
 
-/** Files change in a worktree without any event. */
+/** Neither an edit in a worktree nor a hand-in that fails its check leaves an event. */
 const REFRESH_MS = 2_000;
 
 interface ChangeProps {
@@ -19,22 +20,27 @@ interface ChangeProps {
   comments: Comments | undefined;
 }
 
-export function Change({ task: { id, status, revision }, earlier, comments }: ChangeProps): VNode {
+export function Change({ task, earlier, comments }: ChangeProps): VNode {
+  const { id, status, revision } = task;
   const { at } = useScene();
   const [since, setSince] = useState("");
   const isUnderWay = status === "in_progress" && at === undefined;
   const ticks = useTicks(REFRESH_MS);
-  const { data, error } = useQuery<Patch>("diff", { id, since, at }, isUnderWay ? -ticks : revision);
+  const version = isUnderWay ? -ticks : revision;
+  const { data, error } = useQuery<Patch>("diff", { id, since, at }, version);
   const choices = earlier.flatMap(({ commit }, index) =>
     commit ? [[commit, `Since round ${index + 1}`] as const] : [],
   );
   return (
     <section aria-label="Change">
+      <LastCheck task={task} version={version} />
       <div class="toolbar">
         {choices.length > 0 && (
           <Choice name="Compare" options={[["", "The whole change"], ...choices.reverse()]} onChange={setSince} />
         )}
-        {isUnderWay && data?.diff !== undefined && <span class="muted">The work so far. It is not checked yet.</span>}
+        {isUnderWay && data?.diff !== undefined && (
+          <span class="muted">The work so far, as the worktree has it now.</span>
+        )}
       </div>
       <Problem error={error} />
       {data &&
