@@ -40,6 +40,7 @@ function phrasesOf(fields: object, saysEmpty = false): string[] {
     const items: unknown[] = [value].flat();
     const text = items.map((item) => (item instanceof Object ? Object.values(item).join(" ") : item)).join(", ");
     if (text === "") return saysEmpty ? `${name}: none` : [];
+    if (field === "commit" || field === "replaces") return `${name} ${text.slice(0, 12)}`;
     return SELF_EVIDENT.has(field) ? text : `${name}: ${text}`;
   });
 }

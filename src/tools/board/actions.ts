@@ -23,9 +23,10 @@ import { submitPlan } from "../submit-plan.ts";
 import { defineTool } from "../tool.ts";
 import { updateTask } from "../update-task.ts";
 import { verifyTask } from "../verify-task.ts";
+import { undeliveredTips } from "./frame.ts";
 import { roundsOf } from "./task-file.ts";
 
-/** An open tab is no evidence that anybody saw the mail in it. A click is. */
+/** The page marks mail as read only on a click, since nobody may be looking at an open tab. */
 const markRead = defineTool({
   name: "mark_read",
   description: "Count your own mail as delivered, up to the given event.",
@@ -85,16 +86,22 @@ const review = defineTool({
     }),
 });
 
-/** A merge that names the landed tasks which the person saw. A merge waits for the queue, so that must be empty. */
+/** A merge that names the tips which the person saw. A merge waits for the landing queue, so that must be empty. */
 const mergeSeen = defineTool({
   ...mergeWork,
   input: mergeWork.input.pick({ squash: true, message: true }).extend({ seen: z.array(z.string()) }),
   async run(call, { seen, ...options }) {
-    const { undelivered, landing } = await call.session.read(({ state }) => deliveryOf(state));
-    const unseen = [...undelivered.filter((id) => !seen.includes(id)), ...landing];
-    if (unseen.length === 0) return mergeWork.run(call, options);
-    const cause = `The merge would also take ${listOf(unseen)}.`;
-    throw new Refusal("TASK_STALE_REVISION", cause, "Look at the change again once that has landed.");
+    await call.session.read(({ state }) => {
+      const { landing } = deliveryOf(state);
+      if (landing.length > 0) {
+        const cause = `The merge would also take ${listOf(landing)}.`;
+        throw new Refusal("TASK_STALE_REVISION", cause, "Look at the change again once that has landed.");
+      }
+      if (undeliveredTips(state).some((tip) => !seen.includes(tip))) {
+        throw new Refusal("TASK_STALE_REVISION", "The team's branch has moved.", "Look at the change again.");
+      }
+    });
+    return mergeWork.run(call, options);
   },
 });
 

@@ -1,7 +1,7 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import * as z from "zod";
 import { decode } from "../../journal/store.ts";
-import { eventPhrases, publicEvent } from "../../team/describe.ts";
+import { eventPhrases, isBookkeeping, publicEvent } from "../../team/describe.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { isMail } from "../../team/mail/state.ts";
 import { readLog } from "../log.ts";
@@ -15,6 +15,8 @@ const EVENTS_PER_READ = 2_000;
 const input = z.strictObject({
   /** Starts of event types, such as `task`. None means all. */
   types: z.array(z.string().regex(/^[a-z_.]+$/)).default([]),
+  /** Leaves out the events that only keep Crewline's own records. */
+  brief: z.boolean().optional(),
   /** Who did it, got it, or is named as its member or assignee. */
   member: z.string().optional(),
   /** Every word must occur, in any case. */
@@ -41,7 +43,7 @@ function involves(event: TeamEvent, name: string): boolean {
 }
 
 /** Returns a function that gives back a stored event if it matches. Most are ruled out as text, before parsing. */
-function matcher({ types, member, search: typed }: FeedQuery): (json: string) => TeamEvent | undefined {
+function matcher({ types, brief, member, search: typed }: FeedQuery): (json: string) => TeamEvent | undefined {
   const words = typed.toLowerCase().match(/\S+/g) ?? [];
   const stored = [...words, member ?? ""].map((word) => JSON.stringify(word).slice(1, -1)).filter(Boolean);
   return (json) => {
@@ -50,6 +52,7 @@ function matcher({ types, member, search: typed }: FeedQuery): (json: string) =>
     if (!stored.every((word) => lower.includes(word))) return undefined;
     const event = publicEvent(decode(json));
     if (types.length > 0 && !types.some((type) => event.type.startsWith(type))) return undefined;
+    if (brief && isBookkeeping(event)) return undefined;
     if (member && !involves(event, member)) return undefined;
     const text = words.length > 0 ? [event.actor, event.type, ...eventPhrases(event)].join("\n").toLowerCase() : "";
     return words.every((word) => text.includes(word)) ? event : undefined;

@@ -1,4 +1,5 @@
 import type { View } from "../../team/draft.ts";
+import { tipOf } from "../../team/landing/lookup.ts";
 import type { MailEvent } from "../../team/mail/state.ts";
 import { type Delivery, deliveryOf } from "../../team/report/delivery.ts";
 import type { Need } from "../../team/report/needs.ts";
@@ -7,6 +8,7 @@ import { endOfJob } from "../../team/report/news.ts";
 import type { Request } from "../../team/requests/state.ts";
 import type { Member } from "../../team/roster/state.ts";
 import type { Usage } from "../../team/runs/state.ts";
+import type { TeamState } from "../../team/state.ts";
 import { scopeWarnings } from "../../team/tasks/scopes.ts";
 import { awaitsVotes, silentReviewers, type Task } from "../../team/tasks/task.ts";
 import type { Workflows } from "../../team/workflows/state.ts";
@@ -44,6 +46,8 @@ export interface Overview {
   /** How many tasks are completed or cancelled. A frame carries only the newest of them. */
   finished: number;
   delivery: Delivery;
+  /** The commits at which the team's undelivered work ends, one for each repository. */
+  tips: string[];
   /** Tasks under way that may write the same files as another. */
   overlapping: string[];
   workflows: Workflows;
@@ -56,6 +60,10 @@ export interface Frame extends Overview {
   began?: string;
   /** In a replay, when its last event happened. */
   time?: string;
+}
+
+export function undeliveredTips({ landing }: TeamState): string[] {
+  return landing.branches.filter(({ undelivered }) => undelivered.length > 0).map(tipOf);
 }
 
 export function cardOf(task: Task): Card {
@@ -84,6 +92,7 @@ export function overviewOf(
     unread: unread.length,
     finished: finishedCount(state),
     delivery: deliveryOf(state),
+    tips: undeliveredTips(state),
     overlapping: scoped.filter((task) => scopeWarnings(state.board, task, scoped).length > 0).map(({ id }) => id),
   };
 }

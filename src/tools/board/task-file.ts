@@ -29,6 +29,8 @@ export interface Round extends Partial<Pick<Change, "commit" | "check" | "insist
   votes: Vote[];
   /** Why it was sent back, if it was. */
   feedback?: string;
+  /** It was the landing queue that sent it back, for a conflict or a failed check. */
+  didNotLand?: boolean;
   /** The check failed once as it landed, and then passed. */
   flaky?: boolean;
 }
@@ -59,8 +61,11 @@ export function roundsOf(view: View, id: string): Round[] {
       rounds.push({ ...fresh, note: event.note });
     } else if (round && (event.type === "task.submitted" || event.type === "task.accepted")) round.note = event.note;
     else if (round && event.type === "task.voted") round.votes.push(event.vote);
-    else if (round && event.type === "task.returned") round.feedback = event.feedback;
     else if (round && event.type === "change.landed") round.flaky = event.flaky;
+    else if (round && event.type === "task.returned") {
+      round.feedback = event.feedback;
+      round.didNotLand = previous === "task.accepted";
+    }
     previous = event.type;
   }
   return rounds;

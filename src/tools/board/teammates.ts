@@ -1,9 +1,8 @@
 import * as z from "zod";
+import { installedKinds } from "../../agents/installed.ts";
 import { logPath } from "../../agents/logs.ts";
 import { readTranscript } from "../../agents/transcript.ts";
-import { loadVendors } from "../../agents/vendors/index.ts";
 import { findMember, requireOperator } from "../../team/roster/lookup.ts";
-import { unique } from "../../team/text.ts";
 import { defineQuery } from "./query.ts";
 
 export const showTranscript = defineQuery({
@@ -22,11 +21,8 @@ export const showTranscript = defineQuery({
 
 export const listKinds = defineQuery({
   name: "list_kinds",
-  description: "The kinds of CLI that a teammate can be launched with, the team's own first.",
+  description: "The kinds of CLI that are installed, and so can be launched.",
   input: z.strictObject({}),
   scope: "operator",
-  async run({ session }) {
-    const own = await session.read(({ state }) => Object.keys(state.settings.clis));
-    return unique([...own, ...(await loadVendors()).keys()]);
-  },
+  run: async ({ session }) => installedKinds(await session.read(({ state }) => state.settings), session.cwd),
 });

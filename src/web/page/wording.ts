@@ -21,19 +21,26 @@ const FIELD = /^(?:tasks\[\d+\]\.)?([a-z_]+)(?:\[\d+\])?(?= (?:is|must|cannot) )
 const SENTENCE = /(?:"(?:[^"\\]|\\.)*"|.)+?(?:[.?](?: |$)|$)/g;
 const QUOTED = /"(?:[^"\\]|\\.)*"/g;
 
+/** Lines in the middle of a notice that tell a model which tool to call. */
+const INSTRUCTION = /^(Change nothing until|view_task\(|(Check that it|Hunt for|Weigh correctness) .* then call)/;
+
 export function withoutCodes(text: string): string {
   return text.replace(/\bTEAM_[A-Z_]+: /g, "");
 }
 
-/** Crewline's own words, without the steps that name a tool. Later lines quote someone, and stay as they are. */
+/** Crewline's own words, without the steps that name a tool. Later lines mostly quote someone, and those are kept. */
 export function forPeople(text: string): string {
   const [first = "", ...rest] = text.split("\n");
   const said = (first.match(SENTENCE) ?? [])
     .filter((sentence) => !TOOL.test(sentence.replace(QUOTED, "")))
     .join("")
     .replace(FIELD, (whole, field: string) => FIELD_TITLES[field] ?? whole)
-    .replace(/\b(?<=is )in_(progress|review)\b/g, "in $1");
+    .replace(/\b(?<=is )in_(progress|review)\b/g, "in $1")
+    .replace("Have the person commit", "Commit")
+    .replace("merge with --here", "run crewline merge --here")
+    .replace(/^Sent msg-\d+/, "Sent");
   const isInstruction = (line: string, index: number): boolean =>
-    index === rest.length - 1 && /^(When|Then|Call|Answer)\b/.test(line) && TOOL.test(line);
+    TOOL.test(line) &&
+    (INSTRUCTION.test(line) || (index === rest.length - 1 && /^(When|Then|Call|Answer)\b/.test(line)));
   return [said.trim() || first, ...rest.filter((line, index) => !isInstruction(line, index))].join("\n");
 }

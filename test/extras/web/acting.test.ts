@@ -4,7 +4,7 @@ import { join } from "../../support/mcp.ts";
 import { createProject, eventually } from "../../support/project.ts";
 import { createCrew, isAlive } from "../../teammates/crew.ts";
 import { serveBoard } from "../../web/board.ts";
-import { press, shows, useBrowser } from "./page.ts";
+import { loadWithStoppedClock, press, shows, useBrowser } from "./page.ts";
 
 const open = useBrowser();
 
@@ -84,6 +84,7 @@ test("a stale edit is refused and explained, keeps what was typed, and overwrite
     write_scopes: ["src", "docs"],
   });
 
+  await shows(drawer, "Write scopes");
   await press(drawer, "Edit");
   await form.getByLabel("Depends on").fill("task-7");
   await press(form, "Save");
@@ -144,11 +145,9 @@ test("a second click meant for one request does not approve the next", async () 
     await member.call("submit_plan", { task_id: name, plan: `The plan of ${name}` });
   }
   const { page, region } = await open("about:blank");
-  await page.clock.install({ time: 0 });
-  await page.goto((await serveBoard(project)).url.href);
   const approve = region("Waiting for you").getByRole("button", { name: "Approve" });
-  await approve.first().click({ trial: true });
-  await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 1_000);
+  const enabled = approve.and(page.locator(":enabled"));
+  await loadWithStoppedClock(page, (await serveBoard(project)).url, async () => (await enabled.count()) === 2);
 
   await approve.first().click();
   await eventually(async () => expect(await approve.count()).toBe(1));

@@ -61,6 +61,7 @@ test("what was typed outlives Escape, a restart and a lost answer, and is not do
   await press(page, "New task");
   await title.fill("Once");
   await page.keyboard.press("Escape");
+  await form.waitFor({ state: "detached" });
   await press(page, "New task");
   expect(await title.inputValue()).toBe("Once");
   await createAndLoseTheAnswer();
@@ -179,6 +180,9 @@ test("a verdict holds for the work that was seen, and the page says what a vote 
   expect(stale.message).toContain("handed in again");
 
   await verdict.selectOption("Send back");
+  await page.keyboard.press("Escape");
+  await form.waitFor({ state: "detached" });
+  await press(region("Waiting for you"), "Review");
   await shows(form, "This is the last round", "does not go back to alice");
   await press(form, "Submit review");
   await shows(form, "Say what should change");

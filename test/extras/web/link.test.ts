@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { join } from "../../support/mcp.ts";
 import { createProject, eventually } from "../../support/project.ts";
 import { serveBoard } from "../../web/board.ts";
-import { press, shows, useBrowser } from "./page.ts";
+import { loadWithStoppedClock, press, shows, useBrowser } from "./page.ts";
 
 const open = useBrowser();
 
@@ -57,7 +57,6 @@ test("a page that is not in front notifies once of a burst of needs, and of the 
   const project = createProject();
   const alice = await join(project, "alice");
   const { page, region } = await open("about:blank");
-  await page.clock.install();
   await page.addInitScript(() => {
     // A headless browser has no desktop to show one on, and its page always has the focus.
     const shown = [];
@@ -70,11 +69,9 @@ test("a page that is not in front notifies once of a burst of needs, and of the 
     Object.assign(window, { Notification, shown });
     document.hasFocus = () => false;
   });
-  await page.goto((await serveBoard(project)).url.href);
-  await shows(region("Waiting for you"), "Nothing is waiting");
+  await loadWithStoppedClock(page, (await serveBoard(project)).url, () => region("Waiting for you").isVisible());
   const shown = () => page.evaluate(() => window.shown);
 
-  await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 1_000);
   for (const content of ["One", "Two", "Three"]) await alice.call("send_message", { to: "user", content });
   await shows(region("Waiting for you"), "Three");
   await page.clock.resume();

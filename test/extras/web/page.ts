@@ -1,7 +1,7 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Browser, BrowserContextOptions, Locator } from "playwright-core";
+import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { removeFolder } from "../../support/folders.ts";
 import { eventually } from "../../support/project.ts";
@@ -38,9 +38,23 @@ export function useBrowser() {
       form: page.locator("dialog:not(.drawer)"),
       drawer: page.locator("dialog.drawer"),
       toast: page.locator(".toast"),
-      showView: (name: string) => page.getByRole("navigation").getByRole("link", { name }).click(),
+      async showView(name: string) {
+        await page.getByRole("navigation").getByRole("link", { name }).click();
+        await page.getByRole("region", { name, exact: true }).waitFor();
+      },
     };
   };
+}
+
+/** Loads `url` with the page's clock stopped. The clock is moved on in steps until `isReady`, and then stays still. */
+export async function loadWithStoppedClock(page: Page, url: URL, isReady: () => Promise<boolean>) {
+  await page.clock.install({ time: 0 });
+  await page.clock.pauseAt(new Date("2030-01-01"));
+  await page.goto(url.href);
+  await eventually(async () => {
+    await page.clock.runFor(50);
+    expect(await isReady()).toBe(true);
+  });
 }
 
 export function press(within: Pick<Locator, "getByRole">, name: string) {

@@ -11,7 +11,11 @@ const open = useBrowser();
 test("a change is watched, sent back with line comments by keyboard, compared, landed and merged", async () => {
   const crew = await createWorktreeCrew({ check_sandbox: false });
   const gate = join(crew.root, "gate");
-  await crew.ok(["init", "--set", `check_command=while [ -e '${gate}' ]; do sleep 0.05; done`]);
+  await crew.ok([
+    "init",
+    "--set",
+    `check_command=while [ -e '${gate}' ]; do sleep 0.05; done; ! grep -n frog *.txt && echo No frogs`,
+  ]);
   const alice = await crew.spawn("alice");
   await crew.addTasks({ task_id: "poem", content: "Three lines", reviewers: ["user"] });
   await alice.start("poem", { "poem.txt": "A heron stands\n" });
@@ -24,10 +28,15 @@ test("a change is watched, sent back with line comments by keyboard, compared, l
 
   await press(drawer, "Changes");
   await lines("added", ["A heron stands"]);
+  alice.write({ "poem.txt": "A <b>frog</b>\n" });
+  await alice.refused();
+  await shows(form, "The last check failed: it exited with 1", "poem.txt:1:A <b>frog</b>");
   alice.write({ "poem.txt": "A heron stands\nin <b>cold</b> water\n" });
   await lines("added", ["A heron stands", "in <b>cold</b> water"]);
   await alice.complete({ note: "Two will do" });
   await shows(form, "Three lines", "Two will do", "Passed on exactly this change", "Submit review");
+  await form.getByText("The last check passed").click();
+  await shows(form, "No frogs");
 
   await form.getByRole("button", { name: "Comment on poem.txt:1" }).focus();
   await keyboard.press("ArrowDown");
@@ -67,6 +76,10 @@ test("a change is watched, sent back with line comments by keyboard, compared, l
   expect(await crew.ok(["status"])).toContain("2 landed tasks are not merged into main (crewline merge)");
 
   await form.getByLabel("Commit message").fill("Add a poem");
+  writeFileSync(join(crew.dir, "title.txt"), "Mine\n");
+  await press(form, "Merge into main");
+  await shows(form.locator(".problem"), "uncommitted changes", "Commit or stash those");
+  rmSync(join(crew.dir, "title.txt"));
   await press(form, "Merge into main");
   await shows(toast, "Merged title, poem into main");
   expect([crew.subjects(), read(crew.dir, "title.txt")]).toEqual([["Add a poem"], "Winter\n"]);
@@ -76,4 +89,8 @@ test("a change is watched, sent back with line comments by keyboard, compared, l
   await press(drawer, "Changes");
   await lines("added", ["A heron stands", "in cold water", "and waits"]);
   expect(await page.locator("b").count()).toBe(0);
+
+  await page.goto(`${board.url}&view=events`);
+  await shows(region("Events"), "change.landed", "by alice (round 2)");
+  expect(await region("Events").textContent()).not.toMatch(/_task|turn\.started|[0-9a-f]{40}/);
 });

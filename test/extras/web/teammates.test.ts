@@ -10,7 +10,7 @@ import { press, shows, useBrowser } from "./page.ts";
 const open = useBrowser();
 
 test("a teammate is launched, watched and steered from a narrow page, which hides no part of a command", async () => {
-  const crew = await createCrew();
+  const crew = await createCrew({}, { missing: { driver: "acp", command: "no-such-program" } });
   const viewport = { width: 400, height: 800 };
   const { page, region, member, form, drawer } = await open((await serveBoard(crew)).url, { viewport });
   const waiting = region("Waiting for you");
@@ -19,8 +19,13 @@ test("a teammate is launched, watched and steered from a narrow page, which hide
   await press(page, "Launch a teammate");
   await form.getByLabel("Name").fill("alice");
   await form.getByLabel("CLI").selectOption("agent");
+  expect(await form.getByRole("option").allInnerTexts()).not.toContain("missing");
   await form.getByLabel("First message").fill(`<b>Begin</b>\n!say Hello\n!ask ${command}`);
   await form.getByLabel("git worktree").uncheck();
+  await page.keyboard.press("Escape");
+  await form.waitFor({ state: "detached" });
+  await press(page, "Launch a teammate");
+  expect(await form.getByLabel("git worktree").isChecked()).toBe(false);
   await press(form, "Launch");
 
   await shows(waiting, "--force", "Outside any sandbox");
@@ -51,6 +56,9 @@ test("a teammate is launched, watched and steered from a narrow page, which hide
   await press(drawer, "Send");
   await shows(drawer.locator(".facts"), "Working");
   await shows(log, "Now this");
+  await eventually(() => expect(crew.prompts("alice").join()).toContain("Now this"));
+  // The box is emptied, and has the focus again.
+  await eventually(async () => expect(await drawer.locator("textarea:focus").inputValue()).toBe(""));
   await drawer.getByLabel("Tell alice").fill("Stop that\n!say Stopped it");
   await drawer.getByLabel("Interrupt").check();
   await press(drawer, "Send");

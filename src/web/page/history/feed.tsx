@@ -12,6 +12,9 @@ import { Avatar, Empty, Expandable, Problem, Prose, TaskLink, When } from "../ui
 import { forPeople } from "../wording.ts";
 import { summaryOf, taskOf } from "./summary.ts";
 
+/** Stands for every type of event but bookkeeping, as `crewline log` shows them. */
+const BRIEF = "brief";
+
 type Filter = Record<"types" | "member" | "search", string>;
 /** A row that a search has found shows all of its text. */
 type RowProps = { event: TeamEvent; isFound: boolean };
@@ -27,10 +30,11 @@ function Results({ filter, Row, nothing }: { filter: Filter; Row: Row; nothing: 
   const setPageEnd = (end?: number): void => setTurned({ end, search: filter.search });
   const end = Math.min(at ?? Infinity, pageEnd ?? Infinity);
   const isLive = end === Infinity;
-  const earlier = useQuery<FeedPage>("feed", { ...filter, through: isLive ? anchor : end });
+  const query = filter.types === BRIEF ? { ...filter, types: "", brief: "true" } : filter;
+  const earlier = useQuery<FeedPage>("feed", { ...query, through: isLive ? anchor : end });
   const { data: later, error } = useQuery<FeedPage>(
     "feed",
-    isLive && seq > anchor ? { ...filter, after: anchor } : undefined,
+    isLive && seq > anchor ? { ...query, after: anchor } : undefined,
     seq,
   );
   if (!earlier.data) return <Problem error={earlier.error} />;
@@ -122,8 +126,9 @@ const MAIL_KINDS = [
 ] as const;
 
 const EVENT_KINDS = [
+  [BRIEF, "Main events"],
   ["", "All events"],
-  ["task", "Tasks"],
+  ["task,change", "Tasks"],
   ["message,notice,mail", "Mail"],
   ["request", "Requests"],
   ["run,turn", "Runs and turns"],

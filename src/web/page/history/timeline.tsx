@@ -33,7 +33,7 @@ function rowsOf(stints: Stint[]): Stint[][] {
 
 function Bar({ stint, row, share }: { stint: Stint; row: number; share(time: number): number }): VNode {
   const { id, title, status, start, end } = stint;
-  const width = Math.max(share(end) - share(start), 0.2);
+  const width = Math.max(share(end) - share(start), 1);
   const summary = dotted(`${id} ${title}`, label(status), duration(end - start));
   return (
     <foreignObject x={`${Math.min(share(start), 100 - width)}%`} y={row * ROW} width={`${width}%`} height={ROW}>

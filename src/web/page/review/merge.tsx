@@ -54,8 +54,8 @@ function Change(): VNode {
 }
 
 function Undelivered(): VNode {
-  const { delivery, tasks } = useScene();
-  const { undelivered: seen, into } = delivery;
+  const { delivery, tips: seen, tasks } = useScene();
+  const { undelivered, into } = delivery;
   const [firstSeen] = useState(seen.join());
   async function merge(typed: Typed): Promise<string> {
     const message = typed("message");
@@ -73,7 +73,7 @@ function Undelivered(): VNode {
         )}
         <Part title="Landed tasks">
           <ul class="rows">
-            {seen.map((id) => (
+            {undelivered.map((id) => (
               <li key={id}>
                 <a class="id" href={linkTo({ review: id })}>
                   {id}

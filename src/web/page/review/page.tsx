@@ -4,6 +4,7 @@ import { isHandedIn, isOpen } from "../../../team/tasks/task.ts";
 import type { Round, TaskFile } from "../../../tools/board/task-file.ts";
 import { plain } from "../format.ts";
 import { goTo } from "../route.ts";
+import { Feedback } from "../tasks/feedback.tsx";
 import { TaskDialog } from "../tasks/task-dialog.tsx";
 import { Votes } from "../tasks/votes.tsx";
 import { Part, Prose, Status, Text, Who } from "../ui/parts.tsx";
@@ -11,21 +12,22 @@ import { Change } from "./change.tsx";
 import { useComments } from "./comments.tsx";
 import { useMayComment, Verdict } from "./verdict.tsx";
 
-function EarlierRound({ round: { note, votes, feedback }, number }: { round: Round; number: number }): VNode {
+function EarlierRound({ round, number }: { round: Round; number: number }): VNode {
+  const { note, votes, feedback, didNotLand } = round;
   const said = votes.filter((vote) => vote.feedback).map((vote) => `${vote.reviewer}: ${vote.feedback}`);
   return (
     <Part title={`Round ${number}`}>
       {note && <Prose text={note} />}
       {(feedback || said.length > 0) && (
         <div class="callout">
-          <Prose text={feedback || said.join("\n")} />
+          <Feedback text={feedback || said.join("\n")} didNotLand={didNotLand} />
         </div>
       )}
     </Part>
   );
 }
 
-/** What the hand-in was held to. */
+/** Whether the hand-in was checked, and which questioned files its author insisted on. */
 function Screening({ round: { commit, check, flaky, insisted } }: { round: Round }): VNode | null {
   if (!commit) return null;
   return (
@@ -51,8 +53,9 @@ function Review(file: TaskFile): VNode {
   const mayComment = useMayComment(file);
   const seen = rounds.at(-1)?.seq;
   const [firstSeen] = useState(seen);
-  // A task that is being worked on again has left its last hand-in behind.
-  const current = isHandedIn(task) || !isOpen(task) ? rounds.at(-1) : undefined;
+  // Otherwise the diff may hold edits made after the last hand-in, which that round's check and votes did not see.
+  const isAsHandedIn = isHandedIn(task) || task.status === "completed";
+  const current = isAsHandedIn ? rounds.at(-1) : undefined;
   const earlier = rounds.filter((round) => round !== current);
   return (
     <div class="review">
@@ -60,7 +63,7 @@ function Review(file: TaskFile): VNode {
         <p class="facts">
           <Status of={task.escalated ? "escalated" : task.status} />
           {task.assignee && <Who name={task.assignee} />}
-          {earlier.length > 0 && <span class="muted">Round {earlier.length + 1}</span>}
+          {earlier.length > 0 && (isOpen(task) || current) && <span class="muted">Round {earlier.length + 1}</span>}
         </p>
         {seen !== firstSeen && (
           <p class="callout" role="alert">
@@ -70,7 +73,7 @@ function Review(file: TaskFile): VNode {
         )}
         <Text title="Description" text={task.content} />
         {current && <Screening round={current} />}
-        <Text title={`${task.assignee} reports`} text={current || !isOpen(task) ? task.note : ""} />
+        <Text title={`${task.assignee} reports`} text={isAsHandedIn ? task.note : ""} />
         {current && task.votes.length > 0 && (
           <Part title="Votes">
             <Votes task={task} />

@@ -6,7 +6,7 @@ import { act, Refused } from "../client.ts";
 import { currentRoute, goTo } from "../route.ts";
 import { presentNames, useScene } from "../scene.ts";
 import { isMineToJudge } from "../tasks/actions.tsx";
-import { DraftForm, Field, type Typed } from "../ui/form.tsx";
+import { DraftForm, Field, RepeatingForm, type Typed } from "../ui/form.tsx";
 import { type Comments, reviewText } from "./comments.tsx";
 
 const VERDICTS = [
@@ -30,6 +30,10 @@ function consequence({ task, card, isLastRound }: TaskFile, isRuling: boolean): 
 
 function needsWords(what: string): Refused {
   return new Refused({ code: "TEAM_INVALID_ARGUMENT", message: `${what}: write feedback, or comment on a line.` }, 400);
+}
+
+function FeedbackField(): VNode {
+  return <Field name="feedback" title="Feedback" hint="Your line comments are added to this" rows={4} />;
 }
 
 interface VerdictProps {
@@ -61,7 +65,7 @@ function Vote({ file, seen, comments }: VerdictProps): VNode {
   const field = { name, required: true, onChange: setDecision };
   return (
     <DraftForm draft={`review ${task.id}`} verb="Submit review" action={vote}>
-      <Field name="feedback" title="Feedback" hint="Your line comments are added to this" rows={4} />
+      <FeedbackField />
       {isScoring ? (
         <Field key={name} {...field} title="Score" hint={`From 0 to 1. A mean of ${PASS_MARK / 100} passes`} />
       ) : (
@@ -77,7 +81,6 @@ function Vote({ file, seen, comments }: VerdictProps): VNode {
 
 /** For someone who has no vote to give: the comments go to the author as one message. */
 function Remarks({ file: { task }, comments }: VerdictProps): VNode {
-  const [sent, setSent] = useState(0);
   async function send(typed: Typed, key: string): Promise<string> {
     const text = reviewText(typed("feedback"), comments.all);
     if (!text) throw needsWords("There is nothing to send");
@@ -86,15 +89,9 @@ function Remarks({ file: { task }, comments }: VerdictProps): VNode {
     return `Sent your comments to ${task.assignee}.`;
   }
   return (
-    <DraftForm
-      key={sent}
-      draft={`review ${task.id}`}
-      verb={`Send to ${task.assignee}`}
-      action={send}
-      onDone={() => setSent(sent + 1)}
-    >
-      <Field name="feedback" title="Feedback" hint="Your line comments are added to this" rows={4} />
-    </DraftForm>
+    <RepeatingForm draft={`review ${task.id}`} verb={`Send to ${task.assignee}`} action={send}>
+      <FeedbackField />
+    </RepeatingForm>
   );
 }
 

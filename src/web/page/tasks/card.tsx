@@ -19,11 +19,11 @@ const TAGGED = ["planning", "landing", "cancelled"];
 /** `waitsFor` names the unfinished prerequisites. */
 export function TaskCard({ card, waitsFor = [] }: { card: Card; waitsFor?: string[] }): VNode {
   const { id, title, status, assignee, escalated, awaits, match } = card;
-  const { overlapping, delivery } = useScene();
+  const { overlapping, delivery, me } = useScene();
   const overlaps = overlapping.includes(id);
   const isUnmerged = status === "completed" && delivery.undelivered.includes(id);
   const tag = escalated ? "escalated" : isUnmerged ? "not_merged" : TAGGED.find((each) => each === status);
-  const waiting = [...waitsFor, ...awaits];
+  const waiting = [...waitsFor, ...awaits.map((name) => (name === me.name ? "you" : name))];
   return (
     <a class="card" data-status={status} href={linkTo({ task: id })}>
       <span class="title">{plain(title)}</span>

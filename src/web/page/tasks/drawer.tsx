@@ -4,8 +4,8 @@ import { isHandedIn, isOpen, isWaiting, type Task } from "../../../team/tasks/ta
 import type { Card } from "../../../tools/board/frame.ts";
 import type { TaskFile } from "../../../tools/board/task-file.ts";
 import { act } from "../client.ts";
-import { count, label } from "../format.ts";
-import { summaryOf } from "../history/summary.ts";
+import { count, label, plain } from "../format.ts";
+import { deedOf, summaryOf } from "../history/summary.ts";
 import { goTo } from "../route.ts";
 import { useScene } from "../scene.ts";
 import { RequestActions } from "../team/requests.tsx";
@@ -15,6 +15,7 @@ import { Icon } from "../ui/icon.tsx";
 import { Expandable, Part, Prose, Status, TaskLink, Text, When, Who } from "../ui/parts.tsx";
 import { TaskActions } from "./actions.tsx";
 import { EditTask } from "./editor.tsx";
+import { Feedback } from "./feedback.tsx";
 import { TaskDialog } from "./task-dialog.tsx";
 import { Votes } from "./votes.tsx";
 
@@ -25,7 +26,7 @@ function Related({ title, tasks }: { title: string; tasks: Pick<Card, "id" | "ti
         {tasks.map((task) => (
           <li key={task.id}>
             <TaskLink id={task.id} />
-            <span class="grow">{task.title}</span>
+            <span class="grow">{plain(task.title)}</span>
             <Status of={task.status} />
           </li>
         ))}
@@ -40,7 +41,7 @@ function History({ events }: { events: TeamEvent[] }): VNode {
       {events.map((event) => (
         <li key={event.seq}>
           <span class="grow">
-            <strong>{event.actor}</strong> · {label(event.type.replace("task.", ""))}
+            <strong>{event.actor}</strong> · {label(deedOf(event))}
           </span>
           <When time={event.time} />
           <div class="muted said">
@@ -124,7 +125,14 @@ function Details({ task, card, dependents, rounds, history }: TaskFile): VNode {
         </div>
       )}
       <Text title="Report" text={task.note} />
-      <Text title="Feedback" text={task.feedback} />
+      {task.feedback && (
+        <Part title="Feedback">
+          <Feedback
+            text={task.feedback}
+            didNotLand={rounds.findLast(({ feedback }) => feedback === task.feedback)?.didNotLand}
+          />
+        </Part>
+      )}
       {task.reviewers.length > 0 && (
         <Part title={task.review_round > 1 ? `Review, round ${task.review_round}` : "Review"}>
           <Votes task={task} />

@@ -5,8 +5,10 @@ import { splitList } from "../../../team/text.ts";
 import type { Revision, TaskFile } from "../../../tools/board/task-file.ts";
 import { act, Refused, read } from "../client.ts";
 import { label } from "../format.ts";
+import { deedOf } from "../history/summary.ts";
 import { presentNames, useScene } from "../scene.ts";
-import { Field, Form, type Options, type Typed, useRestored } from "../ui/form.tsx";
+import type { Options } from "../ui/controls.tsx";
+import { Field, Form, type Typed, useRestored } from "../ui/form.tsx";
 import { Prose } from "../ui/parts.tsx";
 import { FIELD_TITLES } from "../wording.ts";
 import { FIELDS, type FieldName, isList, merge, type Texts, textsOf, textsOfTask } from "./edits.ts";
@@ -69,7 +71,7 @@ function BaseField({ task }: { task: Task }): VNode {
 
 function whatWasDone({ by, type, fields }: Revision): string {
   if (type === "task.edited") return `${by} changed ${fields.map(titleOf).join(", ")}.`;
-  return `${by}: ${label(type.replace("task.", "")).toLowerCase()}.`;
+  return `${by}: ${deedOf({ type })}.`;
 }
 
 /** Why a task cannot be edited as it stands, if it cannot. */

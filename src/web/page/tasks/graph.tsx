@@ -23,11 +23,15 @@ function findTasks(tasks: Card[], search: string): Card[] {
   return exact.length > 0 ? exact : tasks.filter(hasWords);
 }
 
-/** Every task. A frame carries only the newest finished ones, so the others are fetched if there are any. */
-function useEveryTask(): Card[] {
+/** A frame carries only the newest finished tasks. The others are fetched once, when `wantsAll`. */
+function useTasks(wantsAll: boolean): Card[] {
   const { tasks, finished, at } = useScene();
-  const lacksSome = useMemo(() => tasks.filter(isFinished).length < finished, [tasks, finished]);
-  const older = useQuery<TaskList>("tasks", lacksSome ? { finished, at } : undefined).data?.tasks;
+  // Tasks that finish later come in frames, so the query need not follow them.
+  const query = useMemo(
+    () => (wantsAll && tasks.filter(isFinished).length < finished ? { finished, at } : undefined),
+    [wantsAll, at],
+  );
+  const older = useQuery<TaskList>("tasks", query).data?.tasks;
   return useMemo(
     () => [...new Map([...(older?.filter(isFinished) ?? []), ...tasks].map((card) => [card.id, card])).values()],
     [older, tasks],
@@ -35,9 +39,12 @@ function useEveryTask(): Card[] {
 }
 
 export function Graph(): VNode {
-  const { focus } = useScene().route;
-  const tasks = useEveryTask();
+  const { route, finished } = useScene();
+  const { focus } = route;
   const [search, setSearch] = useState("");
+  const isNarrowed = Boolean(search || focus);
+  const tasks = useTasks(isNarrowed);
+  const total = finished + tasks.filter((card) => !isFinished(card)).length;
   // The order is fixed when the view is chosen, or the drawing would change each time that a task moves.
   const order = useMemo(() => new Set<string>(), [search, focus]);
   const { cards, starts, shape, linked } = useMemo(() => {
@@ -52,8 +59,7 @@ export function Graph(): VNode {
     return { cards, starts, shape: shapeAround(starts, cards, neighbours), linked: neighbours.size };
   }, [tasks, order]);
 
-  const isNarrowed = Boolean(search || focus);
-  if (tasks.length === 0 && !isNarrowed) return <NoTasks />;
+  if (total === 0 && !isNarrowed) return <NoTasks />;
   return (
     <>
       <div class="toolbar">
@@ -69,8 +75,8 @@ export function Graph(): VNode {
           ))}
         </span>
         <span class="summary">
-          {shape.length < tasks.length && `${count(shape.length)} of `}
-          {count(tasks.length, "task")}
+          {shape.length < total && `${count(shape.length)} of `}
+          {count(total, "task")}
         </span>
       </div>
       {!isNarrowed && shape.length < linked && (

@@ -147,7 +147,7 @@ export function Attention(): VNode {
   }, [total, team]);
 
   return (
-    <section class="attention" aria-label="Waiting for you">
+    <section class="attention" aria-label="Waiting for you" tabIndex={-1}>
       {total === 0 ? (
         <p class="all-clear">
           <Icon name="check" /> {scene.at === undefined ? "Nothing is waiting for you." : "Nothing was waiting then."}

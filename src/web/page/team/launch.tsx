@@ -15,7 +15,7 @@ function launch(typed: Typed): Promise<string> {
 }
 
 export function Launch(): VNode {
-  const { data: kinds = [], error } = useQuery<string[]>("kinds", {});
+  const { data: kinds, error } = useQuery<string[]>("kinds", {});
   return (
     <Form title="Launch a teammate" verb="Launch" action={launch}>
       <div class="field-grid">
@@ -23,10 +23,13 @@ export function Launch(): VNode {
         <Field
           name="cli"
           title="CLI"
-          options={[["", "Choose one"], ...kinds.map((kind) => [kind, kind] as const)]}
+          options={[["", "Choose one"], ...(kinds ?? []).map((kind) => [kind, kind] as const)]}
           required
         />
       </div>
+      {kinds?.length === 0 && (
+        <p class="callout">No coding CLI was found on this machine. Install one, and restart the board.</p>
+      )}
       <Field name="model" title="Model" hint="The CLI's own default" />
       <Field name="prompt" title="First message" hint="Optional. It takes ready tasks by itself" rows={4} />
       <Check name="worktree" title="Give it a git worktree of its own, so that its changes can be reviewed here" isOn />

@@ -14,10 +14,13 @@ export function fitsOnCard({ text }: Request): boolean {
   return text.length <= 120 && !/[\n\r\t]|\s\s/.test(text);
 }
 
-async function decide({ id, kind, member }: Request, approved: boolean, feedback?: string): Promise<string> {
+const nounOf = ({ kind }: Request): string => (kind === "plan" ? "plan" : "request");
+
+async function decide(request: Request, approved: boolean, feedback?: string): Promise<string> {
+  const { id, kind, member } = request;
   await act("approve", { request_id: id, approved, feedback });
   if (kind === "question") return approved ? "Answered." : "Declined to answer.";
-  return `${approved ? "Approved" : "Rejected"} ${member}'s ${kind === "plan" ? "plan" : "request"}.`;
+  return `${approved ? "Approved" : "Rejected"} ${member}'s ${nounOf(request)}.`;
 }
 
 /** What a permission request says beyond the call itself. */
@@ -57,7 +60,7 @@ function Decision({ request, verb, prompt }: DecisionProps): VNode {
   const { id, kind, member, text } = request;
   return (
     <Form
-      title={kind === "question" ? `${verb} the workflow's question` : `${verb} ${member}'s ${kind}`}
+      title={kind === "question" ? `${verb} the workflow's question` : `${verb} ${member}'s ${nounOf(request)}`}
       draft={`${verb} ${id}`}
       verb={verb}
       action={(typed) => decide(request, verb !== "Reject", typed("feedback"))}

@@ -43,8 +43,8 @@ function MemberCard({ member }: { member: MemberView }): VNode {
         <Presence member={member} />
       </header>
       {about && <p class="muted">{about}</p>}
-      {description && <p class="muted">{description}</p>}
-      {error && <p class="error">{error}</p>}
+      {description && <p class="muted">{plain(description)}</p>}
+      {error && <p class="error">{plain(error)}</p>}
       {activity && (
         <p class="activity code" title={activity}>
           {plain(activity)}
@@ -53,7 +53,7 @@ function MemberCard({ member }: { member: MemberView }): VNode {
       {tasks.slice(0, TASKS_SHOWN).map((id) => (
         <p key={id} class="holds">
           <TaskLink id={id} />
-          <span>{cards.find((card) => card.id === id)?.title}</span>
+          <span>{plain(cards.find((card) => card.id === id)?.title ?? "")}</span>
         </p>
       ))}
       {tasks.length > TASKS_SHOWN && <p class="muted">and {tasks.length - TASKS_SHOWN} more</p>}

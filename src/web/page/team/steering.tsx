@@ -26,7 +26,7 @@ function ShutDown({ name }: { name: string }): VNode {
       kind="danger"
       action={(typed) => act("shutdown_member", { name, force: !!typed("force") })}
     >
-      <p>It leaves the team, and its tasks go back on the board. Spawning the name again brings it back.</p>
+      <p>It leaves the team, and its tasks go back on the board. Launching the name again brings it back.</p>
       <Check name="force" title="Do not let it finish its step" />
     </Form>
   );

@@ -7,7 +7,7 @@ import { goTo } from "../route.ts";
 import { useScene } from "../scene.ts";
 import { Button } from "../ui/controls.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { Check, DraftForm, Field, type Typed } from "../ui/form.tsx";
+import { Check, Field, RepeatingForm, type Typed } from "../ui/form.tsx";
 import { Empty, Expandable, Problem, Prose, Status, TaskLink, When } from "../ui/parts.tsx";
 
 const REFRESH_MS = 400;
@@ -33,10 +33,12 @@ function Entries({ member }: { member: string }): VNode {
   const { time } = useScene();
   const [bytes, setBytes] = useState(FIRST_BYTES);
   const { data, error } = useQuery<Transcript>("transcript", { member, bytes }, useTicks(REFRESH_MS));
-  const entries = data?.entries.filter((entry) => !time || Date.parse(entry.time) <= Date.parse(time)) ?? [];
+  const entries = (data?.entries ?? [])
+    .filter((entry) => !time || Date.parse(entry.time) <= Date.parse(time))
+    .filter(({ label, text }) => text || label !== "gets");
+  const firstAt = new Map(entries.map(({ time }, index) => [time, index] as const).reverse());
   // An entry has no id. Its time and its place within that second stay the same as the log grows.
-  const keyOf = ({ time }: TranscriptEntry, index: number): string =>
-    `${time} ${index - entries.findIndex((entry) => entry.time === time)}`;
+  const keyOf = ({ time }: TranscriptEntry, index: number): string => `${time} ${index - (firstAt.get(time) ?? 0)}`;
   return (
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard */}
@@ -59,16 +61,15 @@ function Entries({ member }: { member: string }): VNode {
 }
 
 function SteeringBox({ name }: { name: string }): VNode {
-  const [sent, setSent] = useState(0);
   const send = (typed: Typed, key: string): Promise<string> =>
     typed("interrupt")
       ? act("interrupt_member", { name, message: typed("content") })
       : act("send_message", { to: name, content: typed("content"), key });
   return (
-    <DraftForm key={sent} draft={`steer ${name}`} verb="Send" action={send} onDone={() => setSent(sent + 1)}>
+    <RepeatingForm draft={`steer ${name}`} verb="Send" action={send}>
       <Field name="content" title={`Tell ${name}`} rows={2} required />
       <Check name="interrupt" title="Interrupt its turn first" />
-    </DraftForm>
+    </RepeatingForm>
   );
 }
 

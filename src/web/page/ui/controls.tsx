@@ -91,10 +91,12 @@ export function Search({ name, onChange }: { name: string; onChange(text: string
   );
 }
 
+export type Options = readonly (readonly [value: string, title: string])[];
+
 interface ChoiceProps {
   name: string;
   /** The first is chosen at the start. */
-  options: readonly (readonly [value: string, title: string])[];
+  options: Options;
   onChange(value: string): void;
 }
 

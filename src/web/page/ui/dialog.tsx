@@ -10,6 +10,12 @@ interface DialogProps {
   children: ComponentChildren;
 }
 
+/** What opened a dialog may be gone when it closes, as a review's card is. The keyboard then goes on from the list. */
+function returnFocus(opener: Element | null): void {
+  if (opener instanceof HTMLElement && opener.isConnected && opener !== document.body) opener.focus();
+  else document.querySelector<HTMLElement>(".attention")?.focus({ preventScroll: true });
+}
+
 /** The browser's own modal dialog, which keeps focus inside and closes on Escape. */
 export function Dialog({ title, kind, onClose, children }: DialogProps): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
@@ -19,7 +25,7 @@ export function Dialog({ title, kind, onClose, children }: DialogProps): VNode {
     dialog.current?.showModal();
     if (!kind)
       dialog.current?.querySelector<HTMLElement>("input:not([type=hidden]), textarea")?.focus({ preventScroll: true });
-    return () => queueMicrotask(() => opener instanceof HTMLElement && opener.focus());
+    return () => queueMicrotask(() => returnFocus(opener));
   }, []);
   return (
     // A stray click beside a form must not close it.

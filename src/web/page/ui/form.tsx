@@ -1,9 +1,9 @@
 import { type ComponentChildren, createContext, type VNode } from "preact";
-import { useContext, useId, useRef, useState } from "preact/hooks";
+import { useContext, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Refused } from "../client.ts";
 import { useDraft } from "../drafts.ts";
 import { useScene } from "../scene.ts";
-import { Button, isSecondClick } from "./controls.tsx";
+import { Button, isSecondClick, type Options } from "./controls.tsx";
 import { Dialog } from "./dialog.tsx";
 import { Problem } from "./parts.tsx";
 
@@ -12,10 +12,10 @@ export type Typed = (name: string) => string;
 type Values = Record<string, string>;
 
 /** What had been typed into the form when it was last left. */
-const Restored = createContext<Values>({});
+const Restored = createContext<Values | undefined>(undefined);
 
 export function useRestored(name: string): string | undefined {
-  return useContext(Restored)[name];
+  return useContext(Restored)?.[name];
 }
 
 interface DraftFormProps {
@@ -54,6 +54,12 @@ export function DraftForm({
   const key = useRef(restored?.key ?? crypto.randomUUID());
   const [error, setError] = useState<unknown>(undefined);
   const [isRunning, setRunning] = useState(false);
+
+  // The refusal appears above the buttons, and may push itself and them out of sight.
+  const buttons = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    if (error) buttons.current?.scrollIntoView({ block: "nearest" });
+  }, [error]);
 
   function keep(form: HTMLFormElement): Values {
     const values = Object.fromEntries([...new FormData(form)].map(([field, value]) => [field, String(value)]));
@@ -102,10 +108,10 @@ export function DraftForm({
         if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.currentTarget.requestSubmit();
       }}
     >
-      <Restored.Provider value={restored?.values ?? {}}>{children}</Restored.Provider>
+      <Restored.Provider value={restored?.values}>{children}</Restored.Provider>
       <Problem error={error} />
       {verb && (
-        <footer class="buttons">
+        <footer ref={buttons} class="buttons">
           {onCancel && <Button onClick={cancel}>Cancel</Button>}
           <button
             type="submit"
@@ -121,6 +127,20 @@ export function DraftForm({
   );
 }
 
+/** A form that stays on the page. Once it has gone through it is empty, with the focus ready for the next text. */
+export function RepeatingForm(form: Omit<DraftFormProps, "onDone">): VNode {
+  const [sent, setSent] = useState(0);
+  const box = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (sent > 0 && document.activeElement === document.body) box.current?.querySelector("textarea")?.focus();
+  }, [sent]);
+  return (
+    <div ref={box} class="repeating">
+      <DraftForm {...form} key={sent} onDone={() => setSent(sent + 1)} />
+    </div>
+  );
+}
+
 type FormProps = Pick<DraftFormProps, "verb" | "kind" | "action" | "children"> & { title: string; draft?: string };
 
 /** A form in a dialog. Escape closes it and keeps what was typed. */
@@ -133,8 +153,6 @@ export function Form({ title, draft = title, ...form }: FormProps): VNode {
     </Dialog>
   );
 }
-
-export type Options = readonly (readonly [value: string, title: string])[];
 
 interface FieldProps {
   name: string;
@@ -152,10 +170,9 @@ interface FieldProps {
 export function Field({ name, title, value = "", hint, required, rows, options, onChange }: FieldProps): VNode {
   const id = useId();
   const [current, setCurrent] = useState(useRestored(name) ?? value);
-  function change({ currentTarget }: { currentTarget: { value: string } }): void {
-    setCurrent(currentTarget.value);
-    onChange?.(currentTarget.value);
-  }
+  // Also for the first value, which may come from a draft.
+  useLayoutEffect(() => onChange?.(current), [current]);
+  const change = ({ currentTarget }: { currentTarget: { value: string } }): void => setCurrent(currentTarget.value);
   const common = { id, name, required, value: current, onInput: change };
   // If the chosen option were taken out of the list, the browser would silently choose another.
   const gone: Options = options?.some(([option]) => option === current)
@@ -182,9 +199,11 @@ export function Field({ name, title, value = "", hint, required, rows, options, 
 }
 
 export function Check({ name, title, isOn }: Pick<FieldProps, "name" | "title"> & { isOn?: boolean }): VNode {
+  // A draft holds a box only if it was ticked.
+  const restored = useContext(Restored);
   return (
     <label class="check">
-      <input type="checkbox" name={name} defaultChecked={isOn} /> {title}
+      <input type="checkbox" name={name} defaultChecked={restored ? name in restored : isOn} /> {title}
     </label>
   );
 }
