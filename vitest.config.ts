@@ -2,11 +2,10 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
-import { VENDORS } from "./src/agents/vendors/index.ts";
+import { SHELL_VARIABLES } from "./src/agents/vendors/index.ts";
 
 // Tests that open a team in their own process act as the person, even if a coding CLI runs them.
-for (const { shell } of VENDORS) if (shell) delete process.env[shell];
-for (const name of ["CREWLINE_TEAM_JOIN", "CREWLINE_PROCESS_TREE"]) delete process.env[name];
+for (const name of [...SHELL_VARIABLES, "CREWLINE_TEAM_JOIN", "CREWLINE_PROCESS_TREE"]) delete process.env[name];
 
 const patience = { testTimeout: 120_000, hookTimeout: 120_000 };
 

@@ -1,4 +1,4 @@
-import { loadVendors, VENDORS } from "./vendors/index.ts";
+import { loadVendors, SHELL_VARIABLES } from "./vendors/index.ts";
 
 const OWN_VARIABLES = /^(CREWLINE_(TEAM_JOIN|JOURNAL|PROCESS_TREE)|TMUX(_PANE)?)$/;
 
@@ -11,6 +11,6 @@ export async function withoutParent(env: NodeJS.ProcessEnv): Promise<NodeJS.Proc
   const vendors = [...(await loadVendors()).values()];
   const patterns = [OWN_VARIABLES, ...vendors.flatMap(({ sessionVariables }) => sessionVariables ?? [])];
   const isParents = (name: string): boolean =>
-    VENDORS.some(({ shell }) => shell === name) || patterns.some((pattern) => pattern.test(name));
+    SHELL_VARIABLES.includes(name) || patterns.some((pattern) => pattern.test(name));
   return Object.fromEntries(Object.entries(env).filter(([name]) => !isParents(name)));
 }

@@ -1,9 +1,11 @@
 import * as z from "zod";
+import { Draft } from "../team/draft.ts";
 import { eventBody, eventStamp, type TeamEvent } from "../team/events.ts";
 import { isRecord, parse } from "../team/parse.ts";
 import { messageOf, Refusal } from "../team/refusal.ts";
+import { SYSTEM } from "../team/roster/state.ts";
 import { settingsSchema } from "../team/settings-schema.ts";
-import { evolve } from "../team/state.ts";
+import { evolve, type TeamState } from "../team/state.ts";
 import { FORMAT } from "./format.ts";
 import { Replica } from "./replica.ts";
 import { damaged } from "./store.ts";
@@ -70,6 +72,18 @@ function causeOf(error: unknown): string {
   return issue ? `${z.core.toDotPath(issue.path) || "event"}: ${issue.message}` : messageOf(error);
 }
 
+/**
+ * A database on another server can have the original's name, and the team would then pass for the original and end its
+ * teammates' processes. Recording that it came from elsewhere makes it a copy like any other.
+ */
+function markAsCopy({ backend, name }: TeamJournal, state: TeamState): TeamEvent[] {
+  const { home } = state.runtime;
+  if (!backend.isShared || home?.journal !== backend.identity() || home.team !== name) return [];
+  const draft = new Draft(state, Date.now(), new Map(), SYSTEM);
+  draft.emit({ type: "team.located", home: { ...home, journal: `${home.journal} before an import` } });
+  return draft.events;
+}
+
 /** Checks every line, then stores them all in one transaction, into a team that has no events. Returns their number. */
 export async function importTeam(team: TeamJournal, lines: AsyncIterable<string> | Iterable<string>): Promise<number> {
   const replica = new Replica();
@@ -95,7 +109,7 @@ export async function importTeam(team: TeamJournal, lines: AsyncIterable<string>
   }
   if (expected === undefined) throw badLine(1, "the file is empty");
   if (events.length !== expected) throw badLine(number, `the file has ${events.length} of ${expected} events`);
-  const commit = replica.commitOf(events);
+  const commit = replica.commitOf([...events, ...markAsCopy(team, replica.state)]);
   await team.store.transact(async (reader) => {
     if ((await reader.after(0, 1)).length === 0) return commit;
     throw new Refusal("NOT_EMPTY", `Team "${team.name}" already has events.`, "Import under a new name with --team.");

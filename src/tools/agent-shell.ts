@@ -1,4 +1,4 @@
-import { type VendorEntry, vendorsOfShell } from "../agents/vendors/index.ts";
+import { type AgentShell, agentsOfShell } from "../agents/vendors/index.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { ancestors, isRunning } from "../process/ancestors.ts";
 import { TREE_VARIABLE } from "../process/tree.ts";
@@ -32,24 +32,24 @@ export async function launchedIdentity(team: TeamJournal): Promise<Identity | un
 }
 
 /** The innermost of these CLIs, and its process: the first ancestor that was started without that CLI's variable. */
-function innermost(vendors: readonly VendorEntry[]): { vendor?: VendorEntry; pid: number } {
+function innermost(agents: readonly AgentShell[]): { agent?: AgentShell; pid: number } {
   for (const { pid, words } of ancestors()) {
-    const vendor = vendors.findLast(({ shell }) => !words.includes(` ${shell}=`));
-    if (vendor) return { vendor, pid };
+    const agent = agents.findLast(({ shell }) => !words.includes(` ${shell}=`));
+    if (agent) return { agent, pid };
   }
-  return { vendor: vendors.at(-1), pid: process.ppid };
+  return { agent: agents.at(-1), pid: process.ppid };
 }
 
 /** The names under which this shell's CLI may have taken a seat, best first. None in the person's own terminal. */
 export function seatsOfShell(): Seat[] {
   const { env } = process;
-  const vendors = vendorsOfShell(env);
-  const { vendor, pid } = vendors.length > 0 ? innermost(vendors) : {};
-  if (!vendor) return [];
-  const named = (vendor.sessions ?? []).flatMap((variable) => env[variable]?.slice(0, 64) || []);
-  // The variable is exact. The search goes too far up if a CLI started another of its own kind.
+  const agents = agentsOfShell(env);
+  const { agent, pid } = agents.length > 0 ? innermost(agents) : {};
+  if (!agent) return [];
+  const named = (agent.sessions ?? []).flatMap((variable) => env[variable]?.slice(0, 64) || []);
+  // A pid from a variable is exact, whereas `innermost` goes too far up if a CLI started another of its own kind.
   const sessions = named.some((session) => /^\d+$/.test(session)) ? named : [...named, String(pid)];
-  return sessions.map((session) => ({ client: vendor.client ?? vendor.name, session }));
+  return sessions.map((session) => ({ client: agent.client ?? agent.name, session }));
 }
 
 /** The other team of this journal that a shell's CLI is connected to as the lead, as it is after `lead_team`. */

@@ -1,4 +1,5 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import * as z from "zod";
 import { logFolder } from "../agents/logs.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
@@ -14,6 +15,7 @@ import { lockName } from "../team/roster/presence.ts";
 import { LEAD } from "../team/roster/state.ts";
 import { stopTeam } from "../team/runs/orders.ts";
 import { listOf } from "../team/text.ts";
+import { copyIgnoredFiles } from "../worktrees/landing/ignored.ts";
 import {
   keepOnBranches,
   moveRefs,
@@ -27,6 +29,8 @@ import { stopTeammates } from "./control-members.ts";
 import { report } from "./report.ts";
 import type { Session } from "./session.ts";
 import { defineTool } from "./tool.ts";
+
+const IGNORED_FOLDER = "ignored-files";
 
 /** The repositories on this host in which the team has had worktrees. The one that `cwd` is in may be a moved one. */
 export async function sitesOf(team: TeamJournal, cwd: string): Promise<Site[]> {
@@ -115,26 +119,29 @@ export const finish = defineTool({
     await call.run(stopTeammates, {});
     const kept: string[] = [];
     let worktrees = 0;
+    let ignored_files: string | undefined;
+    const [logs, archivedLogs] = [logFolder(team, cwd), logFolder({ backend: team.backend, name: archive }, cwd)];
     for (const [site, work] of await survey(session, sites, branch)) {
       kept.push(...(await keepOnBranches(site, branch ?? "", work)));
+      if (await copyIgnoredFiles(site, join(logs, IGNORED_FOLDER))) ignored_files = join(archivedLogs, IGNORED_FOLDER);
       worktrees += await removeWorktrees(site);
     }
     const surveyed = await team.read(({ state }) => JSON.stringify(state.landing));
     const result = await call.run(report, {});
     await archiveJournal(session, archive, surveyed);
     for (const { project } of sites) await moveRefs(project, team.name, archive);
-    const [logs, archivedLogs] = [logFolder(team, cwd), logFolder({ backend: team.backend, name: archive }, cwd)];
     rmSync(archivedLogs, { recursive: true, force: true });
     if (existsSync(logs)) renameSync(logs, archivedLogs);
     // Nothing can be answered in an archive. Unread mail can still be read in its log.
     const needs = result.needs.flatMap((need) =>
       need.kind === "mail" ? { ...need, command: `crewline log --team ${archive}` } : [],
     );
-    return { team: team.name, archive, kept, worktrees, report: { ...result, needs } };
+    return { team: team.name, archive, kept, worktrees, ignored_files, report: { ...result, needs } };
   },
-  text: ({ team, archive, kept }) =>
+  text: ({ team, archive, kept, ignored_files }) =>
     [
       ...(kept.length > 0 ? [`Undelivered work is on ${listOf(kept)}.`] : []),
+      ...(ignored_files ? [`The worktrees' ignored files are in ${ignored_files}`] : []),
       `Team ${team} is empty again, with the same settings. To read this job: crewline report --team ${archive}`,
     ].join("\n"),
 });

@@ -42,6 +42,7 @@ test("looking from a shell changes nothing, and two CLIs without servers get a s
   await project.ok(["task", "create", "Work"], CLAUDE);
   expect([await you(CODEX), await you(CLAUDE)]).toEqual(["codex", "lead"]);
   expect(await you({ env: { CLAUDECODE: "1", TERM_PROGRAM: "vscode" } })).toBe("user");
+  expect(await you({ env: { CURSOR_AGENT: "1", AI_AGENT: "cursor" } })).toBe("cursor");
 });
 
 test("a launched teammate is itself even with an empty environment", async () => {

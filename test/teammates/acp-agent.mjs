@@ -1,6 +1,6 @@
 // A small ACP agent with no model, for tests that need only Node. It starts the MCP server that it is given, and
 // follows the lines of its prompt: `!call TOOL JSON`, `!ask COMMAND`, `!say TEXT`, `!hang`, `!crash`, `!fail CODE`,
-// `!orphan`, `!stop REASON`. Whatever it is sent goes to NAME.jsonl in $TRANSCRIPTS.
+// `!orphan`, `!stop REASON`, `!usage JSON`, `!cost DOLLARS`. Whatever it is sent goes to NAME.jsonl in $TRANSCRIPTS.
 // With $PLAYBOOK, each turn runs that module.
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
@@ -31,6 +31,7 @@ let tools;
 let model;
 let cancel;
 let session;
+let usage = { inputTokens: 90, outputTokens: 10 };
 
 async function open({ sessionId = randomUUID(), mcpServers: [server] }) {
   if (isOn("logged-out")) throw new JSONRPCErrorException("This plan has ended", -32000);
@@ -67,6 +68,11 @@ const STUBBORN = "process.on('SIGTERM', () => {}); console.log(process.pid); set
 const ORDERS = {
   say: (text) => update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } }),
   hang: () => (isOn("no-hanging") ? undefined : new Promise(() => {})),
+  usage(json) {
+    usage = JSON.parse(json);
+  },
+  cost: (amount) =>
+    update({ sessionUpdate: "usage_update", used: 0, size: 1e5, cost: { amount: Number(amount), currency: "USD" } }),
   crash: () => process.exit(3),
   fail(code) {
     if (!isOn("no-failing") && !process.env.NEVER_FAILS)
@@ -119,5 +125,5 @@ acp.addMethod("session/prompt", async ({ sessionId, prompt: [{ text }] }) => {
   const cancelled = new Promise((resolve) => {
     cancel = resolve;
   });
-  return { stopReason: await Promise.race([obey(text), cancelled]), usage: { inputTokens: 90, outputTokens: 10 } };
+  return { stopReason: await Promise.race([obey(text), cancelled]), usage };
 });

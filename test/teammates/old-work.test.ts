@@ -18,11 +18,11 @@ test("an earlier lead's teammates wake only when they are mailed, assigned a tas
 
   const lead = await connect(crew, { name: "another" });
   await lead.call("create_task", { tasks: [{ title: "My own", assignee: "lead" }] });
-  expect(await lead.call("list_members")).toContain("alice: stopped, agent, left by an earlier lead");
   await lead.call("create_task", { tasks: [{ title: "For Bob", assignee: "bob" }] });
 
   expect((await crew.entry("bob", "prompt", 1)).prompt).toContain("For Bob");
   expect(crew.transcript("alice", "opened")).toHaveLength(1);
+  expect(await lead.call("list_members")).toContain("alice: stopped, agent, left by an earlier lead");
   await lead.call("send_message", { to: "alice", content: "Wake up" });
   expect((await crew.entry("alice", "prompt", 1)).prompt).toMatch(/kind="carry-on" .*time="20.*Wake up/s);
   expect(crew.transcript("carol", "opened")).toHaveLength(1);

@@ -29,15 +29,29 @@ export const VENDORS: readonly VendorEntry[] = [
   { name: "openclaw", shell: "OPENCLAW_SHELL", load: () => import("./openclaw.ts") },
 ];
 
+/** How a coding agent's shell is told from the person's, and which seat it belongs to. */
+export type AgentShell = Pick<VendorEntry, "name" | "client" | "shell" | "sessions">;
+
+/** Agents that have no preset. Several set AI_AGENT, some of the vendors too, so it comes last. */
+const OTHER_AGENTS: readonly AgentShell[] = [
+  { name: "cursor", shell: "CURSOR_AGENT" },
+  { name: "amp", shell: "AMP_CURRENT_THREAD_ID" },
+  { name: "goose", shell: "GOOSE_TERMINAL" },
+  { name: "agent", shell: "AI_AGENT" },
+];
+
+export const SHELL_VARIABLES = [...VENDORS, ...OTHER_AGENTS].flatMap(({ shell }) => shell ?? []);
+
 export function vendorOfClient(client: string): VendorEntry | undefined {
   return VENDORS.find((entry) => entry.client === client);
 }
 
 /** The coding CLIs that a shell with these variables is under. There are several if one CLI started another. */
-export function vendorsOfShell(env: NodeJS.ProcessEnv): VendorEntry[] {
+export function agentsOfShell(env: NodeJS.ProcessEnv): AgentShell[] {
   // Claude Code's editor extensions set its variable in the person's own terminals too, but not its entry point.
   const isEditors = !env.CLAUDE_CODE_ENTRYPOINT && Boolean(env.CLAUDE_CODE_SSE_PORT || env.TERM_PROGRAM);
-  return VENDORS.filter(({ name, shell }) => shell && env[shell] && !(name === "claude" && isEditors));
+  const vendors = VENDORS.filter(({ name, shell }) => shell && env[shell] && !(name === "claude" && isEditors));
+  return vendors.length > 0 ? vendors : OTHER_AGENTS.filter(({ shell = "" }) => env[shell]).slice(0, 1);
 }
 
 export type Vendors = ReadonlyMap<string, Vendor>;

@@ -1,6 +1,7 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parse } from "jsonc-parser";
+import { parseDocument } from "yaml";
 import type { Tokens } from "../drivers/acp-usage.ts";
 import { type Fields, fields } from "../drivers/fields.ts";
 import { foldersInRepository, homeOf, readText } from "./files.ts";
@@ -23,36 +24,83 @@ const configFiles = (name: string, folder: string): [string, string] => [
 ];
 const parseConfig = (text = ""): Fields => fields(parse(text));
 
+/** A rule is one action for everything, or an action for each pattern. */
+const patternsOf = (rule: unknown): Fields => (typeof rule === "string" ? { "*": rule } : fields(rule));
+
+/** The patterns that `rules` has for a tool, with a question in place of each approval. */
+function tightened(rules: Fields, tool: string): Fields {
+  const patterns = Object.entries(patternsOf(rules[tool] ?? rules["*"]));
+  return Object.fromEntries(patterns.map(([pattern, action]) => [pattern, action === "deny" ? action : "ask"]));
+}
+
 /**
  * Rules that make it ask before a command or an edit, as it otherwise would not. The last rule that matches wins, and a
  * key that the person's files have keeps its place. These keys are therefore new patterns, and denials are said again.
  */
 function permissions(own: readonly Fields[]): Fields {
   const rules: Fields = Object.assign({}, ...own);
-  const ask = (tool: string): Fields => {
-    const rule = rules[tool] ?? rules["*"];
-    const patterns = typeof rule === "string" ? { "*": rule } : fields(rule);
-    const tightened = Object.entries(patterns).map(([pattern, action]) => [
-      pattern,
-      action === "deny" ? action : "ask",
-    ]);
-    return { "*": "ask", ...Object.fromEntries(tightened) };
-  };
+  const ask = (tool: string): Fields => ({ "*": "ask", ...tightened(rules, tool) });
   // Kilo's question tool would wait for a person who is not there.
   return { ...own.at(-1), "bash*": ask("bash"), "edit*": ask("edit"), question: "deny" };
+}
+
+/** The agents that Markdown files in a config folder define, each with the fields at the top of its file. */
+function agentFiles(folder: string): [name: string, agent: Fields][] {
+  return ["agent", "agents", "mode", "modes"].flatMap((kind) => {
+    const root = join(folder, kind);
+    const files = existsSync(root) ? readdirSync(root, { recursive: true, encoding: "utf8" }) : [];
+    return files
+      .filter((file) => file.endsWith(".md"))
+      .map((file): [string, Fields] => {
+        const head = /^\s*---\s*\n([\s\S]*?)^---/m.exec(readText(join(root, file)))?.[1] ?? "";
+        return [file.slice(0, -".md".length).replaceAll("\\", "/"), fields(parseDocument(head).toJS())];
+      });
+  });
+}
+
+/** An agent's own rules come after the general ones, so each that has some gets a tightened copy after them. */
+function agentPermissions(agents: readonly [name: string, agent: unknown][]): Map<string, Fields> {
+  const rules = new Map<string, Fields>();
+  for (const [name, agent] of agents) {
+    const { tools, permission } = fields(agent);
+    // `tools` is the older way to write such rules.
+    const switches = Object.entries(fields(tools)).map(([tool, isOn]) => [
+      /^(write|patch|multiedit)$/.test(tool) ? "edit" : tool,
+      isOn ? "allow" : "deny",
+    ]);
+    const own = { ...rules.get(name), ...Object.fromEntries(switches), ...patternsOf(permission) };
+    if (Object.keys(own).length > 0) rules.set(name, own);
+  }
+  return new Map(
+    [...rules].map(([name, own]) => [name, { "bash*": tightened(own, "bash"), "edit*": tightened(own, "edit") }]),
+  );
 }
 
 function prepare(name: string, { cwd, env, endpoint, server }: Launch): Prepared {
   const prefix = name.toUpperCase();
   const inline = parseConfig(env[`${prefix}_CONFIG_CONTENT`]);
   const projectFolders = foldersInRepository(cwd).flatMap((folder) => [join(folder, `.${name}`), folder]);
-  const files = [userFolder(name, env), ...projectFolders.reverse()].flatMap((folder) => configFiles(name, folder));
-  const rules = [...files.map((file) => parseConfig(readText(file))), inline].map(({ permission }) =>
-    typeof permission === "string" ? { "*": permission } : fields(permission),
-  );
+  const folders = [userFolder(name, env), ...projectFolders.reverse()];
+  const files = folders.flatMap((folder) => configFiles(name, folder));
+  const configs = [...files.map((file) => parseConfig(readText(file))), inline];
+  const rules = configs.map(({ permission }) => patternsOf(permission));
+  const agentFolders = [
+    userFolder(name, env),
+    ...[homeOf(env), ...foldersInRepository(cwd)].map((folder) => join(folder, `.${name}`)),
+  ];
+  const agents = agentPermissions([
+    ...configs.flatMap(({ agent, mode }) => Object.entries({ ...fields(agent), ...fields(mode) })),
+    ...agentFolders.flatMap(agentFiles),
+  ]);
+  const agent = { ...fields(inline.agent) };
+  for (const [each, added] of agents) {
+    const own = fields(agent[each]);
+    agent[each] = { ...own, permission: { ...patternsOf(own.permission), ...added } };
+  }
   const options = { apiKey: "{env:OPENAI_API_KEY}", baseURL: endpoint?.url };
   const config = {
     ...inline,
+    agent,
     // The person's own registration would start first, and take the member's place from the server that ACP names.
     mcp: { ...fields(inline.mcp), [SERVER_NAME]: { enabled: false } },
     ...(server && { experimental: { ...fields(inline.experimental), mcp_timeout: server.timeoutSeconds * 1_000 } }),

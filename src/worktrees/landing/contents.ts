@@ -1,18 +1,17 @@
 // What a worktree holds, as a change from where its work started, and how that is saved.
+
 import { changeOf, landingQueue, tipOf } from "../../team/landing/lookup.ts";
-import type { SavedWork } from "../../team/landing/state.ts";
-import { SYSTEM } from "../../team/roster/state.ts";
 import { knownTask } from "../../team/tasks/lookup.ts";
 import { unique } from "../../team/text.ts";
 import { changedFiles, type Delta, makeCommit } from "../commits.ts";
 import { attempt, commitOf, contains, headOf, treeOf } from "../git.ts";
 import { moveWorktree } from "../move.ts";
 import { readRecord, type WorktreeRecord, writeRecord } from "../record.ts";
-import { pin } from "../refs.ts";
 import { pull } from "../remote/near.ts";
 import { type Snapshot, type SnapshotOptions, withSnapshot } from "../snapshot.ts";
 import { branchOf, type Workplace, withWorktreeLock } from "../worktree.ts";
 import { filesWith, OWN_MARKER } from "./conflicts.ts";
+import { save } from "./save.ts";
 import { currentBranch, type Site } from "./site.ts";
 
 export interface Contents extends Delta {
@@ -22,18 +21,6 @@ export interface Contents extends Delta {
   isEmpty: boolean;
   snapshot: Snapshot;
   record: WorktreeRecord;
-}
-
-/** Keeps work under Crewline's refs, and lists it. Returns what names it. */
-async function save(place: Site & Workplace, work: Omit<SavedWork, "member" | "repository">): Promise<string> {
-  const { team, project, repository, owner } = place;
-  const message = `Unlanded work of ${owner.name}${work.task_id ? ` on ${work.task_id}` : ""}`;
-  const commit = work.conflicts ? work.commit : await makeCommit(project.root, work.commit, work.base, message);
-  for (const object of work.conflicts ? [work.base, commit] : [commit]) await pin(project, team.name, object);
-  await team.write(SYSTEM, (draft) =>
-    draft.emit({ type: "work.saved", member: owner.name, repository, ...work, commit }),
-  );
-  return commit;
 }
 
 /** Completes a rewrite that was killed. Whatever was edited in the half-written files is saved first. */

@@ -1,16 +1,21 @@
 // A teammate on another host has two worktrees. It edits the one there. The one here is a mirror, which all of landing
 // treats as it does any other: it is brought up to date before it is read, and each rewrite of it is sent on.
+
 import { randomBytes } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import * as z from "zod";
 import type { CommandResult } from "../../process/command.ts";
 import { Link } from "../../process/ssh/link.ts";
 import { newProcessTree } from "../../process/tree.ts";
+import { replaceFile } from "../../system/files.ts";
 import { Refusal } from "../../team/refusal.ts";
 import type { Remote } from "../../team/runs/state.ts";
 import { type Checkout, withLock } from "../checkout.ts";
-import { git, headOf } from "../git.ts";
+import { attempt, git, headOf } from "../git.ts";
+import { save } from "../landing/save.ts";
 import type { Site } from "../landing/site.ts";
-import { readFarPlace, writeFarPlace } from "../record.ts";
+import { readFarPlace, readRecord, writeFarPlace } from "../record.ts";
 import { setRef } from "../refs.ts";
 import { type Snapshot, withSnapshot } from "../snapshot.ts";
 import { branchOf, type Workplace, withWorktreeLock } from "../worktree.ts";
@@ -58,9 +63,26 @@ async function receive(link: FarLink, { root }: Checkout): Promise<void> {
   await unpack(root, pieces);
 }
 
+/** Holds the tree that was last copied to the mirror. */
+const lastCopyFile = ({ worktree }: Mirror): string => join(worktree.gitDirectory, "crewline-last-copy");
+
+/** Saves what someone has written in the mirror itself, before the tree `incoming` overwrites it. */
+async function saveHandEdits(place: Site & Mirror, mirrored: string, incoming: string, head: string): Promise<void> {
+  const { root } = place.worktree;
+  const lastCopy = existsSync(lastCopyFile(place)) ? readFileSync(lastCopyFile(place), "utf8") : incoming;
+  // Crewline's last write here was either that copy, or a rewrite that also set the index.
+  const rewritten = (await attempt(root, ["write-tree"])).stdout.trim();
+  for (const tree of [incoming, lastCopy, rewritten]) {
+    if ((await attempt(root, ["diff-tree", "-r", "--quiet", "--diff-filter=d", tree, mirrored])).code === 0) return;
+  }
+  // On top of the teammate's own commits, this one would make a hand-in take them for somebody else's.
+  const base = readRecord(place.project, place.owner)?.start ?? head;
+  await save(place, { base, commit: mirrored, resumable: false });
+}
+
 async function copyBack(
   link: FarLink,
-  place: Mirror,
+  place: Site & Mirror,
   mirrored: Snapshot,
   include?: readonly string[],
 ): Promise<LeftOut> {
@@ -73,10 +95,12 @@ async function copyBack(
   }
   const { head, tree, leftOut } = taken.parse(await link.request("snapshot", { ...folder, include, known: [known] }));
   await receive(link, project);
+  if (mirrored.tree !== tree) await saveHandEdits(place, mirrored.tree, tree, known);
   // With the snapshot's index, the mirror's own stays as it is, and so the edits are there as if made by hand.
   await git(worktree.root, ["read-tree", "--reset", "-u", "--no-sparse-checkout", mirrored.tree, tree], {
     env: { GIT_INDEX_FILE: mirrored.index },
   });
+  replaceFile(lastCopyFile(place), tree);
   if (head !== known) await setRef(project, `refs/heads/${branchOf(owner)}`, head);
   return leftOut;
 }
@@ -85,7 +109,7 @@ async function copyBack(
  * Gives the mirror the files and the HEAD that the worktree on the other host has now. If that one is missing, it is
  * made from the mirror. The caller has the worktree's lock.
  */
-export function pull(place: Mirror, include?: readonly string[]): Promise<LeftOut> {
+export function pull(place: Site & Mirror, include?: readonly string[]): Promise<LeftOut> {
   return withLink(place.far, place.signal, (link) =>
     withSnapshot(place, { include, includeHidden: true }, (mirrored) => copyBack(link, place, mirrored, include)),
   );
@@ -146,7 +170,7 @@ async function refuseLargeFileStorage({ root }: Checkout, { host }: Remote): Pro
  * Puts an owner's worktree on the host `wanted`, or back on this one. What an earlier teammate of its name left on
  * another host is collected first.
  */
-export function placeOn(place: Workplace & Pick<Mirror, "signal">, wanted?: Remote): Promise<FarPlace | undefined> {
+export function placeOn(place: Site & Workplace, wanted?: Remote): Promise<FarPlace | undefined> {
   const { project, owner } = place;
   return withWorktreeLock(place, async () => {
     const old = readFarPlace(project, owner);

@@ -50,12 +50,17 @@ test("a teammate on another host starts from the tip, is checked there, and its 
   expect(alice.requests[4].news).toContain("TEAM_CHECK_FAILED");
   expect(await ok(["task", "diff", "a"])).toMatch(/\+\d{5}\n.*-base\n\+alice/s);
   await handingIn.reached;
+  const mirror = (await json(["worktrees"])).worktrees.find(({ name }) => name === "bob").path;
+  writeFiles(mirror, { "by-hand.txt": "Mine\n" });
   await ok(["task", "verify", "a", "pass"]);
   await eventually(async () => expect(await crew.events("change.landed")).toHaveLength(1));
   handingIn.release();
   await ok(["wait", "--until=completed"]);
   expect(bob.requests[3].news).toContain("TEAM_MERGE_CONFLICT");
   expect(bob.requests[4].news).toMatch(/<<<<<<<.*alice.*bob.*>>>>>>>.*\n1\n/s);
+
+  const { saved } = await json(["worktrees"]);
+  expect(saved.map(({ commit }) => git(dir, "show", `${commit}:by-hand.txt`))).toEqual(["Mine"]);
 
   await ok(["merge"]);
   expect(git(dir, "log", "--format=%s", "-2")).toBe("Second\nFirst");

@@ -82,6 +82,12 @@ function openCodeFamily(sandbox: CliSandbox, baseURL: string, name: string): Rec
       scripted: { npm: "@ai-sdk/openai-compatible", options: { baseURL, apiKey: KEY }, models: { [MODEL]: {} } },
     },
   });
+  // The default agent has a rule of its own, which would win over all the general ones.
+  const agent = name === "kilo" ? "code" : "build";
+  sandbox.write(
+    `home/.config/${name}/agent/${agent}.md`,
+    '---\npermission:\n  bash:\n    "touch *": allow\n---\nWork.\n',
+  );
   const switches = ["MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"];
   return Object.fromEntries(switches.map((feature) => [`${name.toUpperCase()}_DISABLE_${feature}`, "1"]));
 }
