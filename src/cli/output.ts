@@ -22,6 +22,11 @@ export async function print(text: string): Promise<void> {
   if (text) await write(`${printable(text)}\n`);
 }
 
+/** Progress goes to standard error, which leaves standard output to the result. */
+export function say(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
 export function jsonLine(data: unknown): string {
   return `${JSON.stringify(data).replace(UNPRINTABLE, escapeCharacter)}\n`;
 }

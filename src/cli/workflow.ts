@@ -12,7 +12,7 @@ import { type RunOptions, runWorkflow } from "../workflows/runner.ts";
 import { type Context, interruption } from "./command.ts";
 import { nameOf, readText, textOrStdin } from "./input.ts";
 import { withNotifications } from "./notifications.ts";
-import { jsonLine, printable, show, write } from "./output.ts";
+import { jsonLine, say, show, write } from "./output.ts";
 
 const limits = z.object({
   cli: text(LIMITS.name).default("claude"),
@@ -20,20 +20,16 @@ const limits = z.object({
   budget: z.int().min(0).optional(),
 });
 
-function say(line: string): void {
-  process.stderr.write(`${printable(line)}\n`);
-}
-
-type Particulars = Omit<RunOptions, keyof z.output<typeof limits> | "signal">;
+type RunDetails = Omit<RunOptions, keyof z.output<typeof limits> | "signal">;
 
 /** Runs a workflow as this process's whole job: a signal, or an error that nothing catches, ends it in good order. */
-function runHere({ session, options }: Context, workflow: Workflow, particulars: Particulars): Promise<unknown> {
+function runHere({ session, options }: Context, workflow: Workflow, details: RunDetails): Promise<unknown> {
   const ending = new AbortController();
   const stuck = new Refusal("WORKFLOW_FAILED", "The workflow waits for a promise that nothing settles.", "Correct it.");
   interruption().addEventListener("abort", () => ending.abort(INTERRUPTED));
   process.on("uncaughtException", (error) => ending.abort(error));
   process.once("beforeExit", () => ending.abort(stuck));
-  const run = { ...parse(limits, options), ...particulars, signal: ending.signal };
+  const run = { ...parse(limits, options), ...details, signal: ending.signal };
   return withNotifications(session, () => runWorkflow(session, workflow, run));
 }
 
@@ -48,7 +44,7 @@ function explain(error: unknown, file: string): string {
 
 export async function runFile(context: Context, path: string, args: string[]): Promise<void> {
   requireOperator(context.session.identity, "run a workflow");
-  // The loader would take any bytes for UTF-8, and so change a prompt without a word.
+  // This refuses a file that is not UTF-8. The loader would read it anyway, and silently change its prompts.
   await readText(resolve(path));
   const file = await realpath(path);
   // A script that opens a team, or runs `crewline`, means the one that it runs in.
@@ -56,14 +52,14 @@ export async function runFile(context: Context, path: string, args: string[]): P
   // Standard output is the result's alone.
   globalThis.console = new Console(process.stderr);
   const workflow = await (await import("../workflows/load.ts")).loadWorkflow(file);
-  const particulars = { name: basename(file), file, args, resume: context.options.resume === true, say };
+  const details = { name: basename(file), file, args, resume: context.options.resume === true, say };
   let hasBegun = false;
   const asJson: Workflow = async (given) => {
     hasBegun = true;
     return jsonLine((await workflow(given)) ?? null);
   };
   try {
-    await write(String(await runHere(context, asJson, particulars)));
+    await write(String(await runHere(context, asJson, details)));
   } catch (error) {
     if (!hasBegun) throw error;
     say(`${explain(error, file)}\nTo carry on, run the same command with --resume.`);

@@ -132,7 +132,8 @@ async function play(
   });
   const lead = new Actor(await callTool(person, invite, { name: "lead" }), stage);
   const actors = [lead];
-  const stopWatching = team.store.watch(() => void narrator.tell());
+  const over = new AbortController();
+  const narrating = team.until(() => narrator.tell().then(() => undefined), over.signal).catch(() => {});
   try {
     const [alice, bob] = await Promise.all([
       launch(person, "alice", stage, actors),
@@ -140,7 +141,8 @@ async function play(
     ]);
     await perform({ lead, alice, bob }, stage);
   } finally {
-    stopWatching();
+    over.abort();
+    await narrating;
     await Promise.all(actors.map((actor) => actor.leave()));
     await callTool(person, stopTeammates, {});
     await narrator.tell();

@@ -1,13 +1,14 @@
+import { REQUEST_NOTICES } from "../team/mail/backlog.ts";
 import { isMail, type MailEvent } from "../team/mail/state.ts";
 import { type Need, needsOf } from "../team/report/needs.ts";
 import { findMember } from "../team/roster/lookup.ts";
-import { statusLocks } from "../team/roster/presence.ts";
 import type { Member } from "../team/roster/state.ts";
 import { subject } from "../team/subjects.ts";
+import { heldLocks } from "./presence.ts";
 import type { TeamJournal } from "./team-journal.ts";
 
-/** What these notices announce is a need of its own for as long as it is open. */
-const ANNOUNCEMENTS = ["permission-request", "plan-request", "review-escalated", "task-review-request"];
+/** Each of these announces a request or a review, which is listed by itself for as long as it is open. */
+const ANNOUNCEMENTS = [...REQUEST_NOTICES, "review-escalated", "task-review-request"];
 
 /** The member's unread mail from after event `after` up to its last, without the notices that only announce a need. */
 export async function unreadMail(
@@ -36,11 +37,9 @@ export class PersonView {
 
   async look(): Promise<{ needs: Need[]; unread: MailEvent[] }> {
     const team = this.#team;
-    const { me, locks } = await team.read(({ state }) => ({
-      me: findMember(state, this.#name),
-      locks: [...state.members.values()].flatMap(statusLocks),
-    }));
-    const [held, unread] = [await team.store.held(locks), await this.#unreadOf(me)];
+    const held = await heldLocks(team);
+    const me = await team.peek(({ state }) => findMember(state, this.#name));
+    const unread = await this.#unreadOf(me);
     return { needs: await team.peek(({ state }) => needsOf(state, me, held, unread)), unread };
   }
 

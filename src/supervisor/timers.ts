@@ -1,20 +1,15 @@
 import { endKilledWorkflows } from "../journal/killed-workflows.ts";
+import { heldLocks } from "../journal/presence.ts";
 import type { ProcessLock } from "../journal/store.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { pause } from "../system/pause.ts";
 import { messageOf } from "../team/refusal.ts";
-import { type HeldLocks, statusLocks } from "../team/roster/presence.ts";
 import { SYSTEM } from "../team/roster/state.ts";
 import type { Readings } from "../team/stalls/state.ts";
 import { advance, isDue, saveReadings, tick, tickMs } from "../team/stalls/tick.ts";
 import { timersOf } from "../team/stalls/timers.ts";
 
 const TIMERS_LOCK = "clock";
-
-/** The locks that show which members are connected, waiting or supervised. */
-export async function heldLocks(team: TeamJournal): Promise<HeldLocks> {
-  return team.store.held(await team.read(({ state }) => [...state.members.values()].flatMap(statusLocks)));
-}
 
 /** Counts the `ms` that have passed, fires what is due, and says when to look again. */
 async function step(

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { heldLocks } from "../journal/presence.ts";
 import { ensureSupervisor } from "../supervisor/on-demand.ts";
-import { heldLocks } from "../supervisor/timers.ts";
 import { Refusal } from "../team/refusal.ts";
 import { SYSTEM } from "../team/roster/state.ts";
 import { announceCompletion, isComplete, whyStuck } from "../team/stalls/ending.ts";

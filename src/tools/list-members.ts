@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { countUnread } from "../journal/mailbox.ts";
+import { heldLocks } from "../journal/presence.ts";
 import { tasksInHand } from "../team/landing/lookup.ts";
 import { hasUnread } from "../team/mail/state.ts";
 import { isTeammate } from "../team/roster/lookup.ts";
-import { type HeldLocks, type MemberStatus, statusLocks, statusOf } from "../team/roster/presence.ts";
+import { type HeldLocks, type MemberStatus, statusOf } from "../team/roster/presence.ts";
 import { LEAD, type Member, type Scope, USER } from "../team/roster/state.ts";
 import { type RunView, runView } from "../team/runs/status.ts";
 import { offeredTo } from "../team/schedule/offers.ts";
@@ -41,12 +42,6 @@ export function memberView(state: TeamState, me: Member, member: Member, held: H
   const launched = run && runView(run, status);
   if (launched?.activity && me.scope !== "operator") launched.activity = withoutArguments(launched.activity);
   return { name, role, scope, status, human, description, tasks, unread, ...launched };
-}
-
-/** The holds that tell who is alive. */
-export async function whoIsAlive(session: Session): Promise<HeldLocks> {
-  const holds = await session.read(({ state }) => [...state.members.values()].flatMap(statusLocks));
-  return session.team.store.held(holds);
 }
 
 function nextStep(state: TeamState, me: Member): string {
@@ -112,7 +107,7 @@ export const listMembers = defineTool({
   scope: "member",
   effect: "reads",
   async run({ session }) {
-    const held = await whoIsAlive(session);
+    const held = await heldLocks(session.team);
     const withMail = await session.peek(({ state }) => [...state.members.values()].filter(hasUnread));
     const unread = new Map<string, number>();
     for (const member of withMail) unread.set(member.name, await countUnread(session.team, member));

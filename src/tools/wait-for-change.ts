@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
+import { heldLocks } from "../journal/presence.ts";
 import type { ProcessLock } from "../journal/store.ts";
 import { LIMITS } from "../team/limits.ts";
 import type { Mail } from "../team/mail/envelope.ts";
@@ -15,7 +16,6 @@ import { LEAD, type Member } from "../team/roster/state.ts";
 import { offeredTo } from "../team/schedule/offers.ts";
 import type { Task } from "../team/tasks/task.ts";
 import { excerpt, quote } from "../team/text.ts";
-import { whoIsAlive } from "./list-members.ts";
 import type { Session } from "./session.ts";
 import { type Call, defineTool } from "./tool.ts";
 
@@ -73,7 +73,7 @@ async function readAgain(session: Session, since: string): Promise<void> {
 
 async function isLeadAlone(session: Session): Promise<boolean> {
   if (session.identity.name !== LEAD) return false;
-  const held = await whoIsAlive(session);
+  const held = await heldLocks(session.team);
   return session.peek(
     ({ state }) => !presentMembers(state).some((m) => m.name !== LEAD && isWorthWaitingFor(state, m, held)),
   );

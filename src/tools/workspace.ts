@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { LIMITS } from "../team/limits.ts";
+import { toTheSecond } from "../team/mail/envelope.ts";
 import { text } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
 import { byteLength } from "../team/text.ts";
@@ -27,7 +28,7 @@ const input = z.strictObject({
 
 function fileLine({ path, version, bytes, author, time, locked_by }: Listed): string {
   const lock = locked_by ? `, locked by ${locked_by}` : "";
-  return `${path} version ${version}, ${bytes} bytes, by ${author} at ${time.slice(0, 19)}Z${lock}`;
+  return `${path} version ${version}, ${bytes} bytes, by ${author} at ${toTheSecond(time)}${lock}`;
 }
 
 async function run({ session, resultBytes }: Call, args: z.output<typeof input>): Promise<WorkspaceResult> {

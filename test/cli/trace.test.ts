@@ -67,16 +67,17 @@ test("a collector that refuses makes the command fail", async () => {
   });
 });
 
-test("a launched teammate's turns are spans with their token usage", async () => {
+test("a launched teammate's turns are spans with their token usage, and a worker's counts for the team", async () => {
   const crew = await createCrew();
   await crew.spawn("alice", "!say Hello");
   await crew.reaches("alice", "idle", { input_tokens: 90 });
+  await crew.ok(["ask", "--cli=agent", "!say Hello"]);
   const received = await collector(crew);
   await crew.ok(["trace"], received);
 
   const span = (wanted: string) => received.spans().find(({ name }) => name === wanted);
   expect(span("turn alice").parentSpanId).toBe(span("member alice").spanId);
-  for (const name of ["turn alice", "member alice", "team main"]) {
-    expect(span(name).attributes).toContainEqual({ key: "gen_ai.usage.input_tokens", value: { intValue: 90 } });
+  for (const [name, intValue] of Object.entries({ "turn alice": 90, "member alice": 90, "team main": 180 })) {
+    expect(span(name).attributes).toContainEqual({ key: "gen_ai.usage.input_tokens", value: { intValue } });
   }
 });

@@ -2,14 +2,18 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createProject } from "../support/project.ts";
+import { createProject, eventually } from "../support/project.ts";
 import { writeFiles } from "../worktrees/repository.ts";
 import { createWorktreeCrew } from "../worktrees/team.ts";
 
 const COMPLETE = '!call claim_task {"status":"completed"}';
 
 test("up --wait: Ctrl-C stops the team, the same command carries on, and a standstill is a failure", async () => {
-  const project = await createWorktreeCrew({}, {}, { "package.json": '{"scripts": {"test": "true"}}' });
+  const project = await createWorktreeCrew(
+    { workers: '{"kinds":["agent"],"max_context_tokens":50000}' },
+    {},
+    { "package.json": '{"scripts": {"test": "true"}}' },
+  );
   const plan = (...orders: string[]) => orders.map((order, index) => `- [ ] Task ${index}\n\n  ${order}\n`).join("");
   const args = ["up", "plan.md", "--workers=agent", "--wait"];
   writeFiles(project.dir, { "plan.md": plan("!hang") });
@@ -22,10 +26,16 @@ test("up --wait: Ctrl-C stops the team, the same command carries on, and a stand
     stderr: expect.stringMatching(/seems to want --check "npm test".*task-0 started by agent-1.*The team is stopped/s),
   });
   expect((await project.member("agent-1")).status).toBe("stopped");
+  expect(
+    (await project.events("team.configured")).findLast(({ settings }) => settings.workers).settings.workers,
+  ).toEqual({ kinds: ["agent"], max: 4, max_context_tokens: 50_000 });
 
   const second = project.start([...args, "--yes", "--json"]);
   await project.entry("agent-1", "opened", 1);
+  await project.ok(["task", "update", "task-0", "--reviewers=user"]);
   await project.ok(["send", "agent-1", `\n${COMPLETE}`]);
+  await eventually(() => expect(second.output.stderr).toMatch(/From agent-1:\n +.*task-0/));
+  await project.ok(["task", "verify", "task-0", "pass"]);
   const { code, stdout } = await second.done;
   expect([code, JSON.parse(stdout)]).toMatchObject([
     0,

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { toTheSecond } from "../../team/mail/envelope.ts";
 import { callTool } from "../../tools/tool.ts";
 import { addCommand, type Context, inTeam, showTool } from "../command.ts";
 import { show } from "../output.ts";
@@ -19,7 +20,7 @@ async function showTeams({ session, json }: Context): Promise<void> {
   await show(json, data, async () => {
     const rows = data.teams.map(({ name, finished_at, error, tasks = {}, teammates = [] }) => [
       name,
-      error ? "damaged" : finished_at ? `archived ${finished_at.slice(0, 19)}Z` : "live",
+      error ? "damaged" : finished_at ? `archived ${toTheSecond(finished_at)}` : "live",
       Object.entries<number>(tasks)
         .flatMap(([status, count]) => (count > 0 ? `${count} ${status}` : []))
         .join(", "),

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { describeEvent, isBookkeeping } from "../../team/describe.ts";
 import type { TeamEvent } from "../../team/events.ts";
+import { toTheSecond } from "../../team/mail/envelope.ts";
 import { readLog } from "../../tools/log.ts";
 import { callTool } from "../../tools/tool.ts";
 import { addCommand, type Context, inTeam, interruption, showTool } from "../command.ts";
@@ -13,7 +14,7 @@ const operations = (): Promise<typeof import("../../tools/journal.ts")> => impor
 
 function eventLine(event: TeamEvent): string {
   const { seq, time, actor, type } = event;
-  return `${String(seq).padStart(5)}  ${time.slice(0, 19)}Z  ${actor.padEnd(10)} ${type.padEnd(16)} ${describeEvent(event)}`;
+  return `${String(seq).padStart(5)}  ${toTheSecond(time)}  ${actor.padEnd(10)} ${type.padEnd(16)} ${describeEvent(event)}`;
 }
 
 async function showLog({ session, json, options: { all, ...args } }: Context): Promise<void> {

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { type Mail, mailOf } from "../../team/mail/envelope.ts";
+import { type Mail, mailOf, toTheSecond } from "../../team/mail/envelope.ts";
 import { isMail } from "../../team/mail/state.ts";
 import { lockName } from "../../team/roster/presence.ts";
 import { fallsToPerson } from "../../team/schedule/news.ts";
@@ -8,6 +8,7 @@ import { inbox } from "../../tools/inbox.ts";
 import { sendMessage } from "../../tools/send-message.ts";
 import { Call, callTool } from "../../tools/tool.ts";
 import { waitForChange } from "../../tools/wait-for-change.ts";
+import { alongside } from "../alongside.ts";
 import { addCommand, type Context, inTeam, interruption, showTool } from "../command.ts";
 import { textOrStdin } from "../input.ts";
 import { jsonLine, print, printable, show, write } from "../output.ts";
@@ -15,7 +16,7 @@ import { jsonLine, print, printable, show, write } from "../output.ts";
 /** The body is indented, so that it cannot pose as another message's heading. */
 function mailText({ message_id, time, from, type, kind, part, content }: Mail): string {
   const label = [type !== "direct" && (kind ?? type), part && `characters ${part}`].filter(Boolean).join(", ");
-  return `${message_id}  ${time.slice(0, 19)}Z  from ${from}${label && ` (${label})`}\n${content.replace(/^/gm, "  ")}`;
+  return `${message_id}  ${toTheSecond(time)}  from ${from}${label && ` (${label})`}\n${content.replace(/^/gm, "  ")}`;
 }
 
 /** Mail is delivered only once it is printed. If printing fails, it stays unread. */
@@ -72,34 +73,20 @@ async function relayLeadMail({ session }: Context, signal: AbortSignal): Promise
 async function waitUntilCompleted(context: Context): Promise<void> {
   const { session, json, options } = context;
   const { awaitCompletion } = await import("../../tools/await-completion.ts");
-  const over = new AbortController();
-  // The wait itself reports a team that cannot be read.
-  const relaying = relayLeadMail(context, over.signal).catch(() => {});
-  const finished = await callTool(
-    session,
-    awaitCompletion,
-    { timeout_s: options.timeout },
-    { signal: interruption() },
-  ).finally(() => {
-    over.abort();
-    return relaying;
-  });
+  const finished = await alongside(
+    (ended) => relayLeadMail(context, ended),
+    () => callTool(session, awaitCompletion, { timeout_s: options.timeout }, { signal: interruption() }),
+  );
   await show(json, finished, () => awaitCompletion.text(finished));
 }
 
-/** A command that lingers keeps the team's time meanwhile, since there may be no other process to do it. */
-function lingering(run: (context: Context) => Promise<void>): (context: Context) => Promise<void> {
-  return async (context) => {
-    const { runTimers } = await import("../../supervisor/timers.ts");
-    const over = new AbortController();
-    const clock = runTimers(context.session.team, over.signal).catch(() => {});
-    try {
-      await run(context);
-    } finally {
-      over.abort();
-      await clock;
-    }
-  };
+/** A command that waits also runs the team's timers, since there may be no other process to do that. */
+async function withTimers(context: Context, run: (context: Context) => Promise<void>): Promise<void> {
+  const { runTimers } = await import("../../supervisor/timers.ts");
+  await alongside(
+    (ended) => runTimers(context.session.team, ended),
+    () => run(context),
+  );
 }
 
 async function send(context: Context, to: string, text: string): Promise<void> {
@@ -128,7 +115,7 @@ export function addCommands(program: Command): void {
 
   addCommand(program, "inbox", "Print your unread mail", ["crewline inbox", "crewline inbox --watch --json"])
     .option("--watch", "keep printing mail as it arrives; with --json, a line each")
-    .action(inTeam((context) => (context.options.watch ? lingering(watchInbox) : showInbox)(context)));
+    .action(inTeam((context) => (context.options.watch ? withTimers(context, watchInbox) : showInbox(context))));
 
   addCommand(program, "wait", "Wait for mail or for a task that you could claim", [
     "crewline wait --timeout 600",
@@ -141,5 +128,5 @@ export function addCommands(program: Command): void {
     )
     .option("--timeout <seconds>", "give up after this long (default: 50, or never with --until)")
     .option("--since <message>", "read again from this message id")
-    .action(inTeam((context) => lingering(context.options.until ? waitUntilCompleted : wait)(context)));
+    .action(inTeam((context) => withTimers(context, context.options.until ? waitUntilCompleted : wait)));
 }

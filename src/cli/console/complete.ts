@@ -9,7 +9,7 @@ export interface Names {
 }
 
 /** Commands that need stdin or the whole terminal. */
-const NOT_IN_CONSOLE = ["console", "mcp"];
+const NOT_IN_CONSOLE = ["attach", "console", "mcp"];
 
 /** Those that Crewline starts for itself have no description. */
 export function slashCommands(program: Command): Command[] {

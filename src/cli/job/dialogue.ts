@@ -8,11 +8,6 @@ export function isInteractive(): boolean {
   return process.stdin.isTTY === true && process.stderr.isTTY === true;
 }
 
-/** Progress goes to standard error, which leaves standard output to the result. */
-export function say(text: string): void {
-  process.stderr.write(`${printable(text)}\n`);
-}
-
 /** Resolves to a typed line, or to undefined if the input ends or the signal fires first. */
 export async function askLine(question: string, signal?: AbortSignal): Promise<string | undefined> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });

@@ -12,7 +12,7 @@ import { findTask, recallTasks } from "../../team/tasks/lookup.ts";
 import { listOf } from "../../team/text.ts";
 import type { Session } from "../../tools/session.ts";
 import type { Pushed } from "../../worktrees/landing/push.ts";
-import { say } from "./dialogue.ts";
+import { say } from "../output.ts";
 import { watchJob } from "./watch.ts";
 
 /** Checks appear one by one after a push, so a result must hold for some looks, and their absence for more. */

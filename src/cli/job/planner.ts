@@ -12,7 +12,7 @@ import { excerpt } from "../../team/text.ts";
 import type { Session } from "../../tools/session.ts";
 import type { Workflow } from "../../workflows/api.ts";
 import { runWorkflow } from "../../workflows/runner.ts";
-import { say } from "./dialogue.ts";
+import { say } from "../output.ts";
 
 const MAX_TASKS = 100;
 

@@ -14,9 +14,8 @@ import { callTool } from "../../tools/tool.ts";
 import { type Destination, type Pushed, pushWork } from "../../worktrees/landing/push.ts";
 import { openSite, type Site } from "../../worktrees/landing/site.ts";
 import { type Context, interruption } from "../command.ts";
-import { show } from "../output.ts";
+import { say, show } from "../output.ts";
 import { destinationOf, repositoryIn } from "./destination.ts";
-import { say } from "./dialogue.ts";
 
 const optionsSchema = z.object({
   remote: text(LIMITS.path).optional(),

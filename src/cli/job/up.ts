@@ -13,9 +13,9 @@ import type { Settings } from "../../team/settings.ts";
 import { excerpt } from "../../team/text.ts";
 import { type Context, interruption } from "../command.ts";
 import { textOrStdin } from "../input.ts";
-import { show } from "../output.ts";
+import { say, show } from "../output.ts";
 import { withPlanFile } from "../plan-file.ts";
-import { askLine, isInteractive, isYes, say } from "./dialogue.ts";
+import { askLine, isInteractive, isYes } from "./dialogue.ts";
 import { ownCommands } from "./own-commands.ts";
 
 const optionsSchema = z.object({
@@ -39,7 +39,7 @@ function settingsNow({ session }: Context): Promise<Settings> {
 async function withOptions(context: Context, options: Options, file: TeamFile): Promise<TeamFile> {
   const { check, setup } = context.options;
   const { workers: before }: Settings = { ...(await settingsNow(context)), ...file.settings };
-  const workers = { kinds: options.workers ?? before.kinds, max: options.max_workers ?? before.max };
+  const workers = { ...before, kinds: options.workers ?? before.kinds, max: options.max_workers ?? before.max };
   const given = parseChanges({
     ...((options.workers || options.max_workers) && { workers }),
     ...(check !== undefined && { check_command: check }),

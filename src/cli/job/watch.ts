@@ -1,5 +1,6 @@
 import { runTimers } from "../../supervisor/timers.ts";
 import type { TeamEvent } from "../../team/events.ts";
+import { REQUEST_NOTICES } from "../../team/mail/backlog.ts";
 import { hasUnread } from "../../team/mail/state.ts";
 import { Refusal } from "../../team/refusal.ts";
 import type { Request } from "../../team/requests/state.ts";
@@ -12,9 +13,9 @@ import { stopTeammates } from "../../tools/control-members.ts";
 import type { Session } from "../../tools/session.ts";
 import { Call, callTool } from "../../tools/tool.ts";
 import { withNotifications } from "../notifications.ts";
-import { printable } from "../output.ts";
+import { printable, say } from "../output.ts";
 import { fit } from "../table.ts";
-import { askLine, isInteractive, isYes, say } from "./dialogue.ts";
+import { askLine, isInteractive, isYes } from "./dialogue.ts";
 
 const CLEAR_LINE = "\r\u001b[2K";
 
@@ -98,8 +99,8 @@ async function showProgress(
       }
     }
     const call = new Call(session);
-    // A request is shown below, in a person's terms.
-    const mail = (hasMail ? await call.takeMail(0) : []).filter(({ kind }) => !kind?.endsWith("-request"));
+    // A plan or a permission is shown below, in a person's terms.
+    const mail = (hasMail ? await call.takeMail(0) : []).filter(({ kind = "" }) => !REQUEST_NOTICES.includes(kind));
     for (const { from, content } of mail) say(`From ${from}:\n${content.replace(/^/gm, "    ")}`);
     await call.delivery?.confirm();
     for (;;) {

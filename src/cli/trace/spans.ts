@@ -36,6 +36,7 @@ export class Spans {
   add(event: TeamEvent): void {
     this.#time = event.time;
     const team = this.#begin(event, "team", undefined, { "crewline.team": this.#teamName });
+    if ("usage" in event && event.usage) addUsage(team, event.usage);
     if (isTaskEvent(event)) this.#addToTask(event, team);
     if (event.type === "team.idle" || event.type === "team.completed") this.#mark(team, event);
     if (!("member" in event) || !/^(member|run|turn)\./.test(event.type)) return;
@@ -55,7 +56,7 @@ export class Spans {
         });
         break;
       case "turn.ended":
-        for (const span of [this.#open.get(turn), member, team]) if (span) addUsage(span, event.usage);
+        for (const span of [this.#open.get(turn), member]) if (span) addUsage(span, event.usage);
         this.#end(turn);
         break;
       case "run.failed":

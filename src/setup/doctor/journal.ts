@@ -1,27 +1,15 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import Sqlite from "better-sqlite3";
 import { packageRoot } from "../../installation.ts";
 import { backendOf } from "../../journal/backend.ts";
+import { checkPages, checkSqlite, refuseSharedFileSystem, replayAll } from "../../journal/checks.ts";
 import { readDescriptor } from "../../journal/descriptor.ts";
 import { locateJournal } from "../../journal/location.ts";
-import { Replica } from "../../journal/replica.ts";
-import { checkPages, refuseOldSqlite, sqliteVersion } from "../../journal/sqlite/database.ts";
-import { refuseSharedFileSystem } from "../../journal/sqlite/mounts.ts";
-import type { Reader } from "../../journal/store.ts";
 import { JOIN_VARIABLE } from "../../journal/variables.ts";
 import { seatsOfShell } from "../../tools/agent-shell.ts";
 import { openUnseated, PERSON } from "../../tools/session.ts";
 import { nearestExisting } from "../files.ts";
 import { examine, type Finding, type Verdict } from "./finding.ts";
-
-function checkSqlite(): string {
-  const db = new Sqlite(":memory:");
-  const version = sqliteVersion(db);
-  db.close();
-  refuseOldSqlite(version);
-  return `${version}, through better-sqlite3`;
-}
 
 const fileOf = (journal: string): string | undefined => backendOf(journal).files[0];
 
@@ -36,25 +24,12 @@ function checkFileSystem(journal: string | undefined): Verdict {
   return `${folder} is local and writable`;
 }
 
-/** Folds every event, where an ordinary start would trust the snapshot. */
-async function replay(store: Reader): Promise<number> {
-  const replica = new Replica();
-  await replica.catchUp({
-    after: (seq, limit) => store.after(seq, limit),
-    about: (...query) => store.about(...query),
-    latest: (...query) => store.latest(...query),
-    count: (...query) => store.count(...query),
-    snapshot: async () => undefined,
-  });
-  return replica.state.seq;
-}
-
 async function checkEvents(journal: string, teamName: string | undefined): Promise<string> {
   const file = fileOf(journal);
   if (file && existsSync(file)) checkPages(file);
   const { team, identity } = await openUnseated({ team: teamName });
   try {
-    const events = await replay(team.store);
+    const events = await replayAll(team);
     const content = events === 0 ? "has no events yet" : `replays all ${events} events`;
     const you = identity === PERSON && seatsOfShell().length > 0 ? "in a coding CLI's shell" : identity.name;
     return `Team ${team.name} in ${team.backend.address} ${content}; you are ${you}`;
@@ -71,7 +46,11 @@ function journalInUse(): string {
 /** Each step needs the one before it, so the first failure ends the list. */
 export async function checkJournal(team: string | undefined): Promise<Finding[]> {
   const steps: [check: string, fix: string, look: () => Verdict | Promise<Verdict>][] = [
-    ["SQLite", `Run \`npm rebuild better-sqlite3\` in ${packageRoot()} with this Node.`, checkSqlite],
+    [
+      "SQLite",
+      `Run \`npm rebuild better-sqlite3\` in ${packageRoot()} with this Node.`,
+      () => `${checkSqlite()}, through better-sqlite3`,
+    ],
     [
       "File system",
       "Make it writable, or set CREWLINE_JOURNAL to a path that is.",

@@ -14,7 +14,7 @@ export const LONG_BACKLOG = 20;
 export const SUMMARY_BYTES = 1_000;
 const KINDS_LISTED = 5;
 
-const REQUESTS = ["permission-request", "plan-request"];
+export const REQUEST_NOTICES = ["permission-request", "plan-request"];
 const OFFERS = ["task-ready", "task-assigned"];
 /** These ask for something to be done about a task. */
 const CALLS_TO_ACT = [
@@ -43,7 +43,7 @@ function isAnswered({ board, schedule }: TeamState, { kind, task_id, seq }: Even
 export function isOvertaken(state: TeamState, event: MailEvent, isBacklogLong: boolean): boolean {
   // Mail is read without a lock, so it can be newer than the state.
   if (event.type !== "notice.sent" || event.seq > state.seq) return false;
-  if (REQUESTS.includes(event.kind)) return !requestsIn(event).some((id) => state.requests.has(id));
+  if (REQUEST_NOTICES.includes(event.kind)) return !requestsIn(event).some((id) => state.requests.has(id));
   if (CALLS_TO_ACT.includes(event.kind)) return isAnswered(state, event);
   // The completion that the reader was woken for is no routine, until another overtakes it.
   const isLatestCall = event.kind === "task-completed" && !event.quiet && event.seq > state.schedule.opened;
@@ -58,7 +58,7 @@ export function summaryOf({ words }: View, notices: readonly MailEvent[]): Mail 
   for (const notice of notices) {
     if (notice.type !== "notice.sent") continue;
     const subjects = byKind.get(notice.kind) ?? [];
-    subjects.push(REQUESTS.includes(notice.kind) ? `req-${notice.seq - 1}` : notice.task_id);
+    subjects.push(REQUEST_NOTICES.includes(notice.kind) ? `req-${notice.seq - 1}` : notice.task_id);
     byKind.set(notice.kind, subjects);
   }
   const lines = [...byKind].map(([kind, subjects]) => {

@@ -21,7 +21,7 @@ export function messageId(seq: number): string {
   return `msg-${seq}`;
 }
 
-/** A time as mail shows it. */
+/** An ISO time without its milliseconds. */
 export function toTheSecond(time: string): string {
   return `${time.slice(0, 19)}Z`;
 }
