@@ -27,7 +27,7 @@ const FIXES: Partial<Record<ErrorCode, string>> = {
   MULTIPLE_DOCS: "Keep one, and remove the --- line.",
 };
 
-/** What a copied text brings along. The parser's own words would not name it. */
+/** Stray text that comes along when a file is pasted together. The parser's own message would not name it. */
 const STRAYS: [pattern: RegExp, cause: string, nextStep: string][] = [
   [/^```/, "This is a Markdown code fence", "Remove the lines that start with ```."],
   [/^[ \t]*\/[/*]/, "YAML and JSON have no // comments", "Start a comment with #."],
@@ -64,7 +64,7 @@ function countKeys(json: string): number {
   return keys;
 }
 
-/** What the YAML parser would give for sound JSON, many times sooner. Anything else is left to it. */
+/** A fast path for valid JSON, with the same result as the YAML parser. Undefined for anything else. */
 function readAsJson(source: string): unknown {
   try {
     JSON.parse(source);

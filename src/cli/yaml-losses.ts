@@ -1,7 +1,7 @@
 import { type Document, isAlias, isMap, isNode, isPair, isScalar, type Node, type Scalar, visit } from "yaml";
 import { quote } from "../team/text.ts";
 
-// YAML reads some characters in unquoted text as syntax, and drops them without a word. These find such places.
+// YAML reads some characters in unquoted text as syntax, and drops them silently. These find such places.
 
 export interface Problem {
   offset: number | undefined;

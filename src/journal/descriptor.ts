@@ -32,13 +32,13 @@ export function newToken(team: string, member: string): { token: string; hash: s
   return { token, hash: hashToken(token) };
 }
 
-/** Whose a token claims to be. */
+/** The team and the member that a token names. Only the journal can say whether it is valid. */
 export function claimOf(token: string): { team: string; member: string } | undefined {
   const [, member, team] = /^crew_[\w-]{32}\.([a-z0-9-]{1,64})\.([a-z0-9][a-z0-9._-]{0,63})$/.exec(token) ?? [];
   return member && team ? { team, member } : undefined;
 }
 
-export function describeMember(team: TeamJournal, member: Member, token: string): Descriptor {
+export function descriptorFor(team: TeamJournal, member: Member, token: string): Descriptor {
   const { backend, name: team_name } = team;
   return { version: 1, journal: backend.address, team_name, member_name: member.name, scope: member.scope, token };
 }

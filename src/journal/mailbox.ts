@@ -23,24 +23,24 @@ export class Delivery {
   readonly #member: string;
   readonly #lock: ProcessLock;
 
-  private constructor(team: TeamJournal, member: string, taken: ProcessLock, packed: Packed) {
+  private constructor(team: TeamJournal, member: string, taken: ProcessLock, page: UnreadPage) {
     this.#team = team;
     this.#member = member;
     this.#lock = taken;
-    ({ mail: this.mail, hasMore: this.hasMore, from: this.from, to: this.#to } = packed);
+    ({ mail: this.mail, hasMore: this.hasMore, from: this.from, to: this.#to } = page);
   }
 
   /** The member's next unread mail, up to `bytes` of envelopes. Undefined if there is none or another route has it. */
   static async take(team: TeamJournal, member: string, bytes: number): Promise<Delivery | undefined> {
     const taken = await team.store.tryLock(lockName.mail(member));
     if (!taken) return undefined;
-    let packed: Packed | undefined;
+    let page: UnreadPage | undefined;
     try {
-      packed = await readUnread(team, member, bytes);
+      page = await readUnread(team, member, bytes);
     } finally {
-      if (!packed?.mail.length) await taken.release();
+      if (!page?.mail.length) await taken.release();
     }
-    return packed?.mail.length ? new Delivery(team, member, taken, packed) : undefined;
+    return page?.mail.length ? new Delivery(team, member, taken, page) : undefined;
   }
 
   /** Call on evidence that the client has the mail. */
@@ -63,7 +63,7 @@ export class Delivery {
   }
 }
 
-export interface Packed {
+export interface UnreadPage {
   mail: Mail[];
   from: Cursor;
   to: Cursor;
@@ -101,7 +101,7 @@ export async function readUnread(
   name: string,
   bytes: number,
   start?: Cursor,
-): Promise<Packed | undefined> {
+): Promise<UnreadPage | undefined> {
   const member = await team.read(({ state }) => findMember(state, name));
   if (!hasUnread(member)) return undefined;
   const { delivered, last, lastFromPerson = 0 } = member.mailbox;

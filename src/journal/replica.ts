@@ -6,7 +6,7 @@ import { decodeSnapshot, encodeSnapshot } from "./snapshot.ts";
 import { type Commit, damaged, type Entry, type Reader, type StoredEvent } from "./store.ts";
 
 const PAGE = 1_000;
-/** The least JSON between snapshots. Beyond that the tail may grow as large as the snapshot, so writes stay O(1). */
+/** A new snapshot is due once the events since the last are as large as it, and this large. That keeps writes O(1). */
 const MIN_TAIL = 64_000;
 
 export async function isStored(reader: Reader, { seq, json }: StoredEvent): Promise<boolean> {

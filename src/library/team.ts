@@ -40,7 +40,7 @@ export interface Team extends Methods {
 }
 
 /** The calls under way on one session, so that closing can end them first. */
-class Calls {
+class OpenCalls {
   readonly #session: Session;
   readonly #closing = new AbortController();
   readonly #pending = new Set<Promise<unknown>>();
@@ -113,7 +113,7 @@ class Calls {
 /** Joins as the descriptor's member. Without one it is `user`, or under a coding CLI that CLI's seat. */
 export async function openTeam(options?: JoinOptions): Promise<Team> {
   const session = await openSession(options);
-  const calls = new Calls(session);
+  const calls = new OpenCalls(session);
   const methods = Object.entries<Tool>(operations).map(([name, tool]) => [
     name,
     (args: unknown, callOptions?: Abortable) => calls.run(tool, args, callOptions),

@@ -8,7 +8,7 @@ import { TOOLS, toolsFor } from "../tools/index.ts";
 import type { Session } from "../tools/session.ts";
 import { Call, type CallOptions, type Tool } from "../tools/tool.ts";
 
-/** Codex cuts a result at about 12 KB. This leaves the frame around text and mail within 10 KB. */
+/** Codex cuts a result at about 12 KB. With this much text and mail, the whole result stays under 10 KB. */
 const RESULT_BYTES = 9_400;
 
 export interface Answer {

@@ -7,8 +7,8 @@ import { answer, refusalResult } from "./answer.ts";
 import { type Client, defaultWaitSeconds } from "./clients.ts";
 
 /** An answered call is remembered in case its cancellation is still on its way: this many, for this long. */
-const REMEMBERED = 64;
-const CROSSING_MS = 60_000;
+const REMEMBERED_CALLS = 64;
+const REMEMBERED_MS = 60_000;
 
 /** What a transport knows about one call. */
 export interface Exchange {
@@ -21,7 +21,7 @@ export interface Exchange {
   preface?: string;
 }
 
-export interface Running {
+export interface RunningCall {
   key: string;
   stop: AbortController;
   /** For a wait: the journal's position when it began, if that is known. */
@@ -33,7 +33,7 @@ export interface Running {
  * A cancellation that crossed the response on the wire takes that back.
  */
 export class Calls {
-  readonly #running = new Set<Running>();
+  readonly #running = new Set<RunningCall>();
   readonly #answered = new Map<string, { delivery: Delivery; at: number }>();
   #bookkeeping: Promise<void> = Promise.resolve();
 
@@ -44,7 +44,7 @@ export class Calls {
 
   async answer(session: Session, request: CallToolRequest["params"], exchange: Exchange): Promise<CallToolResult> {
     const { key, written, caller, preface } = exchange;
-    const call: Running = { key, stop: new AbortController() };
+    const call: RunningCall = { key, stop: new AbortController() };
     const { signal } = call.stop;
     // A new wait ends the last: some clients abandon a call without saying so, and that one would swallow mail.
     const isWait = request.name === waitForChange.name;
@@ -58,7 +58,7 @@ export class Calls {
       const options = { signal, caller, preface, defaultWaitSeconds: defaultWaitSeconds(caller) };
       const { result, delivery } = await answer(session, request, options);
       if (delivery && signal.aborted) this.#record(() => delivery.drop());
-      else if (delivery) this.#carry(key, delivery, written);
+      else if (delivery) this.#confirmOnceWritten(key, delivery, written);
       return result;
     } catch (error) {
       return refusalResult(error);
@@ -71,32 +71,32 @@ export class Calls {
   cancel(key: string): boolean {
     if (this.#stop((call) => call.key === key)) return true;
     const answered = this.#answered.get(key);
-    if (answered && performance.now() - answered.at < CROSSING_MS) {
+    if (answered && performance.now() - answered.at < REMEMBERED_MS) {
       this.#record(async () => this.#forget(key, answered.delivery) && answered.delivery.retract());
     }
     return false;
   }
 
-  /** Returns whether there were any. */
+  /** Ends the waits that began before event `seq`. Returns whether there were any. */
   stopWaitsBefore(seq: number): boolean {
     return this.#stop(({ waitsFrom = Infinity }) => waitsFrom < seq);
   }
 
-  /** Runs before each call, which would be shown no mail while the last one's is still unconfirmed. */
-  protected prepare(_call: Running, _hasEndedWait: boolean): Promise<void> {
+  /** Runs before each call. It waits until the last call's mail is confirmed, since until then no other mail can be taken. */
+  protected prepare(_call: RunningCall, _hasEndedWait: boolean): Promise<void> {
     return this.#bookkeeping;
   }
 
-  #stop(isMeant: (call: Running) => boolean): boolean {
+  #stop(isMeant: (call: RunningCall) => boolean): boolean {
     const calls = [...this.#running].filter(isMeant);
     for (const { stop } of calls) stop.abort(null);
     return calls.length > 0;
   }
 
-  #carry(key: string, delivery: Delivery, written: Promise<boolean>): void {
+  #confirmOnceWritten(key: string, delivery: Delivery, written: Promise<boolean>): void {
     this.#answered.set(key, { delivery, at: performance.now() });
     const [oldest] = this.#answered.keys();
-    if (this.#answered.size > REMEMBERED && oldest !== undefined) this.#answered.delete(oldest);
+    if (this.#answered.size > REMEMBERED_CALLS && oldest !== undefined) this.#answered.delete(oldest);
     this.#record(async () => {
       if (await written) return delivery.confirm();
       this.#forget(key, delivery);

@@ -32,11 +32,14 @@ function jsonSchema(declared: z.core.$ZodType, hidden: readonly string[]): JsonS
  * Names, types and nothing else. Every byte here is paid for in each model request, Codex drops bounds anyway,
  * and a call is checked against the full schema.
  */
-function objectSchema(schema: z.ZodObject, hidden: readonly string[]): { type: "object" } {
+function objectSchema(
+  schema: z.ZodObject,
+  hidden: readonly string[],
+): { type: "object"; properties: Record<string, JsonSchema> } {
   const fields = Object.entries<z.core.$ZodType>(schema.shape).filter(([name]) => !hidden.includes(name));
   const required = fields.filter(([, field]) => field === unwrap(field)).map(([name]) => name);
   const properties = Object.fromEntries(fields.map(([name, field]) => [name, jsonSchema(field, hidden)]));
-  return { type: "object", ...{ properties }, ...(required.length > 0 && { required }) };
+  return { type: "object", properties, ...(required.length > 0 && { required }) };
 }
 
 export function listingOf(tool: Tool, scope: Scope, description = tool.description): ListedTool {

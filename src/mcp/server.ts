@@ -2,14 +2,14 @@ import { type CallToolRequest, type CallToolResult, Server, type ServerContext }
 import { catalogueFor } from "../team/language/index.ts";
 import type { Settings } from "../team/settings.ts";
 import { toolsFor } from "../tools/index.ts";
-import type { Listener } from "../tools/tool.ts";
+import type { ToolUser } from "../tools/tool.ts";
 import { VERSION } from "../version.ts";
 import { listingOf } from "./listing.ts";
 
 /** What decides which tools a client is offered, and in which words. */
 export interface Audience {
   settings: Settings;
-  me: Listener;
+  me: ToolUser;
 }
 
 export interface Handlers {

@@ -6,6 +6,7 @@ import { messageId } from "../team/mail/envelope.ts";
 import { hasWakingMail } from "../team/mail/state.ts";
 import { lockName } from "../team/roster/presence.ts";
 import type { Session } from "../tools/session.ts";
+import type { Client } from "./clients.ts";
 
 /** Time for a wait in flight to take the mail itself, and for a burst of mail to become one notice. */
 const SETTLE_MS = 250;
@@ -42,7 +43,7 @@ class TerminalWaker {
   async #step(closing: AbortSignal): Promise<undefined> {
     // A running wait has this lock, so it may take several tries.
     if (!this.#listening || this.#listening.lost?.aborted) {
-      this.#listening = await this.#session.hold(lockName.listening);
+      this.#listening = await this.#session.tryLock(lockName.listening);
     }
     if (!(await this.#waiting())) return;
     await sleep(SETTLE_MS, undefined, { signal: closing });
@@ -68,11 +69,7 @@ class TerminalWaker {
 }
 
 /** Tells `client` of its member's mail until `closing` fires, if there is a way to. */
-export async function wakeTerminalOnMail(
-  session: Session,
-  client: { name: string; meta: Record<string, unknown> },
-  closing: AbortSignal,
-): Promise<void> {
+export async function wakeTerminalOnMail(session: Session, client: Client, closing: AbortSignal): Promise<void> {
   // The supervisor brings a launched teammate its mail.
   if (await session.read((_view, me) => me.run)) return;
   const terminal = await (await vendorOfClient(client.name)?.load())?.vendor.terminal?.(client.meta);

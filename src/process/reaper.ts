@@ -2,15 +2,15 @@ import { spawn } from "node:child_process";
 import { crewlineCommand } from "../installation.ts";
 import { ALL_TREES } from "./tree.ts";
 
-let isLeft = false;
+let isStarted = false;
 
 /**
  * Sees to it that whatever this process launches ends even if this process is killed. A shell, which costs next to
  * no memory, waits on a pipe that closes with this process, and then runs `crewline reap`.
  */
-export function leaveReaper(): void {
-  if (isLeft || process.platform === "win32") return;
-  isLeft = true;
+export function startReaper(): void {
+  if (isStarted || process.platform === "win32") return;
+  isStarted = true;
   const { command, args } = crewlineCommand("reap", ALL_TREES.mark, String(ALL_TREES.born));
   const reaper = spawn("/bin/sh", ["-c", 'read -r _; exec "$@"', "reaper", command, ...args], {
     cwd: "/",
@@ -21,7 +21,7 @@ export function leaveReaper(): void {
   process.once("exit", (code) => code === 0 && reaper.kill("SIGKILL"));
 }
 
-/** For a process that has a guard of its own over all its trees. */
-export function forgoReaper(): void {
-  isLeft = true;
+/** Makes `startReaper` do nothing, in a process whose trees something else ends. */
+export function skipReaper(): void {
+  isStarted = true;
 }

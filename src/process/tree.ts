@@ -12,8 +12,9 @@ const run = (file: string, args: string[], options: ExecFileOptions = {}): Promi
 export const TREE_VARIABLE = "CREWLINE_PROCESS_TREE";
 const POLL_MS = 20;
 const WATCH_MS = 1_000;
-/** `ps` rounds ages to seconds, and a process stuck in the kernel outlasts even SIGKILL. */
+/** `ps` rounds ages to seconds. */
 const AGE_SLACK_S = 2;
+/** A process that is stuck in the kernel outlasts even SIGKILL. */
 const KILL_PATIENCE_MS = 2_000;
 
 /**
@@ -151,7 +152,7 @@ async function updateSightings(): Promise<void> {
   }
 }
 
-/** Where marks can be hidden, follows a child's descendants while they have a parent, to know them as orphans. */
+/** Where marks can be hidden, notes a child's descendants every second, so that they are still known once orphaned. */
 export function watchProcessTree({ mark }: ProcessTree, pid: number | undefined): void {
   if (!pid || !table.hidesMarks || process.platform === "win32") return;
   sightings.set(mark, new Set(sightings.get(mark)).add(pid));
@@ -216,7 +217,7 @@ export async function endProcessTree(
   if (sightings.has(tree.mark)) await updateSightings();
   const sighted = sightings.get(tree.mark) ?? [];
   const known = new Set([...(livePid ? [livePid] : []), ...sighted, ...(await survivorsIn(groups))]);
-  // A tree that another process launched may still hang from that one.
+  // Without `livePid` another process may have launched the tree, so its top can have any parent.
   let members = await membersOf(tree, known, !livePid);
   signalAll(members, "SIGTERM");
   while (members.size > 0 && performance.now() < killAt + KILL_PATIENCE_MS) {

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { RunningCli } from "../agents/drivers/driver.ts";
-import { type Packed, readUnread } from "../journal/mailbox.ts";
+import { readUnread, type UnreadPage } from "../journal/mailbox.ts";
 import type { ProcessLock } from "../journal/store.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { envelope, type Mail } from "../team/mail/envelope.ts";
@@ -54,7 +54,7 @@ export class MailPusher {
     this.#lock ??= await team.store.tryLock(lockName.mail(name));
     if (!this.#lock) return undefined;
     try {
-      let unread: Packed | undefined;
+      let unread: UnreadPage | undefined;
       // Mail that hands over a task must not arrive before the work that the task builds on.
       do unread = await readUnread(team, name, PUSH_BYTES, this.#pushes.at(-1)?.to);
       while ((await this.#isBetweenTurns()) && (await prepareFolder(team, name)));

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { McpServer } from "../agents/drivers/driver.ts";
 import { type AgentSession, type SessionOptions, startSession } from "../agents/session.ts";
 import { crewlineCommand } from "../installation.ts";
-import { describeMember } from "../journal/descriptor.ts";
+import { descriptorFor } from "../journal/descriptor.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { JOIN_VARIABLE } from "../journal/variables.ts";
 import type { ProcessTree } from "../process/tree.ts";
@@ -40,7 +40,7 @@ export async function serverOf(
 ): Promise<McpServer> {
   const { journal, env: access } = await team.backend.accessForTeammate();
   // Gemini CLI would expand a dollar sign.
-  const descriptor = JSON.stringify({ ...describeMember(team, member, token), journal }).replaceAll("$", "\\u0024");
+  const descriptor = JSON.stringify({ ...descriptorFor(team, member, token), journal }).replaceAll("$", "\\u0024");
   // That says where Crewline keeps its own worktrees.
   const { XDG_DATA_HOME } = process.env;
   const env = { ...access, ...(XDG_DATA_HOME && { XDG_DATA_HOME }), [JOIN_VARIABLE]: descriptor };

@@ -30,7 +30,7 @@ export class View {
     return catalogueFor(this.state.settings.language);
   }
 
-  /** Asks for several subjects in one go. Do this before emitting anything: a rerun after that reloads the state. */
+  /** Loads several subjects in one go. Call it before emitting: if the rule must run again after that, the state is reloaded. */
   recall(subjects: readonly string[]): void {
     const missing = subjects.filter((subject) => !this.#recalled.has(subject));
     if (missing.length > 0) throw new NotRecalled(missing);

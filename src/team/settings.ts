@@ -2,7 +2,7 @@ import type { Settings } from "./settings-schema.ts";
 
 export type { Settings };
 
-/** Apart from their schemas, which take a start milliseconds to build and which only a change of settings needs. */
+/** Kept apart from the schemas, which would add milliseconds to every start and are needed only to change a setting. */
 export const DEFAULT_SETTINGS: Settings = {
   max_members: 16,
   max_message_bytes: 65_536,

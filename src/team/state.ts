@@ -2,7 +2,7 @@ import type { TeamEvent } from "./events.ts";
 import { evolveLanding, initialLanding, type Landing } from "./landing/state.ts";
 import { evolveMail } from "./mail/state.ts";
 import { evolveRequests, type Request } from "./requests/state.ts";
-import { evolveRoster, founders, type Member } from "./roster/state.ts";
+import { evolveRoster, initialMembers, type Member } from "./roster/state.ts";
 import { evolveRuns, initialRuntime, type Runtime } from "./runs/state.ts";
 import { evolveSchedule, initialSchedule, type Schedule } from "./schedule/state.ts";
 import { DEFAULT_SETTINGS, type Settings } from "./settings.ts";
@@ -35,7 +35,7 @@ export function initialState(): TeamState {
   return {
     seq: 0,
     settings: DEFAULT_SETTINGS,
-    members: founders(),
+    members: initialMembers(),
     board: new Board(),
     requests: new Map(),
     runtime: initialRuntime(),

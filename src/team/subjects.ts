@@ -1,6 +1,6 @@
 import type { TeamEvent } from "./events.ts";
 
-/** Keys under which the journal indexes events, so that what has left the hot state can still be found at once. */
+/** Keys under which the journal indexes events, so that what has left the state can still be found at once. */
 export const subject = {
   task: (id: string) => `task:${id}`,
   finishedTasks: "finished",
@@ -17,7 +17,7 @@ export const subject = {
   workflowFile: (path: string) => `workflow-file:${path}`,
 } as const;
 
-/** Stored with each event: changing what an existing event type returns takes a migration. */
+/** The subjects to index an event under. They are stored with it, so changing them for an existing type needs a migration. */
 export function subjectsOf(event: TeamEvent): string[] {
   switch (event.type) {
     case "message.sent":

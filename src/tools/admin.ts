@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { loadVendors } from "../agents/vendors/index.ts";
-import { describeMember, newToken } from "../journal/descriptor.ts";
+import { descriptorFor, newToken } from "../journal/descriptor.ts";
 import { LIMITS } from "../team/limits.ts";
 import { text } from "../team/parse.ts";
 import { requirePerson } from "../team/roster/lookup.ts";
@@ -59,7 +59,7 @@ export const invite = defineTool({
       }
       return roster.invite(draft, name, profile, hash);
     });
-    return describeMember(session.team, member, token);
+    return descriptorFor(session.team, member, token);
   },
   text: (descriptor) => JSON.stringify(descriptor),
 });

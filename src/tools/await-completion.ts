@@ -8,7 +8,7 @@ import { requireSuccess } from "../team/tasks/success.ts";
 import type { Session } from "./session.ts";
 import { defineTool } from "./tool.ts";
 
-/** A standstill must outlast a client's restart, or the gap before a supervisor acts. */
+/** Nobody must be able to move for this long, since a client may be restarting or a supervisor about to act. */
 const STANDSTILL_MS = 5_000;
 const LOOK_EVERY_MS = 500;
 

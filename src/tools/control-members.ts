@@ -15,14 +15,14 @@ import { launchedMember, order, setModel, stopTeam } from "../team/runs/orders.t
 import { isLaunched, launchedMembers } from "../team/runs/state.ts";
 import { supervisorLock } from "../team/runs/status.ts";
 import type { TeamState } from "../team/state.ts";
-import { isHandedIn } from "../team/tasks/task.ts";
+import { unfinishedTasksOf } from "../team/tasks/release.ts";
 import { listOf, quote } from "../team/text.ts";
 import { workflowLock } from "../team/workflows/state.ts";
 import type { Session } from "./session.ts";
 import { effortName, modelName } from "./spawn-teammate.ts";
 import { defineTool } from "./tool.ts";
 
-/** On top of the time that a teammate gets: for a supervisor to start on a busy machine. */
+/** Time for a supervisor to start on a busy machine, on top of the time that a teammate gets to end. */
 const SUPERVISOR_PATIENCE_MS = 30_000;
 const EXIT_POLL_MS = 20;
 
@@ -57,8 +57,8 @@ export const interruptMember = defineTool({
     `${interrupted ? `Interrupted ${name}.` : `${name} was not in a turn.`}${mailed ? " Your message is sent." : ""}`,
 });
 
-function unfinishedBy({ board }: TeamState, member: string): string[] {
-  return board.all().flatMap((task) => (task.assignee === member && !isHandedIn(task) ? task.id : []));
+function unfinishedBy(state: TeamState, member: string): string[] {
+  return unfinishedTasksOf(state, member).map(({ id }) => id);
 }
 
 /** A member that joined by itself runs in a process that is not ours to end. It loses its access and its tasks. */

@@ -75,17 +75,18 @@ export const createTask = defineTool({
         workers: hasWorkers || undefined,
       };
     });
-    // A lead in a terminal is rung, so a wait would only cost it a request at each timeout.
-    return { ...created, is_rung: created.workers && (await session.isHeld(lockName.listening)) };
+    // A lead in a terminal is woken by mail, so a wait would only cost it a request at each timeout.
+    return { ...created, is_listening: created.workers && (await session.isHeld(lockName.listening)) };
   },
-  text({ tasks, warnings, forecast, workers, is_rung }) {
+  text({ tasks, warnings, forecast, workers, is_listening }) {
     const blocked = tasks.filter(({ status }) => status === "blocked").length;
     const ids = tasks.map(({ id }) => id);
     return [
       `Created ${listOf(ids, 100)}${blocked > 0 ? ` (${blocked} blocked)` : ""}.`,
       ...warnings.slice(0, 10),
       forecast && forecastText(forecast),
-      workers && `Workers are launched as needed: spawn nobody. ${is_rung ? "End your turn" : "Call wait_for_change"}.`,
+      workers &&
+        `Workers are launched as needed: spawn nobody. ${is_listening ? "End your turn" : "Call wait_for_change"}.`,
       workers && "You are woken for a decision, a failure or the end.",
     ]
       .filter(Boolean)

@@ -64,21 +64,21 @@ function nextStep(state: TeamState, me: Member): string {
 }
 
 /** What a lead must know to plan. */
-interface Means {
+interface PlanningFacts {
   check_command: string;
   workers: Pick<Settings["workers"], "kinds" | "max">;
   /** Absent where this caller cannot launch teammates. */
   installed?: string[];
 }
 
-async function meansOf(session: Session): Promise<Means> {
+async function planningFacts(session: Session): Promise<PlanningFacts> {
   const settings = await session.peek(({ state }) => state.settings);
   const { installedKinds } = await import("../agents/installed.ts");
   const installed = session.mayAct ? await installedKinds(settings, session.cwd) : undefined;
   return { check_command: settings.check_command, workers: settings.workers, installed };
 }
 
-function meansLines({ check_command, workers: { kinds, max }, installed }: Means): string[] {
+function planningLines({ check_command, workers: { kinds, max }, installed }: PlanningFacts): string[] {
   return [
     check_command ? `Each task must pass the check: ${excerpt(check_command, 300)}` : "No check command is set.",
     ...(kinds.length > 0 ? [`Workers: up to ${max} of ${listOf(kinds)} are launched as tasks become ready.`] : []),
@@ -111,7 +111,7 @@ export const listMembers = defineTool({
     const withMail = await session.peek(({ state }) => [...state.members.values()].filter(hasUnread));
     const unread = new Map<string, number>();
     for (const member of withMail) unread.set(member.name, await countUnread(session.team, member));
-    const means = session.identity.name === LEAD ? await meansOf(session) : undefined;
+    const means = session.identity.name === LEAD ? await planningFacts(session) : undefined;
     return session.peek(({ state }, me) => ({
       team: session.team.name,
       you: me.name,
@@ -131,7 +131,7 @@ export const listMembers = defineTool({
       ...tasks.slice(0, 10).map((task) => `Yours: ${taskLine(task)}`),
       ...members.filter(({ name }) => name !== you && !gone.includes(name)).map(memberLine),
       ...(gone.length > 0 ? [`Shut down: ${listOf(gone)}`] : []),
-      ...(means ? meansLines(means) : []),
+      ...(means ? planningLines(means) : []),
     ].join("\n");
   },
 });

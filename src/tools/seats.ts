@@ -26,7 +26,7 @@ export async function findSeat({ team, cwd }: Session, seat: Seat): Promise<{ se
 
 /** Shows a descriptor's member as connected. Undefined while another server with that descriptor already does. */
 export async function occupySeat(session: Session, seat: Seat): Promise<ProcessLock | undefined> {
-  const held = await session.hold(lockName.seat);
+  const held = await session.tryLock(lockName.seat);
   if (!held) return undefined;
   try {
     const isNew = await session.peek((_view, me) => !me.seat && !me.run);
@@ -49,7 +49,7 @@ export async function takeLead(
   const session = new Session(team, { name: LEAD, scope: "operator" }, from.cwd);
   let held: ProcessLock | undefined;
   try {
-    held = await session.hold(lockName.seat);
+    held = await session.tryLock(lockName.seat);
     if (!held) throw new Refusal("SEAT_TAKEN", `Team ${name} has a lead.`, "Choose another name.");
     await team.write(LEAD, (draft) => takeSeat(draft, LEAD, seat));
     await from.write((draft, me) => leave(draft, me.name));

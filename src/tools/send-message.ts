@@ -28,11 +28,11 @@ function recipient(state: TeamState, sender: Member, name: string, held: HeldLoc
 
 /** Asked before the commit: afterwards a waiter has already woken and stopped listening. */
 async function whoListens(session: Session, to: string): Promise<HeldLocks> {
-  const holdsOf = ({ state }: { state: TeamState }): string[] =>
+  const locksOf = ({ state }: { state: TeamState }): string[] =>
     recipientsOf(state, session.identity.name, to).map((name) => wakeLock(findMember(state, name)));
-  // The state at hand nearly always knows the names. If even a fresh one does not, the write says what is wrong.
-  const holds = await session.team.peek(holdsOf).catch(() => session.team.read(holdsOf).catch(() => []));
-  return session.team.store.held(holds);
+  // This process's state nearly always has the names. If a fresh read lacks them too, the write refuses with the cause.
+  const locks = await session.team.peek(locksOf).catch(() => session.team.read(locksOf).catch(() => []));
+  return session.team.store.held(locks);
 }
 
 export const sendMessage = defineTool({

@@ -50,7 +50,7 @@ export class Session {
   }
 
   /** Takes one of this member's locks, or resolves to undefined if another process has it. */
-  hold(lockOf: (member: string) => string): Promise<ProcessLock | undefined> {
+  tryLock(lockOf: (member: string) => string): Promise<ProcessLock | undefined> {
     return this.team.store.tryLock(lockOf(this.identity.name));
   }
 

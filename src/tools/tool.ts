@@ -11,7 +11,7 @@ import { takeMail } from "../worktrees/mail.ts";
 import type { Session } from "./session.ts";
 
 /** As much of a member as decides which tools it is offered. */
-export type Listener = Pick<Member, "name" | "scope" | "planFirst" | "seat" | "tokenHash">;
+export type ToolUser = Pick<Member, "name" | "scope" | "planFirst" | "seat" | "tokenHash">;
 
 /** An operation, defined once for MCP, the command line, the board and the library. */
 export interface Tool<Input extends z.ZodObject = z.ZodObject, Data = unknown> {
@@ -20,7 +20,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Data = unknown> {
   input: Input;
   /** The least scope that may call it. */
   scope: Scope;
-  /** Parameters that only an operator is shown. The rules refuse them from anyone else. */
+  /** Parameters that are left out of a member's list of tools. Refusing them is up to the rules. */
   operatorParameters?: readonly string[];
   /**
    * `reads` changes nothing; `adds` only adds to the journal; `changes` can also undo or overwrite there;
@@ -30,8 +30,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Data = unknown> {
   /** The person must be asked about each call, whatever mode their CLI is in. */
   asksPerson?: true;
   /** For a tool of a feature that can be off. */
-  isOn?(settings: Settings, me: Listener): boolean;
-  /** Undoes a habit of models that only this tool can tell from intent. */
+  isOn?(settings: Settings, me: ToolUser): boolean;
+  /** Cleans up a model's arguments, such as empty values that it gave only to fill in every field. */
   fromModel?(args: Record<string, unknown>): Record<string, unknown>;
   run(call: Call, args: z.output<Input>): Promise<Data>;
   /** The result as a model reads it. The MCP server adds the mail. */
@@ -64,11 +64,11 @@ export class Call {
   readonly defaultWaitSeconds: number;
   readonly caller: Caller | undefined;
   delivery: Delivery | undefined;
-  /** Of a launched member's run, when the call began. */
+  /** The `epoch` of a launched member's run when the call began. A different one means that its turn has ended. */
   #epoch: number | undefined;
   readonly #began = performance.now();
 
-  // Under the 60 s after which the SDK's clients give up.
+  // The default wait is under the 60 s after which the SDK's clients give up.
   constructor(session: Session, { signal, resultBytes = Infinity, defaultWaitSeconds = 50, caller }: CallOptions = {}) {
     this.session = session;
     this.signal = signal;
@@ -111,7 +111,7 @@ export class Call {
   }
 }
 
-/** Runs a tool for a caller in this process, for whom holding the result is proof of having got its mail. */
+/** Runs a tool for a caller in this process. Its mail counts as delivered as soon as the result is returned. */
 export async function callTool<Input extends z.ZodObject, Data>(
   session: Session,
   tool: Tool<Input, Data>,

@@ -35,9 +35,9 @@ const PUSH_GRACE_MS = 100;
 /** Time for a busy supervisor to record that the CLI has taken the prompt that opened its turn. */
 const RECEIPT_PATIENCE_MS = 3_000;
 
-const version = (task: Task): string => `${task.id}@${task.revision}`;
+const versionOf = (task: Task): string => `${task.id}@${task.revision}`;
 
-/** Until that is recorded, the prompt would pass for new mail. */
+/** Waits until the prompt that opened a launched member's turn is recorded as delivered, or it would pass for new mail. */
 async function awaitOpeningReceipt(session: Session): Promise<void> {
   const isRecorded = (me: Member): boolean => {
     const from = me.run?.turn?.from;
@@ -50,18 +50,18 @@ async function awaitOpeningReceipt(session: Session): Promise<void> {
   await session.team.until(check, AbortSignal.timeout(RECEIPT_PATIENCE_MS));
 }
 
-/** The news, if there is any that is worth a model's turn. With `atAnyRate`, whatever there is. */
-async function look(call: Call, atAnyRate?: News["reason"]): Promise<News | undefined> {
+/** The news, if there is any that is worth a model's turn. Given a reason for `otherwise`, it returns whatever there is. */
+async function look(call: Call, otherwise?: News["reason"]): Promise<News | undefined> {
   const { session } = call;
   const { me, ready } = await session.read(({ state }, member) => ({ me: member, ready: offeredTo(state, member) }));
-  const hasWork = ready.some((task) => task.updated_by !== me.name && !session.announced.has(version(task)));
-  const wantsMail = hasWakingMail(me) || (hasUnread(me) && (hasWork || atAnyRate !== undefined));
+  const hasWork = ready.some((task) => task.updated_by !== me.name && !session.announced.has(versionOf(task)));
+  const wantsMail = hasWakingMail(me) || (hasUnread(me) && (hasWork || otherwise !== undefined));
   const messages = wantsMail ? await call.takeMail(TEXT_BYTES) : [];
   const isPushed = messages.length === 0 && me.run !== undefined && hasWakingMail(me);
-  const reason = messages.length > 0 ? "mail" : isPushed ? "pushed" : hasWork ? "work" : atAnyRate;
+  const reason = messages.length > 0 ? "mail" : isPushed ? "pushed" : hasWork ? "work" : otherwise;
   if (!reason) return undefined;
   if (isPushed) await sleep(PUSH_GRACE_MS);
-  session.announced = new Set(ready.map(version));
+  session.announced = new Set(ready.map(versionOf));
   return { reason, messages, ready };
 }
 
@@ -79,7 +79,7 @@ async function isLeadAlone(session: Session): Promise<boolean> {
   );
 }
 
-/** A launched member is woken by its supervisor, for which each timeout of a wait would cost a model request. */
+/** A launched member need not wait: its supervisor wakes it, and each wait that timed out would cost a model request. */
 async function whyNotWait(session: Session): Promise<News["reason"] | undefined> {
   if (await session.peek((_view, me) => me.run)) return "end_turn";
   return (await isLeadAlone(session)) ? "no_active_peer" : undefined;
@@ -128,12 +128,12 @@ export const waitForChange = defineTool({
   async run(call, { timeout_s, since }): Promise<News> {
     await awaitOpeningReceipt(call.session);
     if (since) await readAgain(call.session, since);
-    const pointless = timeout_s === undefined ? await whyNotWait(call.session) : undefined;
-    const seconds = pointless || since ? 0 : (timeout_s ?? call.defaultWaitSeconds);
+    const noNeedToWait = timeout_s === undefined ? await whyNotWait(call.session) : undefined;
+    const seconds = noNeedToWait || since ? 0 : (timeout_s ?? call.defaultWaitSeconds);
     const news = seconds > 0 && !call.signal?.aborted ? await listen(call, seconds) : undefined;
     if (call.signal?.aborted)
       throw new Refusal("WAIT_ABORTED", "The wait was ended early.", "Your mail is still unread.");
-    const reason = pointless ?? "timeout";
+    const reason = noNeedToWait ?? "timeout";
     return news ?? (await look(call, reason)) ?? { reason, messages: [], ready: [] };
   },
   text({ reason, ready }) {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { AgentEvent, TurnEnded } from "../agents/drivers/driver.ts";
 import { type AgentSession, type SessionOptions, startSession } from "../agents/session.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
-import { leaveReaper } from "../process/reaper.ts";
+import { startReaper } from "../process/reaper.ts";
 
 export interface Worker {
   /** What the CLI calls the conversation. A program that remembers nothing has no name for it. */
@@ -48,7 +48,7 @@ export async function withWorker<T>(
     return answer;
   }
 
-  leaveReaper();
+  startReaper();
   const graceMs = await team.peek(({ state }) => state.settings.disposal_timeout_ms);
   const session = await startSession(team, { ...options, onEvent });
   signal.addEventListener("abort", onAbort);

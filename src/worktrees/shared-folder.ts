@@ -1,6 +1,6 @@
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { runCheck } from "../process/check.ts";
-import { leaveReaper } from "../process/reaper.ts";
+import { startReaper } from "../process/reaper.ts";
 import { confinementFor } from "../process/sandbox/index.ts";
 import type { Check } from "../team/tasks/check.ts";
 import { openCheckout } from "./checkout.ts";
@@ -9,6 +9,6 @@ import { openCheckout } from "./checkout.ts";
 export async function checkInPlace(team: TeamJournal, check: Check, cwd: string, signal?: AbortSignal): Promise<void> {
   const { root } = await openCheckout(cwd).catch(() => ({ root: cwd }));
   const confinement = await confinementFor(team, await team.peek(({ state }) => state.settings), root);
-  leaveReaper();
+  startReaper();
   await runCheck(check, cwd, signal, confinement);
 }

@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { forgoReaper } from "../../process/reaper.ts";
+import { skipReaper } from "../../process/reaper.ts";
 import { ALL_TREES, endProcessTree, newProcessTree, type ProcessTree } from "../../process/tree.ts";
 import { workForNearEnd } from "./far-end.ts";
 
@@ -23,7 +23,7 @@ async function work(): Promise<void> {
   const args = [...process.execArgv, JSON.stringify(ALL_TREES)];
   const { stdin } = spawn(process.execPath, args, { detached: true, stdio: ["pipe", "ignore", "ignore"] });
   await new Promise((sent) => stdin.write(program, sent));
-  forgoReaper();
+  skipReaper();
   await workForNearEnd(newProcessTree());
 }
 

@@ -38,7 +38,7 @@ async function showInbox({ session, json }: Context): Promise<void> {
 
 async function watchInbox({ session, json }: Context): Promise<void> {
   const signal = interruption();
-  await session.hold(lockName.listening);
+  await session.tryLock(lockName.listening);
   while (!signal.aborted) {
     const call = new Call(session, { signal });
     const { messages } = await call.run(inbox, { wait: true });

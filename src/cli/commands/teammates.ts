@@ -54,7 +54,7 @@ async function attach({ session }: Context, typed: string): Promise<void> {
 async function runSupervisor({ session }: Context, host: string): Promise<void> {
   requireOperator(session.identity, "supervise the team");
   const { supervise } = await import("../../supervisor/supervisor.ts");
-  (await import("../../process/reaper.ts")).leaveReaper();
+  (await import("../../process/reaper.ts")).startReaper();
   await supervise(session.team, host, interruption());
 }
 

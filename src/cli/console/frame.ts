@@ -8,7 +8,7 @@ import { fit } from "../table.ts";
 import { memberTable, taskTable } from "../tables.ts";
 
 /** Everything that the console shows above its prompt. */
-export interface Picture {
+export interface TeamView {
   team: string;
   you: string;
   members: MemberView[];
@@ -57,13 +57,13 @@ function feedLines(feed: readonly FeedLine[], width: number, height: number, scr
 
 /** Exactly `height` lines, none wider than `width`. */
 export function frame(
-  picture: Picture,
+  view: TeamView,
   feed: readonly FeedLine[],
   scroll: number,
   width: number,
   height: number,
 ): string[] {
-  const { team, you, members, tasks, completed, requests } = picture;
+  const { team, you, members, tasks, completed, requests } = view;
   const share = Math.max(Math.floor((height - 6) / 4), 2);
   const requestLine = ({ id, member, kind, text, unsandboxed }: Request): string => {
     const what = `${member}'s ${kind}${unsandboxed ? ", outside any sandbox" : ""}`;

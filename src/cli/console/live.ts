@@ -8,11 +8,11 @@ import { isActive, isTaskEvent, type Task } from "../../team/tasks/task.ts";
 import { listMembers } from "../../tools/list-members.ts";
 import type { Session } from "../../tools/session.ts";
 import { Call, callTool } from "../../tools/tool.ts";
-import type { FeedLine, Picture } from "./frame.ts";
+import type { FeedLine, TeamView } from "./frame.ts";
 import type { Screen } from "./screen.ts";
 
 const BACKLOG = 100;
-/** The least time between two pictures, however busy the team is. */
+/** The least time between two redraws, however busy the team is. */
 const FRAME_MS = 50;
 
 function clock(time: string): string {
@@ -33,7 +33,7 @@ function urgency(task: Task): number {
   return task.escalated ? 0 : isActive(task) ? 1 : task.status === "pending" ? 2 : 3;
 }
 
-async function pictureOf(session: Session): Promise<Picture> {
+async function viewOf(session: Session): Promise<TeamView> {
   const { team, you, members } = await callTool(session, listMembers, {});
   return session.peek(({ state }, me) => ({
     team,
@@ -54,7 +54,7 @@ export async function keepLive(session: Session, screen: Screen, signal: AbortSi
     return isTaskEvent(event) || (isMail(event) && event.actor === identity.name);
   };
   let seq = 0;
-  await session.hold(lockName.listening);
+  await session.tryLock(lockName.listening);
   await team.until(async () => {
     const { latest, hasMail } = await session.read(({ state }, me) => ({ latest: state.seq, hasMail: hasUnread(me) }));
     // The job was finished, and the next one's events are numbered from 1.
@@ -66,7 +66,7 @@ export async function keepLive(session: Session, screen: Screen, signal: AbortSi
     }
     const call = new Call(session);
     if (hasMail) screen.add(...(await call.takeMail(0)).map(mailLine));
-    screen.show(await pictureOf(session));
+    screen.show(await viewOf(session));
     await call.delivery?.confirm();
     await sleep(FRAME_MS);
   }, signal);

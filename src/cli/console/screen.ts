@@ -1,4 +1,4 @@
-import { type FeedLine, frame, type Picture } from "./frame.ts";
+import { type FeedLine, frame, type TeamView } from "./frame.ts";
 
 const CSI = "\u001b[";
 const PROMPT_ROWS = 2;
@@ -7,7 +7,7 @@ const FEED_LENGTH = 2_000;
 /** The terminal: a frame that is redrawn in place, above rows that belong to the line editor. */
 export class Screen {
   readonly #feed: FeedLine[] = [];
-  #picture: Picture | undefined;
+  #view: TeamView | undefined;
   #scroll = 0;
 
   get #frameRows(): number {
@@ -29,8 +29,8 @@ export class Screen {
     process.stdout.write(`${CSI}${first};${process.stdout.rows}r${CSI}${first};1H${CSI}J`);
   }
 
-  show(picture: Picture): void {
-    this.#picture = picture;
+  show(view: TeamView): void {
+    this.#view = view;
     this.draw();
   }
 
@@ -48,8 +48,8 @@ export class Screen {
   }
 
   draw(): void {
-    if (!this.#picture) return;
-    const lines = frame(this.#picture, this.#feed, this.#scroll, process.stdout.columns, this.#frameRows);
+    if (!this.#view) return;
+    const lines = frame(this.#view, this.#feed, this.#scroll, process.stdout.columns, this.#frameRows);
     const rows = lines.map((line, row) => `${CSI}${row + 1};1H${CSI}2K${line}`);
     process.stdout.write(`\u001b7${rows.join("")}\u001b8`);
   }

@@ -6,7 +6,7 @@ import { withoutPassword } from "./url.ts";
 export class Failure extends Error {
   /** A SQLSTATE, a system error's code, or empty. */
   readonly code: string;
-  /** Whether the connection went, rather than the server or its certificate saying no. Trying again may help. */
+  /** Whether the connection broke, as opposed to being refused by the server or over its certificate. Trying again may help. */
   readonly isOutage: boolean;
 
   constructor(error: unknown) {

@@ -6,7 +6,7 @@ import { type Query, queryOn } from "./queries.ts";
 
 /** The server ends a session that has been silent for this long, and so frees its locks. */
 const LEASE_MS = 30_000;
-/** The holder lets go well before that, counting from when it sent the last statement that was answered. */
+/** This process gives its locks up sooner, counting from when it sent the last statement that was answered. */
 const GIVE_UP_MS = 20_000;
 const HEARTBEAT_MS = 5_000;
 const RECONNECT_MS = 100;

@@ -7,7 +7,7 @@ import { lockKey, queryOn } from "./queries.ts";
 const MIGRATIONS: readonly string[] = [
   `CREATE SCHEMA IF NOT EXISTS crewline;
    CREATE TABLE crewline.format AS SELECT 0 AS version;
-   -- By its commit a writer whose answer was lost recognises its own events.
+   -- A writer whose answer was lost recognises its own events by their commit id.
    CREATE TABLE crewline.events (
      team text COLLATE "C", seq bigint, commit uuid NOT NULL, event text NOT NULL, PRIMARY KEY (team, seq)
    );

@@ -10,7 +10,7 @@ const FILE_PARAMETER = "password_file";
 
 const passwordFiles = new Map<string, string>();
 
-/** The password that is typed into a URL. In a URL of libpq's, a plus is a plus. */
+/** The password that is typed into a URL. To libpq, a plus in a URL is not a space. */
 function passwordIn(url: string): string | undefined {
   return (
     parse(

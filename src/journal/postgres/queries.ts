@@ -44,7 +44,7 @@ const SQL = {
           WHERE locktype = 'advisory' AND granted AND (classid::bigint << 32 | objid::bigint) = $1
             AND datname = current_database() AND wait_event_type = 'Client' AND query_start < now() - interval '5 s'`,
 
-  /** Null if only someone's `held` was in the way. */
+  /** Null if the lock is free, but another session's `held` was probing it. The caller then tries again. */
   take: "SELECT CASE WHEN pg_try_advisory_lock($1) THEN true WHEN NOT pg_try_advisory_xact_lock_shared($1) THEN false END",
   release: "SELECT pg_advisory_unlock($1)",
   held: "SELECT NOT pg_try_advisory_xact_lock_shared(key) FROM unnest($1::bigint[]) key",

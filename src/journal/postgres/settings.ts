@@ -44,7 +44,7 @@ export function readSettings(url: string): Settings {
   const { env } = process;
   if (/\/\/[^/?#]*[/?#].*@/s.test(url)) throw malformed("percent-encode each @, /, ? and # in its user and password");
   const [address, ...query] = url.trim().split("?");
-  // In a URL of libpq's, a plus is a plus.
+  // To libpq, a plus in a URL is not a space.
   const parameters = new URLSearchParams(query.join("?").replaceAll("+", "%2B"));
   for (const [name, variable] of Object.entries(VARIABLES)) {
     if (env[variable] && !parameters.has(name)) parameters.set(name, env[variable]);

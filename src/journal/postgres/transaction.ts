@@ -48,7 +48,7 @@ export class Transaction {
         await this.#underLock(queryOn(client));
       });
     } catch (error) {
-      // Only a role with the right to may evict. For others, the wait goes on.
+      // Ending the stalled writer needs a privilege. Without it this fails, and the caller keeps waiting.
       if (isLockTimeout(error)) {
         await database.withClient((client) => queryOn(client)("evict", lockKey(this.#team))).catch(() => {});
       }
@@ -70,7 +70,7 @@ export class Transaction {
     if (failed) throw failed.reason;
   }
 
-  /** Undefined if an earlier attempt turns out to be stored. Having the lock proves that it has ended either way. */
+  /** Undefined if an earlier attempt turns out to be stored. That attempt cannot still be running, since we have the lock. */
   async #decide(query: Query): Promise<Commit | undefined> {
     if (this.#inDoubt !== undefined) {
       const [wasStored] = await query<boolean>("wasStored", this.#team, this.#inDoubt, this.#id);

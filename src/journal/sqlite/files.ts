@@ -20,7 +20,7 @@ export function ensureJournalFile(path: string): void {
 /** A new database or WAL would share the `-shm` with whoever still has the old one open, and lose its commits. */
 export function refuseOrphanedSideFiles(path: string): void {
   const shared = `${path}-shm`;
-  // SQLite makes the `-shm` last and removes it first, so it is looked for on both sides of the others.
+  // SQLite makes the `-shm` last and removes it first. Looking twice rules out a journal that is just opening or closing.
   const missing = existsSync(shared) && [path, `${path}-wal`].find((file) => !existsSync(file));
   if (!missing || !existsSync(shared) || existsSync(missing)) return;
   const nextStep = `To go on without it, delete ${path}-wal and ${shared} too.`;

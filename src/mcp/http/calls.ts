@@ -4,9 +4,9 @@ import { cancelCall } from "../../team/mail/rules.ts";
 import { hasUnread } from "../../team/mail/state.ts";
 import { lockName } from "../../team/roster/presence.ts";
 import type { Session } from "../../tools/session.ts";
-import { Calls, type Running } from "../calls.ts";
+import { Calls, type RunningCall } from "../calls.ts";
 
-/** How far a cancellation, which has a connection of its own, may get ahead of its call. */
+/** A cancellation has a connection of its own, so it can arrive this much earlier than its call. */
 const OVERTAKING_MS = 1_000;
 const RECEIPT_PATIENCE_MS = 500;
 
@@ -23,13 +23,13 @@ export class HttpCalls extends Calls {
     this.#session = session;
   }
 
-  /** The client said so to this server. */
+  /** For a cancellation that came to this server. If the call is not here, the journal passes it to the others. */
   async cancelAnywhere(key: string): Promise<void> {
     if (!this.cancel(key)) await this.#session.write((draft) => cancelCall(draft, key));
   }
 
-  /** The client said so to some server. */
-  hear({ call, seq }: EventOf<"call.cancelled">): void {
+  /** For a cancellation that any server has stored in the journal. */
+  onCancelled({ call, seq }: EventOf<"call.cancelled">): void {
     if (call === undefined) this.stopWaitsBefore(seq);
     else this.cancel(call);
   }
@@ -41,7 +41,7 @@ export class HttpCalls extends Calls {
     return false;
   }
 
-  protected override async prepare(call: Running, hasEndedWait: boolean): Promise<void> {
+  protected override async prepare(call: RunningCall, hasEndedWait: boolean): Promise<void> {
     const session = this.#session;
     if (this.#cancelledEarly.delete(call.key)) call.stop.abort(null);
     if (call.waitsFrom !== undefined) {
@@ -51,7 +51,7 @@ export class HttpCalls extends Calls {
         : session.peek(({ state }) => state.seq));
     }
     await this.settled;
-    // The receipt for the client's last call may be at another server.
+    // Another server may still be confirming the mail of the client's last call, and holds the mailbox until it has.
     if (!(await session.peek((_view, me) => hasUnread(me) && !me.run))) return;
     const deadline = performance.now() + RECEIPT_PATIENCE_MS;
     while ((await session.isHeld(lockName.mail)) && performance.now() < deadline) await sleep(5);

@@ -4,7 +4,7 @@ import type { Session } from "../../tools/session.ts";
 
 /** A client that keeps no stream open gives no sign of life while its model works. */
 const SILENCE_MS = 60_000;
-/** One that does is gone when the stream closes, unless it is only reconnecting. */
+/** A client that keeps a stream open has gone once that has been closed for this long. */
 const RECONNECT_MS = 3_000;
 const SEAT_RETRY_MS = 5_000;
 
@@ -24,9 +24,9 @@ export class Presence {
   constructor(session: Session, onEnd: () => void) {
     this.#session = session;
     this.#onEnd = onEnd;
-    this.seated = this.#sitDown();
+    this.seated = this.#takeSeat();
     // Another server may have had the seat and let it go, or the store may have taken it away.
-    this.#retry = setInterval(() => this.#sitDown(), SEAT_RETRY_MS);
+    this.#retry = setInterval(() => this.#takeSeat(), SEAT_RETRY_MS);
   }
 
   /** How many requests and streams the member has open here. */
@@ -42,7 +42,7 @@ export class Presence {
     this.#endWhenSilent();
   }
 
-  /** The client has shown that it marks its leaving, so silence after that means that it has gone. */
+  /** For a client that has opened a stream or said goodbye: with nothing open, it soon counts as gone. */
   expectGoodbye(): void {
     this.#lingerMs = Math.min(this.#lingerMs, RECONNECT_MS);
   }
@@ -65,7 +65,7 @@ export class Presence {
     if (this.#open === 0 && !this.#isOver) this.#linger = setTimeout(this.#onEnd, this.#lingerMs);
   }
 
-  async #sitDown(): Promise<void> {
+  async #takeSeat(): Promise<void> {
     this.#seat = this.#seat.then((seat) => {
       if (this.#isOver || (seat && !seat.lost?.aborted)) return seat;
       // Trouble with the journal is reported by the member's next call.

@@ -18,7 +18,7 @@ const REQUESTS_PER_WINDOW = 1_000;
 const BAD_TOKENS_PER_WINDOW = 100;
 const OPEN_REQUESTS = 32;
 const HEALTH_PATIENCE_MS = 2_000;
-const FAREWELL_MS = 2_000;
+const CLOSING_MS = 2_000;
 
 export interface ServeOptions {
   /** A path or URL. */
@@ -42,7 +42,7 @@ export interface HttpServer {
   close(): Promise<void>;
 }
 
-type Exchange = Context<{ Bindings: HttpBindings }>;
+type RequestContext = Context<{ Bindings: HttpBindings }>;
 
 /** Finds who a request is from by its token alone, and hands the request on. */
 class Router {
@@ -56,7 +56,7 @@ class Router {
     this.#options = options;
   }
 
-  async serve(context: Exchange): Promise<Response> {
+  async serve(context: RequestContext): Promise<Response> {
     const request = context.req.raw;
     const written = finished(context.env.outgoing).then(
       () => true,
@@ -80,7 +80,7 @@ class Router {
     await Promise.all([...this.#teams.values()].map((served) => served.close()));
   }
 
-  async #admit(context: Exchange): Promise<HttpMember> {
+  async #admit(context: RequestContext): Promise<HttpMember> {
     const token = /^Bearer +(\S+)$/i.exec(context.req.header("authorization") ?? "")?.[1] ?? "";
     const [claim, hash] = [claimOf(token), hashToken(token)];
     const address = context.env.incoming.socket.remoteAddress ?? "";
@@ -159,7 +159,7 @@ export async function serveOverHttp(options: ServeOptions): Promise<HttpServer> 
       port,
       async close() {
         const routerClosed = router.close();
-        await Promise.race([routerClosed, sleep(FAREWELL_MS, undefined, { ref: false })]);
+        await Promise.race([routerClosed, sleep(CLOSING_MS, undefined, { ref: false })]);
         await close();
         await routerClosed;
         await anyTeam.close();

@@ -10,7 +10,7 @@ const RETRY_MS = 1_000;
 export interface ServedTeamOptions {
   cwd: string;
   mayAct: boolean;
-  /** Called when the last client has gone. The room is closing by then. */
+  /** Called when the last client has gone. The team is being closed by then. */
   onEmpty(): void;
 }
 
@@ -21,7 +21,7 @@ export class ServedTeam {
   readonly #clients = new Map<string, HttpMember>();
   readonly #closing = new AbortController();
   /** Requests that are being admitted and clients that are leaving, both of which still need the team. */
-  #passing = 0;
+  #uses = 0;
   #following: Promise<void> | undefined;
 
   constructor(team: Promise<TeamJournal>, options: ServedTeamOptions) {
@@ -35,7 +35,7 @@ export class ServedTeam {
 
   /** Checks the token against the journal as it is now. */
   admit(name: string, tokenHash: string): Promise<HttpMember | undefined> {
-    return this.#pass(async (team) => {
+    return this.#keepOpenFor(async (team) => {
       const { member, seq } = await team.read(({ state }) => ({ member: state.members.get(name), seq: state.seq }));
       if (member?.tokenHash !== tokenHash || this.#closing.signal.aborted) return undefined;
       this.#following ??= this.#follow(team, seq);
@@ -45,7 +45,7 @@ export class ServedTeam {
       session.mayAct = this.#options.mayAct;
       const client: HttpMember = new HttpMember(session, () => {
         this.#clients.delete(tokenHash);
-        void this.#pass(() => client.close());
+        void this.#keepOpenFor(() => client.close());
       });
       this.#clients.set(tokenHash, client);
       return client;
@@ -59,12 +59,12 @@ export class ServedTeam {
     await (await this.#team).close();
   }
 
-  async #pass<T>(work: (team: TeamJournal) => Promise<T>): Promise<T> {
-    this.#passing++;
+  async #keepOpenFor<T>(work: (team: TeamJournal) => Promise<T>): Promise<T> {
+    this.#uses++;
     try {
       return await work(await this.#team);
     } finally {
-      if (--this.#passing + this.#clients.size === 0) {
+      if (--this.#uses + this.#clients.size === 0) {
         this.#options.onEmpty();
         this.close().catch(() => {});
       }
@@ -76,24 +76,24 @@ export class ServedTeam {
     for (let seq = from; !signal.aborted; ) {
       try {
         for await (const batch of team.events(seq, { follow: true, signal })) {
-          for (const event of batch) this.#hear(event);
+          for (const event of batch) this.#onEvent(event);
           seq += batch.length;
         }
       } catch (error) {
         if (!signal.aborted) console.error(messageOf(error));
-        // A failover may have taken back events that were already heard.
+        // A failover may have taken back events that were already seen.
         seq = Math.min(seq, await team.read(({ state }) => state.seq).catch(() => seq));
         await sleep(RETRY_MS, undefined, { ref: false });
       }
     }
   }
 
-  #hear(event: TeamEvent): void {
+  #onEvent(event: TeamEvent): void {
     const clients = (name: string): HttpMember[] =>
       [...this.#clients.values()].filter(({ session }) => session.identity.name === name);
     switch (event.type) {
       case "call.cancelled":
-        for (const { calls } of clients(event.actor)) calls.hear(event);
+        for (const { calls } of clients(event.actor)) calls.onCancelled(event);
         break;
       case "team.configured":
         for (const client of this.#clients.values()) client.announceNewTools();

@@ -26,7 +26,7 @@ export class StdioClient implements Handlers {
   readonly #calls = new Calls();
   #session: Session;
   /** False until a client without a descriptor has a seat. Until then `#session` only serves to reach the team. */
-  #isBound: boolean;
+  #hasIdentity: boolean;
   #seat: ProcessLock | undefined;
   #seating: Promise<string> | undefined;
   /** Ends the background jobs of the present seat. */
@@ -37,7 +37,7 @@ export class StdioClient implements Handlers {
 
   constructor(session: Session, transport: ReceiptTransport, closing: AbortSignal) {
     this.#session = session;
-    this.#isBound = session.identity.tokenHash !== undefined;
+    this.#hasIdentity = session.identity.tokenHash !== undefined;
     this.#transport = transport;
     this.#closing = closing;
     closing.addEventListener("abort", () => this.#jobs?.abort());
@@ -47,7 +47,7 @@ export class StdioClient implements Handlers {
   async audience(): Promise<Audience> {
     if (this.#seatGone) await this.#session.team.read(() => {});
     const audience =
-      this.#isBound && !this.#seatGone?.aborted
+      this.#hasIdentity && !this.#seatGone?.aborted
         ? await this.#session.read(({ state }, me) => ({ settings: state.settings, me }))
         : // A journal that cannot be read is reported on the first call, where the model can tell the person.
           {
@@ -78,7 +78,7 @@ export class StdioClient implements Handlers {
   async #answer(request: CallToolRequest["params"], exchange: Exchange): Promise<CallToolResult> {
     const isSeated = this.#seat && !this.#seat.lost?.aborted && !this.#seatGone?.aborted;
     try {
-      const preface = isSeated ? "" : await this.#sitDown(exchange.caller);
+      const preface = isSeated ? "" : await this.#ensureSeat(exchange.caller);
       return await this.#calls.answer(this.#session, request, { ...exchange, preface });
     } catch (error) {
       return refusalResult(error);
@@ -86,7 +86,7 @@ export class StdioClient implements Handlers {
   }
 
   /** Resolves to what the client must be told about its seat. Calls that arrive together share one attempt. */
-  #sitDown(client: Client): Promise<string> {
+  #ensureSeat(client: Client): Promise<string> {
     this.#seating ??= this.#takeSeat(client).finally(() => {
       this.#seating = undefined;
     });
@@ -94,29 +94,29 @@ export class StdioClient implements Handlers {
   }
 
   async #takeSeat(client: Client): Promise<string> {
-    if (this.#isBound && !this.#seatGone?.aborted) {
+    if (this.#hasIdentity && !this.#seatGone?.aborted) {
       this.#seat = await occupySeat(this.#session, seatOf(client));
       if (this.#seat && !this.#jobs) this.#startJobs(client);
       return "";
     }
     await this.#seat?.release();
-    this.#settleAt(await findSeat(this.#session, seatOf(client)), client);
+    this.#moveTo(await findSeat(this.#session, seatOf(client)), client);
     return this.#session.peek(({ words }, me) =>
       me.name === LEAD ? words.seatedAsLead : words.seatedAsTeammate(me.name),
     );
   }
 
-  #settleAt({ session, held }: { session: Session; held: ProcessLock }, client: Client): void {
+  #moveTo({ session, held }: { session: Session; held: ProcessLock }, client: Client): void {
     this.#session = session;
     this.#seat = held;
-    this.#isBound = true;
+    this.#hasIdentity = true;
     this.#seatGone = session.team.rewound;
     this.#startJobs(client);
     session.leadTeam = async (name) => {
       const taken = await takeLead(session, name, seatOf(client));
       const left = this.#seat;
       this.#calls.stopWaitsBefore(Infinity);
-      this.#settleAt(taken, client);
+      this.#moveTo(taken, client);
       await left?.release();
       if (taken.session.team !== session.team) await session.team.close();
     };

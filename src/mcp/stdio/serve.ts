@@ -9,13 +9,13 @@ import { StdioClient } from "./client.ts";
 import { ReceiptTransport } from "./transport.ts";
 
 /** Claude Code kills a server about half a second after asking it to go. */
-const FAREWELL_MS = 400;
+const CLOSING_MS = 400;
 
 /** Serves one client on stdin and stdout, and ends the process when that client goes or a signal asks. */
 export async function serveOverStdio(options: JoinOptions = {}): Promise<never> {
   restoreFromCopies(process.env);
   const session = await openUnseated(options);
-  if (session.identity.tokenHash && (await session.peek((_view, me) => me.run))) await session.hold(toolsLock);
+  if (session.identity.tokenHash && (await session.peek((_view, me) => me.run))) await session.tryLock(toolsLock);
   const closing = new AbortController();
   const transport = new ReceiptTransport(process.stdin, process.stdout);
   const client = new StdioClient(session, transport, closing.signal);
@@ -28,7 +28,7 @@ export async function serveOverStdio(options: JoinOptions = {}): Promise<never> 
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => resolve());
   });
   closing.abort();
-  const farewell = server.close().then(() => client.close());
-  await Promise.race([farewell, sleep(FAREWELL_MS)]).catch(() => {});
+  const closed = server.close().then(() => client.close());
+  await Promise.race([closed, sleep(CLOSING_MS)]).catch(() => {});
   process.exit(0);
 }

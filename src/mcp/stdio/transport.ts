@@ -5,7 +5,7 @@ function flushed(): Promise<void> {
   return new Promise((resolve, reject) => process.stdout.write("", (error) => (error ? reject(error) : resolve())));
 }
 
-/** The stdio transport, plus what it alone can know: whether a result went out, and of late cancellations. */
+/** The stdio transport, which also tells whether a result was written out, and reports late cancellations. */
 export class ReceiptTransport extends StdioServerTransport {
   readonly #unsent = new Map<RequestId, (isWritten: boolean | Promise<boolean>) => void>();
   /** The SDK ignores the cancellation of a call that it has answered. This hears them all. */

@@ -22,17 +22,17 @@ interface Confined {
   input?: string;
 }
 
-let isProven = false;
+let hasWorked = false;
 
 /** Why this host cannot confine a command, if it cannot. Containers and AppArmor can forbid an installed sandbox. */
 export async function whyNoSandbox(): Promise<NoSandbox | undefined> {
   const sandbox = SANDBOXES[process.platform];
   if (!sandbox) return { cause: "Crewline has no sandbox for this system", fix: "On Windows, run Crewline in WSL 2." };
-  if (isProven) return undefined;
+  if (hasWorked) return undefined;
   const [program = "", ...args] = [...sandbox.wrap({ rules: [] }, "/").argv, "/bin/sh", "-c", ":"];
   return new Promise((resolve) => {
     execFile(program, args, (error, _stdout, stderr) => {
-      isProven = !error;
+      hasWorked = !error;
       if (!error) resolve(undefined);
       else if (error.code === "ENOENT") resolve({ cause: `${program} is not installed`, fix: sandbox.toInstall });
       else resolve({ cause: stderr.trim().split("\n")[0] || `${program} cannot run`, fix: sandbox.toAllow });

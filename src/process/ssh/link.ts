@@ -56,12 +56,12 @@ function failureToLogIn(host: string, { code, cause }: Exit): Refusal {
   return new Refusal("SSH_FAILED", asSentence(`No login on ${host}: ${cause.replaceAll("\r", "")}`), nextStep);
 }
 
-/** After ending the ssh of an earlier supervisor: nobody is left to hear that its far end has gone. */
+/** Waits out the lease of an earlier supervisor's link, whose far end can no longer say that it has ended. */
 export function awaitLapse(): Promise<void> {
   return sleep(LAPSE_MS);
 }
 
-/** What the library takes as a table of methods. */
+/** The type that json-rpc-2.0 takes for a table of methods, and does not export. */
 type Methods = JSONRPCServerAndClient extends TypedJSONRPCServerAndClient<infer Table, infer _> ? Table : never;
 
 /** One ssh process, with Crewline's far end behind it. That lives for as long as its heartbeats are answered. */

@@ -82,7 +82,7 @@ async function checkRegistration({ layout, scope, install }: Location, registere
     source: file,
     secret: true,
   });
-  // The handshake passes on the variables themselves, and expands no copy.
+  // Gemini CLI would expand these `$NAME` copies. The handshake passes the variables themselves instead.
   for (const variable of TEAM_VARIABLES) delete entry.env[copyOf(variable)];
   if (!entry.enabled) return warning(`It is switched off in ${file}`, "Remove `enabled = false` there.");
   if (!entry.command) return `${file} gives a URL, which was not tried`;

@@ -79,7 +79,7 @@ function createMissingTasks(draft: Draft, me: Member, tasks: readonly DeclaredTa
     return createTasks(draft, me, missing).map(({ id }) => id);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    // The rule counts among the tasks that it was given, and the file among all.
+    // The refusal's index is into the missing tasks. Turn it into an index into the file's.
     const [, index, ...field] = error.path ?? [];
     const task = missing[Number(index)];
     error.path = task ? ["tasks", tasks.indexOf(task), ...field] : ["tasks"];
@@ -97,7 +97,7 @@ export function declareTeam(draft: Draft, me: Member, file: Declaration): Change
   const before: Record<string, unknown> = state.settings;
   const after = Object.entries(configure(draft, file.settings));
   const settings = Object.fromEntries(after.filter(([name, value]) => !isDeepStrictEqual(value, before[name])));
-  // To run `up` in a folder is to say what each CLI would otherwise ask there, where nobody may be to answer.
+  // Running `up` in a folder says that the person trusts it. Each CLI would otherwise ask, with nobody there to answer.
   if (me.name === USER) configure(draft, { trusted_folders: unique([...state.settings.trusted_folders, file.folder]) });
   configureWorkers(draft, file.workers.project, file.workers.launches);
   const resumed = state.runtime.isStopped;

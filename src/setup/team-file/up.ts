@@ -36,21 +36,22 @@ export interface UpResult extends Omit<Changes, "spawned"> {
   warning?: string;
 }
 
-function about<T>(path: PropertyKey[], check: Promise<T>): Promise<T> {
+/** `concerning`, for a check that is asynchronous. */
+function checkAt<T>(path: PropertyKey[], check: Promise<T>): Promise<T> {
   return check.catch((error) => Promise.reject(error instanceof Refusal ? error.within(path) : error));
 }
 
 /** Runs a rule on the team as it is, and stores nothing. */
-async function rehearse<T>(session: Session, rule: (draft: Draft, me: Member) => T): Promise<T> {
-  const curtain = new Error("Only a rehearsal");
+async function dryRun<T>(session: Session, rule: (draft: Draft, me: Member) => T): Promise<T> {
+  const rollBack = new Error("A dry run stores nothing");
   let result: { value: T } | undefined;
   await session
     .write((draft, me) => {
       result = { value: rule(draft, me) };
-      throw curtain;
+      throw rollBack;
     })
-    .catch((error) => error === curtain || Promise.reject(error));
-  if (!result) throw curtain;
+    .catch((error) => error === rollBack || Promise.reject(error));
+  if (!result) throw rollBack;
   return result.value;
 }
 
@@ -82,16 +83,16 @@ export async function up(session: Session, file: TeamFile, isDryRun: boolean): P
   await checkKinds(settings, file);
   const spawns: Spawn[] = [];
   for (const [index, member] of file.members.entries()) {
-    spawns.push(await about(["members", index, "cli"], planSpawn(settings, session.cwd, member)));
+    spawns.push(await checkAt(["members", index, "cli"], planSpawn(settings, session.cwd, member)));
   }
-  const workers = await about(["settings", "workers"], planWorkers(session, file.settings));
+  const workers = await checkAt(["settings", "workers"], planWorkers(session, file.settings));
   const declaration = { ...file, members: spawns, workers, folder: realpathSync(session.cwd) };
   const rule = (draft: Draft, me: Member): Changes => declareTeam(draft, me, declaration);
 
-  const planned = await rehearse(session, rule);
+  const planned = await dryRun(session, rule);
   for (const member of planned.spawned) {
     const index = file.members.findIndex(({ name }) => name === member.name);
-    await about(["members", index], checkStart(settings, member));
+    await checkAt(["members", index], checkStart(settings, member));
   }
   const defaults: Record<string, unknown> = DEFAULT_SETTINGS;
   const other_settings = Object.entries(settings).flatMap(([name, value]) =>

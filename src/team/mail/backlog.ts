@@ -45,9 +45,9 @@ export function isOvertaken(state: TeamState, event: MailEvent, isBacklogLong: b
   if (event.type !== "notice.sent" || event.seq > state.seq) return false;
   if (REQUEST_NOTICES.includes(event.kind)) return !requestsIn(event).some((id) => state.requests.has(id));
   if (CALLS_TO_ACT.includes(event.kind)) return isAnswered(state, event);
-  // The completion that the reader was woken for is no routine, until another overtakes it.
-  const isLatestCall = event.kind === "task-completed" && !event.quiet && event.seq > state.schedule.opened;
-  return isBacklogLong && ROUTINE.includes(event.kind) && !isLatestCall;
+  // The completion that woke the reader is shown in full, unless more tasks have become ready since.
+  const wokeReader = event.kind === "task-completed" && !event.quiet && event.seq > state.schedule.opened;
+  return isBacklogLong && ROUTINE.includes(event.kind) && !wokeReader;
 }
 
 /** One dated notice in place of those that are overtaken. It has the id of the last. */

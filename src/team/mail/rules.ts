@@ -71,7 +71,7 @@ export interface Notice {
   content: string;
   task_id?: string;
   quiet?: boolean;
-  /** Tells the actor too. Without it nobody hears their own echo. */
+  /** Tells the actor too, who is otherwise left out. */
   toActor?: boolean;
 }
 

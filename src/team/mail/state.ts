@@ -18,7 +18,7 @@ export interface Mailbox {
   readonly last: number;
   readonly lastWaking: number;
   readonly lastFromPerson?: number;
-  /** The member's own last word: a message, or the end of a task. */
+  /** When the member last reported anything: a message, a plan, a vote or a hand-in. */
   readonly lastSent: number;
 }
 

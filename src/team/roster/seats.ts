@@ -7,7 +7,7 @@ import { findMember, presentMembers } from "./lookup.ts";
 import { join, RESERVED_NAMES } from "./rules.ts";
 import { LEAD, type Member, type Seat } from "./state.ts";
 
-/** `codex-mcp-client` sits as `codex`. */
+/** The member name for a client: `codex-mcp-client` becomes `codex`. */
 function seatName(client: string): string {
   const slug = client
     .toLowerCase()
@@ -18,19 +18,19 @@ function seatName(client: string): string {
   return ["", LEAD, ...RESERVED_NAMES].includes(slug) ? "agent" : slug;
 }
 
-/** A member that was invited or launched is someone already. Only the lead's seat is open all the same. */
-function isOpen(member: Member): boolean {
+/** Whether a client without a descriptor may act as this member. Invited and launched ones are taken, except the lead. */
+function isSeatOpen(member: Member): boolean {
   return member.name === LEAD || (!member.left && !member.tokenHash && !member.run && !member.human);
 }
 
-function sitsAt(member: Member, { client, session }: Seat): boolean {
-  const sitter = member.seat ?? member.shell;
-  return sitter?.client === client && sitter.session === session;
+function isSeatedAs(member: Member, { client, session }: Seat): boolean {
+  const holder = member.seat ?? member.shell;
+  return holder?.client === client && holder.session === session;
 }
 
 /** The members whose place was last taken under one of these names. */
 export function seatsOf(state: TeamState, seats: readonly Seat[]): Member[] {
-  return presentMembers(state).filter((member) => isOpen(member) && seats.some((seat) => sitsAt(member, seat)));
+  return presentMembers(state).filter((member) => isSeatOpen(member) && seats.some((seat) => isSeatedAs(member, seat)));
 }
 
 /**
@@ -39,13 +39,13 @@ export function seatsOf(state: TeamState, seats: readonly Seat[]): Member[] {
  */
 export function seatCandidates(state: TeamState, seat: Seat): string[] {
   const own = presentMembers(state)
-    .filter((member) => isOpen(member) && (member.seat ?? member.shell)?.client === seat.client)
-    .sort((a, b) => Number(sitsAt(b, seat)) - Number(sitsAt(a, seat)));
+    .filter((member) => isSeatOpen(member) && (member.seat ?? member.shell)?.client === seat.client)
+    .sort((a, b) => Number(isSeatedAs(b, seat)) - Number(isSeatedAs(a, seat)));
   const awaited = own.filter(
     (member) => member.name === LEAD || hasWakingMail(member) || state.board.activeOf(member.name).length > 0,
   );
   const base = seatName(seat.client);
-  // Each client in a race takes one name, so one more than the limit reaches a seat or the refusal.
+  // Clients that race take one name each. With this many names, the caller gets a seat or runs into the member limit.
   const fresh = Array.from({ length: state.members.size + state.settings.max_members + 1 }, (_, index) =>
     index === 0 ? base : `${base}-${index + 1}`,
   ).filter((name) => !state.members.has(name));
@@ -64,8 +64,8 @@ export function everySeatTaken(): Refusal {
 /** Undefined if the name has gone to someone else in the meantime. */
 export function takeSeat(draft: Draft, name: string, seat: Seat, byShell?: true): Member | undefined {
   const member = draft.state.members.get(name) ?? join(draft, name, {});
-  if (!isOpen(member)) return undefined;
-  if (!sitsAt(member, seat) || (member.shell && !byShell)) {
+  if (!isSeatOpen(member)) return undefined;
+  if (!isSeatedAs(member, seat) || (member.shell && !byShell)) {
     draft.emit({ type: "member.seated", member: name, ...seat, by_shell: byShell });
   }
   return findMember(draft.state, name);

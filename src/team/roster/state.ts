@@ -26,7 +26,7 @@ export interface Member {
   /** Shut down or revoked. The name stays reserved for the same member. */
   readonly left: boolean;
   readonly tokenHash?: string;
-  /** The MCP client that last sat here. */
+  /** The MCP client that last acted as this member. */
   readonly seat?: Seat;
   /** Set in place of `seat` for a coding CLI that has used only its shell. Like a script, it is never connected. */
   readonly shell?: Seat;
@@ -42,7 +42,7 @@ function newMember(name: string): Member {
   return { name, scope: "operator", human: name === USER, planFirst: false, description: "", left: false, mailbox };
 }
 
-export function founders(): Map<string, Member> {
+export function initialMembers(): Map<string, Member> {
   return new Map([LEAD, USER].map((name) => [name, newMember(name)]));
 }
 

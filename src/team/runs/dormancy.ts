@@ -6,7 +6,7 @@ import type { Run } from "./state.ts";
 // A lead's teammates were working to that lead's plan. Once it has gone, the next lead's work must not set them off
 // again. Each stays dormant until it is mailed or given a task, or until `crewline up` resumes the team.
 
-/** A lead may leave without any supervisor there to see it. A new lead takes work this old to be an earlier lead's. */
+/** A lead may leave without any supervisor there to see it. So when a lead joins, work this old counts as an earlier lead's. */
 const OLD_WORK_MS = 12 * 60 * 60 * 1_000;
 
 function endsLeadsPlan(state: TeamState, run: Run, event: TeamEvent): boolean {

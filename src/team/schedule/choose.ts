@@ -49,7 +49,7 @@ interface Candidate {
   severity: number;
 }
 
-/** The best few tasks of each group. A group's own scope tells how clear its clearest task can be. */
+/** The best few tasks of each group. No task in a group can overlap less than the group's own scope does. */
 function candidates(state: TeamState, taker: Taker, writes: Writes, isWanted: (task: Task) => boolean): Candidate[] {
   const found: Candidate[] = [];
   for (const group of state.board.queue.groups()) {

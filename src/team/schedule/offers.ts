@@ -13,7 +13,7 @@ import { mayTake, type Taker, takerOf } from "./takers.ts";
 import { launchable, newWorker } from "./workers.ts";
 
 /** Teammates that take tasks by themselves, and the workers that could be launched. */
-function selfStarters(state: TeamState): Taker[] {
+function automaticTakers(state: TeamState): Taker[] {
   const isAble = (member: Member): boolean =>
     isTeammate(member) &&
     !member.human &&
@@ -28,7 +28,7 @@ function selfStarters(state: TeamState): Taker[] {
 
 /** Those of `tasks` that are the lead's own, or that nobody else will take. */
 export function leftToLead(state: TeamState, tasks: readonly Task[]): Task[] {
-  const takers = selfStarters(state);
+  const takers = automaticTakers(state);
   return tasks.filter((task) => task.assignee === LEAD || (!task.assignee && !takers.some((t) => mayTake(task, t))));
 }
 

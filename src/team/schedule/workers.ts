@@ -11,7 +11,7 @@ import { budgetReached } from "../runs/status.ts";
 import { limitOnAccount } from "../runs/usage-limits.ts";
 import type { TeamState } from "../state.ts";
 import { changeTask } from "../tasks/lookup.ts";
-import { handOver } from "../tasks/start.ts";
+import { handOut } from "../tasks/start.ts";
 import type { Task } from "../tasks/task.ts";
 import { nextTask } from "./choose.ts";
 import { shareAFile } from "./overlaps.ts";
@@ -77,7 +77,7 @@ function launchForNextTask(draft: Draft, accepts: (task: Task) => boolean): bool
   for (const launch of launchable(draft.state)) {
     const task = nextTask(draft.state, newWorker(draft.state, launch), accepts);
     if (!task) continue;
-    handOver(draft, launchWorker(draft, launch, task), task);
+    handOut(draft, launchWorker(draft, launch, task), task);
     return true;
   }
   return false;
@@ -94,7 +94,7 @@ export function employWorkers(draft: Draft, accepts: (task: Task) => boolean): v
   for (const worker of freeWorkers(state)) {
     const task = hasRoom() && nextTask(state, takerOf(state, worker), isLeft);
     if (task && worker.run.turn) kept.push(task);
-    else if (task) handOver(draft, worker, task);
+    else if (task) handOut(draft, worker, task);
   }
   while (hasRoom() && launchForNextTask(draft, isLeft));
 }

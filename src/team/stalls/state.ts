@@ -14,7 +14,7 @@ export interface Stall {
 export type Readings = Readonly<Record<string, number>>;
 
 /** Direct messages that went back and forth between two members, with no other between them and no task moving. */
-export interface Rally {
+export interface PingPong {
   readonly from: string;
   readonly to: string;
   readonly length: number;
@@ -24,7 +24,7 @@ export interface StallState {
   /** How often each stall was noticed since its task last moved. */
   stalls: readonly (Stall & { readonly count: number })[];
   readings: Readings;
-  rally?: Rally;
+  rally?: PingPong;
   /** The last sign of work since `team.idle`, as a sequence number, or 0. */
   stirred: number;
   /** `team.completed` has fired, and no task has opened since. */
@@ -41,7 +41,7 @@ export function timesNoticed({ watch }: TeamState, wanted: Stall): number {
   return watch.stalls.find((each) => isSame(each, wanted))?.count ?? 0;
 }
 
-function rallyAfter(before: Rally | undefined, message: EventOf<"message.sent">): Rally | undefined {
+function pingPongAfter(before: PingPong | undefined, message: EventOf<"message.sent">): PingPong | undefined {
   const { actor: from, to: recipients, broadcast } = message;
   const [to] = recipients;
   if (broadcast) return before;
@@ -61,7 +61,7 @@ export function evolveStalls(state: TeamState, event: TeamEvent): void {
   switch (event.type) {
     case "message.sent":
       watch.stirred = event.seq;
-      watch.rally = rallyAfter(watch.rally, event);
+      watch.rally = pingPongAfter(watch.rally, event);
       break;
     case "turn.started":
       watch.stirred = event.seq;

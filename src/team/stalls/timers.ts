@@ -133,7 +133,7 @@ function reviewTimers(state: TeamState, task: Task, held: HeldLocks): Timer[] {
   return [...reminders, escalation];
 }
 
-/** The supervisor reports on launched members. This is for a client whose server has gone. */
+/** For a client whose server has gone while it holds a task. The supervisor reports on launched members. */
 function absenceTimers(state: TeamState, member: Member, held: HeldLocks): Timer[] {
   if (!member.seat || member.run || member.human || statusOf(state, member, held) !== "offline") return [];
   const task = state.board.activeOf(member.name).find((each) => !isHandedIn(each));

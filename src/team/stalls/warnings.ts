@@ -4,7 +4,7 @@ import { LEAD, USER } from "../roster/state.ts";
 import { superiorOf } from "../tasks/guards.ts";
 import type { Warning } from "./detector.ts";
 
-const RALLY_SEVERITY = new Map<number, Warning["severity"]>([
+const PING_PONG_SEVERITY = new Map<number, Warning["severity"]>([
   [6, "medium"],
   [12, "high"],
 ]);
@@ -26,7 +26,7 @@ export function warn(draft: Draft, member: string, warning: Warning): void {
 
 export function warnOfPingPong(draft: Draft): void {
   const { rally } = draft.state.watch;
-  const severity = RALLY_SEVERITY.get(rally?.length ?? 0);
+  const severity = PING_PONG_SEVERITY.get(rally?.length ?? 0);
   if (!rally || !severity || !draft.events.some((event) => event.type === "message.sent" && !event.broadcast)) return;
   const pair = [rally.from, rally.to].sort();
   // A person may talk for as long as they like, and three exchanges with the lead are still a briefing.

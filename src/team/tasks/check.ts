@@ -2,7 +2,7 @@ import { Refusal } from "../refusal.ts";
 import type { TeamState } from "../state.ts";
 import type { Task } from "./task.ts";
 
-/** The team's check command, as due for one revision of one task. Handed back, it is the evidence that it passed. */
+/** The team's check for one revision of one task. A caller that has run it passes it to `completeTask` as proof. */
 export interface Check {
   readonly task_id: string;
   readonly revision: number;

@@ -67,10 +67,10 @@ export const taskEvents = [
   z.strictObject({ type: z.literal("task.escalated"), task_id }),
   /** Past its check and its review, its change joins the landing queue. */
   z.strictObject({ type: z.literal("task.accepted"), task_id, note: z.string() }),
-  // A finished task leaves the hot state. `depends_on` lets the journal index it under its prerequisites.
+  // A finished task leaves the state. `depends_on` lets the journal index it under its prerequisites.
   z.strictObject({ type: z.literal("task.completed"), task_id, note: z.string(), depends_on: ids }),
   z.strictObject({ type: z.literal("task.cancelled"), task_id, depends_on: ids }),
   z.strictObject({ type: z.literal("task.deleted"), task_id, was: status }),
-  /** Carries the finished task, to bring it back into the hot state. */
+  /** Carries the finished task, to bring it back into the state. */
   z.strictObject({ type: z.literal("task.reopened"), task_id, task }),
 ] as const;

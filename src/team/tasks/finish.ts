@@ -17,7 +17,7 @@ function freeDependents(draft: Draft, task: Task): Outcome {
   return { task, unblocked: ready.map(({ id }) => id) };
 }
 
-/** Marks a task done. Every gate is behind the caller. */
+/** Marks a task as completed. The caller has seen to its check, its review and its landing. */
 export function finish(draft: Draft, open: Task, note: string): Outcome {
   const task = changeTask(draft, open, { type: "task.completed", note, depends_on: open.depends_on });
   reportCompletion(draft, task);

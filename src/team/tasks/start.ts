@@ -64,7 +64,7 @@ export function announceAssignment(draft: Draft, task: Task): void {
 }
 
 /** Starts a task for a member and tells it by mail, which also starts a launched one. */
-export function handOver(draft: Draft, member: Member, ready: Task): void {
+export function handOut(draft: Draft, member: Member, ready: Task): void {
   const task = startTask(draft, member, ready);
   const content = draft.words.taskStarted(task, member.run !== undefined && !member.run.turn);
   notify(draft, [member.name], { kind: "task-assigned", task_id: task.id, content, toActor: true });
@@ -77,7 +77,7 @@ export function dispatch(draft: Draft): void {
     while (isFree(state, member.name)) {
       const task = nextReserved(state, member.name);
       if (!task) break;
-      handOver(draft, member, task);
+      handOut(draft, member, task);
     }
   }
 }

@@ -6,7 +6,7 @@ import { listOf, unique } from "../text.ts";
 import { holdersOf, knownTask, recallTasks } from "./lookup.ts";
 import type { Task } from "./task.ts";
 
-/** Tasks that stand cancelled by an agent that had taken them on. The lead and people may call work off. */
+/** Tasks that an agent took on and then cancelled itself. The lead and people may call work off. */
 function droppedTasks(view: View): Task[] {
   if (view.state.board.finished.cancelled === 0) return [];
   const endings = view.history(subject.finishedTasks);

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { leaveReaper } from "../../process/reaper.ts";
+import { startReaper } from "../../process/reaper.ts";
 import { confinementFor } from "../../process/sandbox/index.ts";
 import { replaceFile } from "../../system/files.ts";
 import { reportFailingTip } from "../../team/landing/rules.ts";
@@ -32,7 +32,7 @@ function checkHere(site: Site, delta: Delta, settings: Settings): Promise<Partia
     const checkout = await checkOutClean(project, path, delta);
     const confinement = await confinementFor(team, settings, checkout.root);
     const warm = (): Promise<void> => warmUp(team, project, checkout, signal);
-    leaveReaper();
+    startReaper();
     return runCheckIn(checkout, { prefix: project.prefix, settings, confinement, warm, signal });
   });
 }

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readlinkSync, realpathSync, rmSync, symlinkSyn
 import { cp, rm } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import { runCommand } from "../../process/command.ts";
-import { leaveReaper } from "../../process/reaper.ts";
+import { startReaper } from "../../process/reaper.ts";
 import { Refusal } from "../../team/refusal.ts";
 import type { Checkout } from "../checkout.ts";
 import { stampOf, staysInside } from "./files.ts";
@@ -42,7 +42,7 @@ async function clone(
   await rm(target, { recursive: true, force: true });
   const copy = COPY[process.platform];
   if (copy) {
-    leaveReaper();
+    startReaper();
     const { failure, output } = await runCommand({
       command: [...copy, source, target],
       cwd: worktree.root,

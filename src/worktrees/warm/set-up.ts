@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { runCommand } from "../../process/command.ts";
-import { leaveReaper } from "../../process/reaper.ts";
+import { startReaper } from "../../process/reaper.ts";
 import type { Confinement } from "../../process/sandbox/index.ts";
 import { Refusal } from "../../team/refusal.ts";
 import type { Settings } from "../../team/settings.ts";
@@ -61,7 +61,7 @@ export async function setUp(
   updateWarmRecord(worktree, { setUpFor: undefined });
   const before = await stockOf(worktree);
   const cwd = [join(root, project.prefix), root].find(existsSync) ?? root;
-  leaveReaper();
+  startReaper();
   const { failure, output } = await runCommand({
     command,
     cwd,
