@@ -10,7 +10,7 @@ import type { History } from "../harness/history.ts";
 
 export interface LandingOptions {
   seed: number;
-  /** The round adds tasks until so many have landed. */
+  /** The round adds tasks until so many have landed, and at least one process was killed. */
   landings: number;
   /** About one git command in so many kills the process that ran it. */
   killOneIn: number;
@@ -128,7 +128,7 @@ export async function runLandings(sandbox: Sandbox, options: LandingOptions): Pr
       await cli("spawn", `w${number}`, "--cli=agent", "--isolation=worktree", "--prompt=Work");
     }
     writeFileSync(join(round, "armed"), "");
-    await work(landings);
+    for (let target = landings; target === landings || !existsSync(join(round, "kills")); target++) await work(target);
     rmSync(join(round, "armed"));
     // A merge that is refused leaves a task, and the next one must succeed.
     await cli("merge").catch(() => work(0).then(() => cli("merge")));
