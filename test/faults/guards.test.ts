@@ -36,7 +36,7 @@ test.each([
     // A small round nearly always runs into the gap, but which calls meet is not fixed by the seed.
     let violations: string[] = [];
     for (let seed = 1; seed <= 5 && !violations.some((each) => violation.test(each)); seed++) {
-      violations = check(await runRound({ seed, kills: 15, members: 4, launcher }));
+      violations = check(await runRound({ seed, kills: 15, members: 4, withTeammates: false, launcher }));
     }
     expect(violations).toContainEqual(expect.stringMatching(violation));
   },

@@ -13,6 +13,8 @@ export interface RoundOptions {
   /** The round ends once so many servers were killed. */
   kills: number;
   members?: number;
+  /** Without them there is no supervisor either, and only the members' servers meet faults. */
+  withTeammates?: boolean;
   /** A path or URL; by default, a new SQLite file. The round adds a team of its own to it. */
   journal?: string;
   /** Another copy of `bin/crewline.js`. */
@@ -48,7 +50,9 @@ async function drain(member: Member) {
 }
 
 /** Has real servers do random work under random faults, and returns what happened. It judges nothing. */
-export async function runRound({ seed, kills, members: size = 16, journal, launcher }: RoundOptions): Promise<History> {
+export async function runRound(options: RoundOptions): Promise<History> {
+  const { seed, kills, members: size = 16, withTeammates = true, journal, launcher } = options;
+  const teammates = withTeammates ? TEAMMATES : [];
   const sandbox = new Sandbox();
   try {
     const team = new Crewline(sandbox, journal);
@@ -60,16 +64,16 @@ export async function runRound({ seed, kills, members: size = 16, journal, launc
       names.map(async (name) => new Member(name, new Dice(`${seed} ${name} timing`), sandbox, await team.server(name))),
     );
 
-    const [table, budget] = [{ members: names, recipients: [...names, ...TEAMMATES], taskIds: [] }, { kills }];
+    const [table, budget] = [{ members: names, recipients: [...names, ...teammates], taskIds: [] }, { kills }];
     let supervisorFaults: History["supervisorFaults"];
     try {
-      await launchTeammates(team);
+      if (withTeammates) await launchTeammates(team);
       [supervisorFaults] = await Promise.all([
-        harassTeammates(team, new Dice(`${seed} supervisor`), () => budget.kills > 0),
+        harassTeammates(team, new Dice(`${seed} supervisor`), () => withTeammates && budget.kills > 0),
         ...members.map((member) => work(member, new Dice(`${seed} ${member.name}`), table, budget)),
       ]);
       await Promise.all(members.map(barrier));
-      await settleTeammates(team, members[0]);
+      if (withTeammates) await settleTeammates(team, members[0]);
     } finally {
       budget.kills = 0;
       await team.cli("stop");
@@ -83,7 +87,7 @@ export async function runRound({ seed, kills, members: size = 16, journal, launc
     const tasksOf = async (each: Crewline) => JSON.parse(await each.cli("task", "list", "--json")).tasks;
     return {
       members: names,
-      teammates: TEAMMATES,
+      teammates,
       supervisorFaults,
       calls: members.flatMap((member) => member.calls),
       events: exported
