@@ -24,14 +24,14 @@ export function driverNamed(name: string): DriverEntry {
   return entry;
 }
 
-/** Refuses a kind that would spend without bound while the person believes that a budget holds. */
-export async function requireBudgetHolds(settings: Settings, name: string): Promise<void> {
+/** Refuses a kind that would spend without bound while the person believes that a budget holds: the team's, or a run's own. */
+export async function requireBudgetHolds(settings: Settings, name: string, hasOwnBudget = false): Promise<void> {
   const inDollars = (["team_budget_usd", "member_budget_usd"] as const).find((budget) => settings[budget] > 0);
   const hasTokenBudget = settings.team_budget_tokens > 0 || settings.member_budget_tokens > 0;
-  if (!inDollars && !hasTokenBudget) return;
+  if (!inDollars && !hasTokenBudget && !hasOwnBudget) return;
   const { driver, vendor } = await resolveKind(settings, name);
   if (vendor?.omitsUsage) {
-    const cause = `${vendor.title} reports neither tokens nor cost, so the team's budget would not bind it.`;
+    const cause = `${vendor.title} reports neither tokens nor cost, so the budget would not bind it.`;
     throw new Refusal("INVALID_CONFIG", cause, "Use another CLI.");
   }
   if (!inDollars || hasTokenBudget || !driverNamed(driver).omitsCost) return;

@@ -21,7 +21,7 @@ async function step(
   const held = await heldLocks(team);
   const { timers, saved, settings } = await team.peek(({ state }) => ({
     timers: timersOf(state, held),
-    saved: state.watch.readings,
+    saved: state.stalls.readings,
     settings: state.settings,
   }));
   const readings = advance(before ?? saved, timers, ms);

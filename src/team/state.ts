@@ -23,7 +23,7 @@ export interface TeamState {
   requests: Map<string, Request>;
   runtime: Runtime;
   schedule: Schedule;
-  watch: StallState;
+  stalls: StallState;
   landing: Landing;
   workspace: Workspace;
   workflows: Workflows;
@@ -40,7 +40,7 @@ export function initialState(): TeamState {
     requests: new Map(),
     runtime: initialRuntime(),
     schedule: initialSchedule(),
-    watch: initialStalls(),
+    stalls: initialStalls(),
     landing: initialLanding(),
     workspace: initialWorkspace(),
     workflows: initialWorkflows(),

@@ -16,7 +16,7 @@ const LOOK_EVERY_MS = 500;
 function watchProgress(session: Session): () => Promise<true | undefined> {
   const { team, identity } = session;
   let lookedAt = -Infinity;
-  let standstill: { stirred: number; since: number } | undefined;
+  let standstill: { lastActivity: number; since: number } | undefined;
   return async () => {
     if (await session.read(({ state }) => isComplete(state))) return true;
     const now = performance.now();
@@ -25,13 +25,13 @@ function watchProgress(session: Session): () => Promise<true | undefined> {
     lookedAt = now;
     if (identity.scope === "operator" && session.mayAct) await ensureSupervisor(team);
     const held = await heldLocks(team);
-    const { isOver, reason, stirred } = await team.peek(({ state }) => ({
+    const { isOver, reason, lastActivity } = await team.peek(({ state }) => ({
       isOver: isComplete(state, held),
       reason: whyStuck(state, held, identity.name),
-      stirred: state.watch.stirred,
+      lastActivity: state.stalls.lastActivity,
     }));
     if (!isOver && !reason) standstill = undefined;
-    else if (standstill?.stirred !== stirred) standstill = { stirred, since: now };
+    else if (standstill?.lastActivity !== lastActivity) standstill = { lastActivity, since: now };
     if (!standstill || now - standstill.since < STANDSTILL_MS) return undefined;
     if (!isOver) throw new Refusal("STUCK", `The team can make no progress: ${reason}.`, "Step in, then wait again.");
     // A supervisor that died in a turn never writes the event that would have completed the team.

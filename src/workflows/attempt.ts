@@ -26,7 +26,7 @@ export interface Step {
 
 export type Result = Pick<Finished, "answer" | "worktree"> & { value: unknown };
 
-/** One kind of step. */
+/** How to do one step, or read its earlier answer. */
 export interface StepPlan {
   /** All that the answer depends on. */
   input: unknown;
@@ -65,7 +65,7 @@ export class Attempt {
     this.finishedBefore = finished.length;
     this.#replay = new Replay(finished);
     setMaxListeners(0, this.signal);
-    // A wait on the journal would keep the process alive, and so hide a script that waits for nothing.
+    // This polls, since a wait on the journal would keep the process alive even when the script can never go on.
     const refreshing = setInterval(() => this.refresh().catch(() => {}), REFRESH_MS).unref();
     this.signal.addEventListener("abort", () => clearInterval(refreshing));
   }
@@ -90,7 +90,7 @@ export class Attempt {
     });
   }
 
-  /** Takes in what others have spent, and an order to stop. */
+  /** Notes what the team has spent, and stops if the run has been told to. */
   #observe({ settings, runtime, workflows }: TeamState): void {
     this.#team = { settings, runtime };
     if (workflows.some(({ id, mustStop }) => id === this.id && mustStop)) queueMicrotask(() => this.stop(INTERRUPTED));
@@ -110,7 +110,7 @@ export class Attempt {
     return (await Promise.allSettled(this.#underWay)).length;
   }
 
-  /** If the journal fails, the run ends: no script may carry on as if a step had failed. */
+  /** A failed write ends the run. Otherwise the script could catch it as a failed step, and carry on unrecorded. */
   async write<T>(decide: (draft: Draft) => T): Promise<T> {
     const queued = this.#queued.splice(0);
     try {
@@ -139,36 +139,36 @@ export class Attempt {
   }
 
   /** Once the run is stopped a step never settles, so that no script can catch the stop and go on. */
-  async step(work: StepPlan): Promise<Result & Step> {
+  async step(plan: StepPlan): Promise<Result & Step> {
     if (this.signal.aborted) return new Promise(() => {});
-    const outcome = this.#recallOrPerform(work);
+    const outcome = this.#recallOrPerform(plan);
     this.#underWay.add(outcome);
     await Promise.allSettled([outcome]);
     this.#underWay.delete(outcome);
     return this.signal.aborted ? new Promise(() => {}) : outcome;
   }
 
-  async #recallOrPerform(work: StepPlan): Promise<Result & Step> {
-    const name = this.#replay.name(work.input);
-    const step = { step: name.step, label: work.label, phase: work.phase };
+  async #recallOrPerform(plan: StepPlan): Promise<Result & Step> {
+    const name = this.#replay.name(plan.input);
+    const step = { step: name.step, label: plan.label, phase: plan.phase };
     this.progress.count(step.phase, "known");
     const finished = await this.#replay.recall(step.step);
     // A schema's own checks can have changed, though its JSON form has not.
-    const reading = finished && (await work.read(finished.answer));
+    const reading = finished && (await plan.read(finished.answer));
     if (finished && reading && "value" in reading) {
       this.progress.count(step.phase, "done");
       this.#queue({ type: "step.reused", workflow_id: this.id, step: step.step, phase: step.phase });
       return { ...step, answer: finished.answer, worktree: finished.worktree, value: reading.value };
     }
     try {
-      return { ...step, ...(await this.#perform(work, step)) };
+      return { ...step, ...(await this.#perform(plan, step)) };
     } catch (error) {
       name.free();
       throw error;
     }
   }
 
-  async #perform(work: StepPlan, step: Step): Promise<Result> {
+  async #perform(plan: StepPlan, step: Step): Promise<Result> {
     const ofStep = { workflow_id: this.id, step: step.step };
     const meter = new Meter(this.session.team);
     this.#meters.add(meter);
@@ -180,7 +180,7 @@ export class Attempt {
     };
     const end = (event: EventBody): Promise<unknown> => this.write((draft) => draft.emit(event));
     try {
-      const { answer, worktree, value } = await work.perform(step, meter);
+      const { answer, worktree, value } = await plan.perform(step, meter);
       const usage = takeUsage();
       await end({ type: "step.finished", ...ofStep, answer, worktree, usage });
       this.progress.count(step.phase, "done");

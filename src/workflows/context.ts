@@ -68,8 +68,8 @@ async function pipeline(items: readonly unknown[], ...stages: Stage[]): Promise<
 }
 
 /** What a workflow's function receives. */
-export function contextOf(run: Attempt, workers: Workers, args: readonly string[]): WorkflowContext {
-  const { session } = run;
+export function contextOf(attempt: Attempt, workers: Workers, args: readonly string[]): WorkflowContext {
+  const { session } = attempt;
   let currentPhase = "";
 
   function naming(prompt: string, options: z.output<typeof stepOptions>): { label: string; phase: string } {
@@ -83,11 +83,11 @@ export function contextOf(run: Attempt, workers: Workers, args: readonly string[
 
   async function agent(prompt: unknown, given: unknown = {}): Promise<unknown> {
     const { cli, model, effort, isolation, ...options } = checked("agent", agentOptions, given);
-    return send(new WorkerConversation(run, workers, { cli, model, effort, isolation }), prompt, options);
+    return send(new WorkerConversation(attempt, workers, { cli, model, effort, isolation }), prompt, options);
   }
 
   function conversation(given: unknown = {}): object {
-    const held = new WorkerConversation(run, workers, checked("conversation", workerOptions, given));
+    const held = new WorkerConversation(attempt, workers, checked("conversation", workerOptions, given));
     return {
       send: async (prompt: unknown, options: unknown = {}) =>
         send(held, prompt, checked("send", answerOptions, options)),
@@ -99,15 +99,15 @@ export function contextOf(run: Attempt, workers: Workers, args: readonly string[
 
   async function human(given: unknown, options: unknown = {}): Promise<string> {
     const { question } = checked("human", asked, { question: given });
-    const { answer } = await run.step({
+    const { answer } = await attempt.step({
       input: { question },
       ...naming(question, checked("human", stepOptions, options)),
       read: async (value) => ({ value }),
       async perform(step) {
-        const request_id = await run.write((draft) => askPerson(draft, run.id, step, question));
-        run.progress.step(step, "asking");
-        run.progress.request(question, `${request_id} ANSWER`, session.team.name);
-        const reply = await session.team.until(() => session.read((view) => replyTo(view, request_id)), run.signal);
+        const request_id = await attempt.write((draft) => askPerson(draft, attempt.id, step, question));
+        attempt.progress.step(step, "asking");
+        attempt.progress.request(question, `${request_id} ANSWER`, session.team.name);
+        const reply = await session.team.until(() => session.read((view) => replyTo(view, request_id)), attempt.signal);
         if (!reply?.approved) throw new Error(reply?.text);
         return { answer: reply.text, value: reply.text };
       },
@@ -119,7 +119,7 @@ export function contextOf(run: Attempt, workers: Workers, args: readonly string[
     currentPhase = excerpt(checked("phase", named, { name }).name);
   }
 
-  const log = (...values: unknown[]): void => run.log(format(...values));
+  const log = (...values: unknown[]): void => attempt.log(format(...values));
   // The public types tie results to schemas and stages, which these functions take as unknown.
   return { agent, conversation, human, parallel, pipeline, phase, log, args } as WorkflowContext;
 }

@@ -16,18 +16,18 @@ interface Prompt {
 /** Steps that share a worker's memory and folder. No process is kept between them. */
 export class WorkerConversation {
   worktree: Result["worktree"];
-  readonly #run: Attempt;
+  readonly #attempt: Attempt;
   readonly #workers: Workers;
   readonly #options: WorkerOptions & { cli: string };
   readonly #memory: Memory = { exchanges: [] };
   /** Its first step, after which its worktree is named. */
   #first: string | undefined;
-  /** Stands for all that has been said. */
+  /** A hash of all that has been said, which is part of each later step's input. */
   #past: string | undefined;
   readonly #inTurn = pLimit(1);
 
-  constructor(run: Attempt, workers: Workers, { cli = workers.defaultCli, ...options }: WorkerOptions) {
-    this.#run = run;
+  constructor(attempt: Attempt, workers: Workers, { cli = workers.defaultCli, ...options }: WorkerOptions) {
+    this.#attempt = attempt;
     this.#workers = workers;
     this.#options = { cli, ...options };
   }
@@ -40,13 +40,13 @@ export class WorkerConversation {
     const { cli, model, effort, isolation } = this.#options;
     const memory = this.#memory;
     const shape = schema === undefined ? undefined : await shapeOf(schema);
-    const { step, answer, worktree, value } = await this.#run.step({
+    const { step, answer, worktree, value } = await this.#attempt.step({
       input: { prompt, schema: shape?.json, cli, model, effort, isolation, past: this.#past },
       label,
       phase,
       read: (earlier) => readAnswer(earlier, shape),
       perform: (started, meter) => {
-        const worktreeName = isolation && `${this.#run.id}-${digest(this.#first ?? started.step).slice(0, 8)}`;
+        const worktreeName = isolation && `${this.#attempt.id}-${digest(this.#first ?? started.step).slice(0, 8)}`;
         return this.#workers.perform({
           ...this.#options,
           ...started,

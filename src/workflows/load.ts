@@ -6,20 +6,23 @@ import { messageOf, Refusal } from "../team/refusal.ts";
 import type { Workflow } from "./api.ts";
 
 /** Our own copies of what a workflow may import, for one whose project lacks them or that lies in no project. */
-function lentTo(file: string): Record<string, string> {
-  const lent = { crewline: join(packageRoot(), "dist", "index.js") };
+function aliasesFor(file: string): Record<string, string> {
+  const aliases = { crewline: join(packageRoot(), "dist", "index.js") };
   try {
     createRequire(file).resolve("zod");
-    return lent;
+    return aliases;
   } catch {
-    return { ...lent, zod: dirname(createRequire(import.meta.url).resolve("zod/package.json")) };
+    return { ...aliases, zod: dirname(createRequire(import.meta.url).resolve("zod/package.json")) };
   }
 }
 
 /** Loads a JavaScript or TypeScript module's default export. */
 export async function loadWorkflow(file: string): Promise<Workflow> {
   // The default cache is in the shared temporary folder, where another user could plant code.
-  const jiti = createJiti(file, { alias: lentTo(file), fsCache: join(packageRoot(), "dist", "cache", "workflows") });
+  const jiti = createJiti(file, {
+    alias: aliasesFor(file),
+    fsCache: join(packageRoot(), "dist", "cache", "workflows"),
+  });
   const exported = await jiti.import(file, { default: true }).catch((error: unknown) => {
     throw new Refusal("INVALID_WORKFLOW", `Cannot load ${file}: ${messageOf(error).trim()}`, "Correct the file.");
   });

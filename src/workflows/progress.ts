@@ -1,6 +1,6 @@
 import { DEFAULT_TEAM } from "../journal/location.ts";
 
-/** Tells a run's story line by line, each step with how far its phase has come: `[Review 3/8] done a.ts`. */
+/** Prints a run's progress line by line, each step with how far its phase has come: `[Review 3/8] done a.ts`. */
 export class Progress {
   readonly say: (line: string) => void;
   readonly #phases = new Map<string, { done: number; known: number }>();

@@ -52,7 +52,7 @@ export class Replay {
     if (this.#isPlaying) return;
     this.#isPlaying = true;
     while (this.#waiting.size > 0) {
-      // The script gets as far as it can on each answer before it has the next.
+      // Let the script run as far as it can on one answer before it gets the next.
       await nextTurn();
       while (!this.#waiting.has(this.#place)) this.#place++;
       this.#waiting.get(this.#place)?.();

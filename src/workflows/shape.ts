@@ -23,7 +23,7 @@ function unusable(cause: string): Refusal {
   );
 }
 
-/** The script's zod is another copy than ours, so its schemas are known by their fields and check values themselves. */
+/** The script has its own copy of zod, so `instanceof` would not recognise its schemas. */
 function isZod(schema: object): schema is z.core.$ZodType {
   return "_zod" in schema;
 }

@@ -33,7 +33,7 @@ export interface Memory {
   saved?: { id: string; exchanges: number };
 }
 
-export interface Job extends WorkerOptions, Step {
+export interface WorkerStep extends WorkerOptions, Step {
   cli: string;
   prompt: string;
   shape: Shape | undefined;
@@ -46,17 +46,17 @@ export interface Job extends WorkerOptions, Step {
 /** Prompts until an answer fits. What the worker does not remember by itself goes before each prompt. */
 async function converse(
   worker: Worker,
-  job: Job,
+  work: WorkerStep,
   words: Catalogue,
   isResumed: boolean,
   beforePrompt: () => void,
 ): Promise<Result> {
-  const { shape, retries, memory } = job;
-  let unknown = isResumed ? [] : memory.exchanges;
-  let prompt = shape ? `${job.prompt}\n\n${words.answerInJson(shape.json)}` : job.prompt;
+  const { shape, retries, memory } = work;
+  let forgotten = isResumed ? [] : memory.exchanges;
+  let prompt = shape ? `${work.prompt}\n\n${words.answerInJson(shape.json)}` : work.prompt;
   for (let tries = 1; ; tries++) {
     beforePrompt();
-    const recap = unknown.length > 0 ? `${words.conversationSoFar(JSON.stringify(unknown))}\n\n` : "";
+    const recap = forgotten.length > 0 ? `${words.conversationSoFar(JSON.stringify(forgotten))}\n\n` : "";
     const answer = await worker.prompt(recap + prompt);
     if (answer.length > MAX_ANSWER_LENGTH) throw new Error(`the answer is over ${MAX_ANSWER_LENGTH} characters long`);
     const reading = await readAnswer(answer, shape);
@@ -65,19 +65,19 @@ async function converse(
       return { answer, value: reading.value };
     }
     if (tries > retries) throw new Error(`answer ${tries} of ${tries} did not fit the schema (${reading.problem})`);
-    unknown = worker.id ? [] : [...unknown, { prompt, answer }];
+    forgotten = worker.id ? [] : [...forgotten, { prompt, answer }];
     prompt = words.answerAgain(reading.problem);
   }
 }
 
-/** Does a run's jobs, a few at a time and within its budget. */
+/** Does a run's steps, a few at a time and within its budget. */
 export class Workers {
-  readonly #run: Attempt;
+  readonly #attempt: Attempt;
   readonly #limits: WorkerLimits;
   readonly #inSlot: LimitFunction;
 
-  constructor(run: Attempt, limits: WorkerLimits) {
-    this.#run = run;
+  constructor(attempt: Attempt, limits: WorkerLimits) {
+    this.#attempt = attempt;
     this.#limits = limits;
     this.#inSlot = pLimit(limits.concurrency);
   }
@@ -86,69 +86,74 @@ export class Workers {
     return this.#limits.cli;
   }
 
-  perform(job: Job): Promise<Result> {
-    const run = this.#run;
-    const { team } = run.session;
-    const { step, label, phase, cli, worktreeName } = job;
+  perform(work: WorkerStep): Promise<Result> {
+    const attempt = this.#attempt;
+    const { team } = attempt.session;
+    const { step, label, phase, cli, worktreeName } = work;
     return this.#inSlot(async () => {
-      const { settings } = await run.refresh();
-      const cwd = resolve(run.session.cwd, settings.clis[cli]?.cwd ?? ".");
-      await requireBudgetHolds(settings, cli);
-      this.#keepBudget();
-      run.signal.throwIfAborted();
-      await run.write((draft) => draft.emit({ type: "step.started", workflow_id: run.id, step, label, phase, cli }));
-      run.progress.step(job, "started", cli);
-      if (!worktreeName) return this.#work(job, { cwd });
+      const { settings } = await attempt.refresh();
+      const cwd = resolve(attempt.session.cwd, settings.clis[cli]?.cwd ?? ".");
+      await requireBudgetHolds(settings, cli, Boolean(this.#limits.budget));
+      this.#stopIfOverBudget();
+      attempt.signal.throwIfAborted();
+      await attempt.write((draft) =>
+        draft.emit({ type: "step.started", workflow_id: attempt.id, step, label, phase, cli }),
+      );
+      attempt.progress.step(work, "started", cli);
+      if (!worktreeName) return this.#runWorker(work, { cwd });
       const { inWorktree } = await import("./isolation.ts");
       return inWorktree(team, cwd, worktreeName, label, (place) =>
-        this.#work(job, { cwd: place.cwd, project: cwd, writableRoots: place.writableRoots, env: place.env }),
+        this.#runWorker(work, { cwd: place.cwd, project: cwd, writableRoots: place.writableRoots, env: place.env }),
       );
     });
   }
 
-  async #work(job: Job, place: Pick<SessionOptions, "cwd" | "project" | "writableRoots" | "env">): Promise<Result> {
-    const run = this.#run;
-    const { cli, memory, meter } = job;
+  async #runWorker(
+    work: WorkerStep,
+    place: Pick<SessionOptions, "cwd" | "project" | "writableRoots" | "env">,
+  ): Promise<Result> {
+    const attempt = this.#attempt;
+    const { cli, memory, meter } = work;
     const { withWorker } = await import("./worker.ts");
-    const { words, choice } = await run.session.read(({ state, words }) => ({
+    const { words, choice } = await attempt.session.read(({ state, words }) => ({
       words,
-      choice: chooseModel(state, cli, job),
+      choice: chooseModel(state, cli, work),
     }));
     const resume = memory.saved?.exchanges === memory.exchanges.length ? memory.saved.id : undefined;
-    // If this job fails, the CLI's record holds a turn that the conversation does not.
+    // If this step fails, the CLI's record holds a turn that the conversation does not.
     memory.saved = undefined;
     const options: SessionOptions & { signal: AbortSignal } = {
       ...{ cli, ...choice, ...place, resume, meter, brief: words.workerBrief },
-      owner: run.id,
-      signal: run.signal,
+      owner: attempt.id,
+      signal: attempt.signal,
       hasOwnBudget: Boolean(this.#limits.budget),
       isUnattended: this.#limits.isUnattended,
-      write: async (rule) => (run.signal.aborted ? undefined : run.write(rule)),
-      onEvent: (event) => this.#notice(job, event),
-      onRequest: (request, id) => this.#showRequest(job, request, id),
+      write: async (rule) => (attempt.signal.aborted ? undefined : attempt.write(rule)),
+      onEvent: (event) => this.#onEvent(work, event),
+      onRequest: (request, id) => this.#showRequest(work, request, id),
     };
-    return withWorker(run.session.team, options, (worker) =>
-      converse(worker, job, words, resume !== undefined && worker.id === resume, () => this.#keepBudget()),
+    return withWorker(attempt.session.team, options, (worker) =>
+      converse(worker, work, words, resume !== undefined && worker.id === resume, () => this.#stopIfOverBudget()),
     );
   }
 
-  #notice(job: Job, event: AgentEvent): void {
-    if (event.type === "tool_started") this.#keepBudget();
-    if (event.type === "stalled") this.#run.progress.step(job, "stalled", excerpt(event.trouble.detail));
+  #onEvent(work: WorkerStep, event: AgentEvent): void {
+    if (event.type === "tool_started") this.#stopIfOverBudget();
+    if (event.type === "stalled") this.#attempt.progress.step(work, "stalled", excerpt(event.trouble.detail));
   }
 
-  #showRequest(job: Job, request: PermissionRequest, id: string | undefined): void {
-    const { progress, session } = this.#run;
-    progress.step(job, id ? "asking" : "denied", id ? `for ${permissionTerms(request)}` : excerpt(request.text));
+  #showRequest(work: WorkerStep, request: PermissionRequest, id: string | undefined): void {
+    const { progress, session } = this.#attempt;
+    progress.step(work, id ? "asking" : "denied", id ? `for ${permissionTerms(request)}` : excerpt(request.text));
     if (id) progress.request(request.text, id, session.team.name);
   }
 
-  /** Called where more would be spent, and not as tokens are counted, so that an answer that is paid for is kept. */
-  #keepBudget(): void {
-    const { tokens, teamBudgetReached: limit } = this.#run;
+  /** Called before more would be spent, and not whenever tokens are counted, so that an answer that was paid for is kept. */
+  #stopIfOverBudget(): void {
+    const { tokens, teamBudgetReached: limit } = this.#attempt;
     const { budget = 0 } = this.#limits;
     const stop = (cause: string, nextStep: string): void =>
-      this.#run.stop(new Refusal("BUDGET_SPENT", cause, nextStep));
+      this.#attempt.stop(new Refusal("BUDGET_SPENT", cause, nextStep));
     if (budget > 0 && tokens >= budget)
       stop(`The run has used ${tokens} tokens; its budget is ${budget}.`, "Give it a higher --budget.");
     if (limit) stop(`The team has reached ${limit}.`, `The person can raise it: crewline init --set ${limit}=N`);

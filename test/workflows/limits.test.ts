@@ -30,6 +30,7 @@ test("crewline stop ends a run and its workers each time, and the run resumes", 
 
 test("all runs spend from the team's budget, which --budget cannot lift", async () => {
   const project = await meteredProject();
+  expect((await project.run(["ask", "Hi", "--cli=openclaw", "--budget=9"])).stderr).toContain("would not bind it");
   await project.ok(["init", "--set", "team_budget_tokens=200"]);
   await project.ok(["ask", "!say one"]);
   project.workflow(`await agent("!say two"); await agent("!say three");`);

@@ -74,7 +74,7 @@ function troubleNeed(state: TeamState, member: Launched, held: HeldLocks): Need 
 
 /** Tasks that do not move though their holders were nudged or have gone, or else a whole team that cannot move. */
 function stallNeeds(state: TeamState, held: HeldLocks, isExplained: boolean): Need[] {
-  const stalls = state.watch.stalls.flatMap(({ kind, task_id, member: name, count: times }): Need[] => {
+  const stalls = state.stalls.noticed.flatMap(({ kind, task_id, member: name, count: times }): Need[] => {
     const [member, task] = [state.members.get(name), state.board.get(task_id)];
     const isGone = kind === "absence" && member && statusOf(state, member, held) === "offline";
     if (!task || !(isGone || (kind === "claim" && times >= NUDGES))) return [];

@@ -18,8 +18,8 @@ export interface Notification {
 export const FOLD_MS = 2_000;
 
 /** The end of the job, from when every task is finished until another is opened. */
-export function endOfJob({ watch, runtime, board }: TeamState): NewsItem[] {
-  if (!watch.completed) return [];
+export function endOfJob({ stalls, runtime, board }: TeamState): NewsItem[] {
+  if (!stalls.completed) return [];
   const { completed, cancelled } = board.finished;
   const text = `${count(completed, "task")} completed${cancelled > 0 ? `, ${cancelled} cancelled` : ""}`;
   return [

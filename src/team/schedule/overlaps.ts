@@ -22,7 +22,7 @@ function willAct(state: TeamState, name: string | null, task: Task): boolean {
   if (!member || member.left || member.human) return false;
   if (member.run) return ["busy", "asking"].includes(activityOf(state, member));
   // The turns of a client that joined by itself cannot be seen, so it counts as working until a stall is noticed.
-  return !state.watch.stalls.some((stall) => stall.task_id === task.id && stall.member === name);
+  return !state.stalls.noticed.some((stall) => stall.task_id === task.id && stall.member === name);
 }
 
 /** Only a task that is moving holds others back, which is why holding back cannot stall a team. */

@@ -21,7 +21,7 @@ export function isComplete(state: TeamState, held?: HeldLocks): boolean {
 }
 
 export function announceCompletion(draft: Draft, held?: HeldLocks): void {
-  if (!draft.state.watch.completed && isComplete(draft.state, held)) draft.emit({ type: "team.completed" }, SYSTEM);
+  if (!draft.state.stalls.completed && isComplete(draft.state, held)) draft.emit({ type: "team.completed" }, SYSTEM);
 }
 
 function owesWork(state: TeamState, member: Member): boolean {

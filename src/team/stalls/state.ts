@@ -22,23 +22,23 @@ export interface PingPong {
 
 export interface StallState {
   /** How often each stall was noticed since its task last moved. */
-  stalls: readonly (Stall & { readonly count: number })[];
+  noticed: readonly (Stall & { readonly count: number })[];
   readings: Readings;
-  rally?: PingPong;
+  pingPong?: PingPong;
   /** The last sign of work since `team.idle`, as a sequence number, or 0. */
-  stirred: number;
+  lastActivity: number;
   /** `team.completed` has fired, and no task has opened since. */
   completed: boolean;
 }
 
 export function initialStalls(): StallState {
-  return { stalls: [], readings: {}, stirred: 0, completed: false };
+  return { noticed: [], readings: {}, lastActivity: 0, completed: false };
 }
 
 const isSame = (a: Stall, b: Stall): boolean => a.kind === b.kind && a.task_id === b.task_id && a.member === b.member;
 
-export function timesNoticed({ watch }: TeamState, wanted: Stall): number {
-  return watch.stalls.find((each) => isSame(each, wanted))?.count ?? 0;
+export function timesNoticed({ stalls }: TeamState, wanted: Stall): number {
+  return stalls.noticed.find((each) => isSame(each, wanted))?.count ?? 0;
 }
 
 function pingPongAfter(before: PingPong | undefined, message: EventOf<"message.sent">): PingPong | undefined {
@@ -49,42 +49,42 @@ function pingPongAfter(before: PingPong | undefined, message: EventOf<"message.s
   return { from, to, length: before?.from === to && before.to === from ? before.length + 1 : 1 };
 }
 
-function noteTaskMove(watch: StallState, event: TaskEvent): void {
-  watch.stirred = event.seq;
-  watch.rally = undefined;
-  if (event.type === "task.created" || event.type === "task.reopened") watch.completed = false;
-  if (watch.stalls.length > 0) watch.stalls = watch.stalls.filter(({ task_id }) => task_id !== event.task_id);
+function noteTaskMove(stalls: StallState, event: TaskEvent): void {
+  stalls.lastActivity = event.seq;
+  stalls.pingPong = undefined;
+  if (event.type === "task.created" || event.type === "task.reopened") stalls.completed = false;
+  if (stalls.noticed.length > 0) stalls.noticed = stalls.noticed.filter(({ task_id }) => task_id !== event.task_id);
 }
 
 export function evolveStalls(state: TeamState, event: TeamEvent): void {
-  const { watch } = state;
+  const { stalls } = state;
   switch (event.type) {
     case "message.sent":
-      watch.stirred = event.seq;
-      watch.rally = pingPongAfter(watch.rally, event);
+      stalls.lastActivity = event.seq;
+      stalls.pingPong = pingPongAfter(stalls.pingPong, event);
       break;
     case "turn.started":
-      watch.stirred = event.seq;
+      stalls.lastActivity = event.seq;
       break;
     case "stall.noticed": {
-      const noticed = { kind: event.stall, task_id: event.stalled_task, member: event.member };
-      const count = timesNoticed(state, noticed) + 1;
-      watch.stalls = [...watch.stalls.filter((each) => !isSame(each, noticed)), { ...noticed, count }];
+      const stall = { kind: event.stall, task_id: event.stalled_task, member: event.member };
+      const count = timesNoticed(state, stall) + 1;
+      stalls.noticed = [...stalls.noticed.filter((each) => !isSame(each, stall)), { ...stall, count }];
       break;
     }
     case "clock.paused":
-      watch.readings = event.readings;
+      stalls.readings = event.readings;
       break;
     case "team.idle":
-      watch.stirred = 0;
+      stalls.lastActivity = 0;
       break;
     case "team.completed":
-      watch.completed = true;
+      stalls.completed = true;
       break;
     // One reviewer's vote is no move on the part of the others.
     case "task.voted":
       break;
     default:
-      if (isTaskEvent(event)) noteTaskMove(watch, event);
+      if (isTaskEvent(event)) noteTaskMove(stalls, event);
   }
 }

@@ -148,11 +148,11 @@ function absenceTimers(state: TeamState, member: Member, held: HeldLocks): Timer
 }
 
 function quietTimers(state: TeamState, held: HeldLocks): Timer[] {
-  if (state.watch.stirred === 0 || state.board.size > 0) return [];
+  if (state.stalls.lastActivity === 0 || state.board.size > 0) return [];
   const activities = presentMembers(state).map((member) => activityOf(state, member, held));
   if (activities.some((activity) => activity === "unknown" || isUnderWay(activity))) return [];
   const fire = (draft: Draft): void => void draft.emit({ type: "team.idle" });
-  return [{ key: `quiet ${state.watch.stirred}`, seconds: QUIET_SECONDS, isRunning: true, fire }];
+  return [{ key: `quiet ${state.stalls.lastActivity}`, seconds: QUIET_SECONDS, isRunning: true, fire }];
 }
 
 export function timersOf(state: TeamState, held: HeldLocks): Timer[] {

@@ -25,12 +25,13 @@ export function warn(draft: Draft, member: string, warning: Warning): void {
 }
 
 export function warnOfPingPong(draft: Draft): void {
-  const { rally } = draft.state.watch;
-  const severity = PING_PONG_SEVERITY.get(rally?.length ?? 0);
-  if (!rally || !severity || !draft.events.some((event) => event.type === "message.sent" && !event.broadcast)) return;
-  const pair = [rally.from, rally.to].sort();
+  const { pingPong } = draft.state.stalls;
+  const severity = PING_PONG_SEVERITY.get(pingPong?.length ?? 0);
+  if (!pingPong || !severity || !draft.events.some((event) => event.type === "message.sent" && !event.broadcast))
+    return;
+  const pair = [pingPong.from, pingPong.to].sort();
   // A person may talk for as long as they like, and three exchanges with the lead are still a briefing.
   if (pair.some((name) => draft.state.members.get(name)?.human)) return;
   if (severity === "medium" && pair.includes(LEAD)) return;
-  report(draft, pair, { kind: "ping-pong", severity, count: rally.length });
+  report(draft, pair, { kind: "ping-pong", severity, count: pingPong.length });
 }
