@@ -34,6 +34,13 @@ export async function setUp(goal: Goal, clients: readonly string[], place: Place
       if (place.project && layoutOf(vendors, client, { env: place.env })) {
         throw new Refusal("INVALID_ARGUMENT", `${client} takes no servers from a project.`, "Leave --project out.");
       }
+      if (layoutOf(vendors, client, { ...place, project: process.cwd() })) {
+        throw new Refusal(
+          "INVALID_ARGUMENT",
+          `${client} serves one project at a time.`,
+          "Run it there with --project.",
+        );
+      }
       const nextStep = "If it takes MCP servers, add `crewline mcp` to its settings by hand.";
       throw new Refusal("INVALID_ARGUMENT", `Crewline does not edit the settings of ${client}.`, nextStep);
     }

@@ -1,6 +1,8 @@
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
+import { parse } from "jsonc-parser";
+import { replaceFile } from "../../system/files.ts";
 import { fields } from "../drivers/fields.ts";
-import { homeOf } from "./files.ts";
+import { homeOf, readText } from "./files.ts";
 import {
   type Launch,
   type Prepared,
@@ -19,11 +21,35 @@ const serverOptions = (timeoutSeconds: number): Record<string, unknown> => ({
   alwaysLoadTools: true,
 });
 
-function prepare({ server, endpoint, model }: Launch): Prepared {
+const SYSTEM_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: "/Library/Application Support/QwenCode",
+  win32: "C:\\ProgramData\\qwen-code",
+};
+
+const configFolder = (env: NodeJS.ProcessEnv): string => resolve(env.QWEN_HOME || join(homeOf(env), ".qwen"));
+
+/**
+ * After each turn it would ask the model what the person might type next. Only a settings file turns that off, so it
+ * gets a copy of the machine's defaults with that one change.
+ */
+function defaultsWithoutSuggestions(env: NodeJS.ProcessEnv): string {
+  const { QWEN_CODE_SYSTEM_SETTINGS_PATH: settings, QWEN_CODE_SYSTEM_DEFAULTS_PATH: named } = env;
+  const folder = settings ? dirname(settings) : (SYSTEM_FOLDERS[process.platform] ?? "/etc/qwen-code");
+  const defaults = fields(parse(readText(named || join(folder, "system-defaults.json"))));
+  const copy = join(configFolder(env), "crewline-defaults.json");
+  replaceFile(copy, JSON.stringify({ ...defaults, ui: { ...fields(defaults.ui), enableFollowupSuggestions: false } }));
+  return copy;
+}
+
+function prepare({ env: inherited, server, endpoint, model }: Launch): Prepared {
   // Over ACP it takes only the models that its settings list.
   const args = [...(endpoint ? ["--auth-type=openai"] : []), ...(model ? [`--model=${model}`] : [])];
-  // Its first turn would otherwise begin before its servers have listed their tools.
-  const prepared = { args, env: { QWEN_CODE_LEGACY_MCP_BLOCKING: "1" }, hasModel: true };
+  const env = {
+    // Its first turn would otherwise begin before its servers have listed their tools.
+    QWEN_CODE_LEGACY_MCP_BLOCKING: "1",
+    QWEN_CODE_SYSTEM_DEFAULTS_PATH: defaultsWithoutSuggestions(inherited),
+  };
+  const prepared = { args, env, hasModel: true };
   if (!server || "url" in server) return prepared;
   const entry = { command: server.command, args: server.args, ...serverOptions(server.timeoutSeconds) };
   const config = JSON.stringify({ mcpServers: { [server.name]: entry } });
@@ -31,7 +57,7 @@ function prepare({ server, endpoint, model }: Launch): Prepared {
 }
 
 function registration({ env, project, approved, asked, timeoutSeconds }: RegistrationContext): Registration {
-  const folder = project ? join(project, ".qwen") : resolve(env.QWEN_HOME || join(homeOf(env), ".qwen"));
+  const folder = project ? join(project, ".qwen") : configFolder(env);
   const file = join(folder, "settings.json");
   const rules = (tools: readonly string[]): string[] => tools.map((tool) => `mcp__${SERVER_NAME}__${tool}`);
   return {

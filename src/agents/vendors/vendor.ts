@@ -42,7 +42,7 @@ export interface Vendor {
   terminal?(meta: Record<string, unknown>): Promise<Terminal | undefined>;
   /** What a conversation has used after a time, by the CLI's own files. It counts what an attached person spends. */
   usageSince?(conversation: string, time: string, env: NodeJS.ProcessEnv): Promise<Usage>;
-  /** What `crewline install` writes, and where. Undefined if it has no such settings for a project. */
+  /** What `crewline install` writes, and where. Undefined if it cannot be set up with, or without, a project. */
   registration?(context: RegistrationContext): Registration | undefined;
   /** The shell command that registers a server by URL, with its bearer token in a variable. */
   registerUrl?(url: string, tokenVariable: string): string;

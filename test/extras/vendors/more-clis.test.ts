@@ -102,6 +102,8 @@ test.for(CLIS)("$cli works as a teammate, and as a lead", PATIENCE, async ({ cli
   expect(await events("request.opened")).toHaveLength(1);
 
   await interruptAndResume(team, script);
+  // Qwen Code would otherwise ask after each turn what the person might type next.
+  expect(script.requests.filter(({ text }) => text.includes("[SUGGESTION MODE"))).toEqual([]);
   expect((await events("turn.ended")).at(-1).usage).toMatchObject({ input_tokens: 100, output_tokens: 10 });
 
   script.otherwise = fail(401, "This key was revoked");
@@ -164,4 +166,17 @@ test("openclaw works as a teammate without tools, and mail cannot switch its que
   await interruptAndResume(team, script);
   await set("team_budget_tokens", 1_000_000);
   expect((await run(["spawn", "bob", "--cli=openclaw"])).stderr).toContain("reports neither tokens nor cost");
+});
+
+test("openclaw leads one project, without the tools that need the person's approval", PATIENCE, async () => {
+  const { sandbox, env, model, ok, run } = await teamWith("openclaw");
+  await ok(["task", "create", "Write the notes"]);
+  expect((await run(["install", "openclaw"])).stderr).toContain("with --project");
+  await ok(["install", "openclaw", "--project"]);
+  const lead = model.script({ member: null }, callTool("list_members"), say("Done"));
+  const oneShot = ["agent", "--local", "--session-id=lead", "--message=Who is there?"];
+  await promisify(execFile)("openclaw", oneShot, { cwd: sandbox.home, env });
+  expect(lead.requests[1].news).toMatch(/You are lead.*task-1/s);
+  expect(JSON.stringify(lead.requests[0].body.tools)).not.toContain("crewline__spawn_teammate");
+  expect((await run(["spawn", "bob", "--cli=openclaw"])).stderr).toContain("would get the tools of a lead");
 });

@@ -32,8 +32,6 @@ const SET_UP = {
       general: { enableAutoUpdate: false },
       privacy: { usageStatisticsEnabled: false },
       memory: { enableManagedAutoMemory: false },
-      // A suggestion is one more request after each turn, which would take a step of the script.
-      ui: { enableFollowupSuggestions: false },
     });
     return { OPENAI_BASE_URL: url, OPENAI_API_KEY: KEY, OPENAI_MODEL: MODEL };
   },
