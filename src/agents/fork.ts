@@ -7,7 +7,7 @@ export interface Caller {
   meta: Record<string, unknown>;
 }
 
-function unavailable(cause: string): Refusal {
+export function cannotFork(cause: string): Refusal {
   return new Refusal("FORK_UNAVAILABLE", cause, "Leave context out, and put what it must know in the prompt.");
 }
 
@@ -15,11 +15,11 @@ function unavailable(cause: string): Refusal {
 export async function conversationToFork(caller: Caller | undefined, driver: string): Promise<string> {
   const vendor = caller && (await vendorOfClient(caller.name)?.load())?.vendor;
   if (!caller || !vendor?.conversation) {
-    throw unavailable("Only a Claude Code or Codex conversation on this machine can be forked.");
+    throw cannotFork("Only a Claude Code or Codex conversation on this machine can be forked.");
   }
   const origin = vendor.preset.driver;
-  if (origin !== driver) throw unavailable(`Your conversation is ${origin}'s, and only ${origin} can take it over.`);
+  if (origin !== driver) throw cannotFork(`Your conversation is ${origin}'s, and only ${origin} can take it over.`);
   const id = vendor.conversation(caller.meta);
   if (typeof id === "string" && /^\w[\w-]{0,99}$/.test(id)) return id;
-  throw unavailable("Your client has not said which conversation this is.");
+  throw cannotFork("Your client has not said which conversation this is.");
 }

@@ -16,7 +16,7 @@ import { isReadOnly } from "../team/runs/status.ts";
 import { takeBack } from "./detach.ts";
 import { isThisHost } from "./home.ts";
 import { serverOf, workplaceOf } from "./member-agent.ts";
-import { ensureSettled, supervisedUntil } from "./on-demand.ts";
+import { ensureSettled, ensureSupervisor, supervisedUntil } from "./on-demand.ts";
 
 const EXIT_GRACE_MS = 2_000;
 
@@ -104,5 +104,6 @@ export async function attachTo(caller: Caller, typed: string, signal: AbortSigna
   } finally {
     closed.abort();
     await takeBack(team, name, tree.mark).finally(() => lock.release());
+    await ensureSupervisor(team);
   }
 }

@@ -1,5 +1,5 @@
-import { readFile } from "node:fs/promises";
 import { logPath } from "../agents/logs.ts";
+import { readTranscript } from "../agents/transcript.ts";
 import type { TeamJournal } from "../journal/team-journal.ts";
 import { envelope, mailOf, unstoredNotice } from "../team/mail/envelope.ts";
 import { isMail, type MailEvent } from "../team/mail/state.ts";
@@ -17,6 +17,8 @@ const LAST_MESSAGES = 6;
 const RECENT_EVENTS = 2_000;
 const LATER_MESSAGE_BYTES = 4_000;
 const STEPS = 20;
+const STEP_LABELS = ["says", "runs", "fails"];
+const LOG_BYTES = 500_000;
 const DIFF_BYTES = 16_000;
 const INPUTS_BYTES = 16_000;
 
@@ -37,11 +39,12 @@ async function readMessages(team: TeamJournal, { name, run, mailbox }: Launched)
 
 /** What a member said and ran since `since`, from its log. The mail that it sent is private, and left out. */
 async function recentSteps(team: TeamJournal, name: string, project: string, since = ""): Promise<string[]> {
-  const log = await readFile(logPath(team, name, project), "utf8").catch(() => "");
-  return [...log.matchAll(/^(\S+)Z ((?:says|runs|fails) .*(?:\n {4}.*)*)/gm)]
-    .filter(([, time = "", entry = ""]) => time >= since.slice(0, 19) && !/^runs .{0,40}send_message/.test(entry))
-    .slice(-STEPS)
-    .map(([, , entry = ""]) => excerpt(entry, 300));
+  const { entries } = await readTranscript(logPath(team, name, project), LOG_BYTES);
+  return entries
+    .filter(({ time, label }) => time >= since.slice(0, 19) && STEP_LABELS.includes(label))
+    .map(({ label, text }) => excerpt(`${label} ${text}`, 300))
+    .filter((step) => !/^runs .{0,40}send_message/.test(step))
+    .slice(-STEPS);
 }
 
 async function editsOf(team: TeamJournal, member: Launched): Promise<string> {

@@ -29,7 +29,7 @@ const CLOCK_CHECK_MS = 30_000;
 const ATTACH_CHECK_MS = 1_000;
 const MAILBOX_RETRY_MS = 25;
 const JOURNAL_RETRY_MS = 1_000;
-/** By then a supervisor that was cut off from the journal knows that it has lost its lock. */
+/** A supervisor that is cut off from the journal learns within this time that it has lost its lock. */
 const LOCK_LOSS_S = 25;
 const SUPERVISOR_BORN = uptime();
 
@@ -220,7 +220,10 @@ export class MemberController {
   }
 }
 
-/** How long to spare a process that is younger than this supervisor: it may be that of the supervisor's successor. */
+/**
+ * How long to wait before ending a process that this supervisor did not start. One that is younger than this supervisor
+ * may belong to another, which has taken the lock without this one knowing yet.
+ */
 function timeToSpare({ born }: ProcessTree): number {
   const now = uptime();
   return born > SUPERVISOR_BORN && born <= now ? Math.max(born + LOCK_LOSS_S - now, 0) * 1_000 : 0;

@@ -93,7 +93,7 @@ export class MemberProcess {
       meter: this.#meter,
       onEvent: (event) => this.#report(() => this.turns.record(event, this.#agent?.id)),
       onRequest: (request) => this.log("asks", `${permissionTerms(request)}: ${request.text}`),
-      // The end of the turn before would withdraw a request that was stored ahead of it.
+      // Requests queue with the reports. If one overtook the end of the previous turn, that end would withdraw it.
       write: (rule) => new Promise((done) => this.#report(() => this.write(rule).then(done))),
     });
     this.#agent = agent;

@@ -174,6 +174,34 @@ test("under any limits, nobody asks early, no unnamed vendor gets the work, and 
   });
 });
 
+test("full contexts pause a member only within one task, and it tries again once the person has been in", () => {
+  const team = new ScheduledTeam([], { workers: { kinds: ["claude"], max: 1 } });
+  const name = "claude-1";
+  const member = () => launchedMember(team.state, name);
+  function fillContext() {
+    const trouble = { kind: "context_full", detail: "" };
+    team.supervise(name, (draft) => draft.emit({ type: "turn.started", ...ofRun(member()), conversation: "c" }));
+    team.supervise(name, (draft) =>
+      endTurn(draft, member(), { outcome: "failed", isDurable: true, usage: NO_USAGE, trouble }),
+    );
+    const handOver = dueHandOver(team.state, member());
+    if (handOver) team.supervise(name, (draft) => renewConversation(draft, member(), handOver));
+    return handOver?.reason ?? "paused";
+  }
+  team.post({ a: {} });
+  team.beginTurn(name);
+  expect([1, 2].map(fillContext)).toEqual(["context", "context"]);
+  team.complete("a");
+  team.post({ b: {} });
+  expect(team.holders()).toEqual({ b: name });
+  expect([1, 2, 3, 4].map(fillContext)).toEqual(["context", "context", "context", "paused"]);
+
+  team.write(USER, (draft, me) => attach(draft, me, name, { mark: "terminal", born: 0 }));
+  team.write(SYSTEM, (draft) => detach(draft, name, "terminal", NO_USAGE));
+
+  expect(isWanted(team.state, member())).toBe(true);
+});
+
 test("what a killed Claude Code used in the terminal is read from its replies, each counted once", async () => {
   const { root } = createProject({ git: false });
   const reply = (id: string, minute: number) => ({

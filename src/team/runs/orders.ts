@@ -11,6 +11,7 @@ import { chooseModel } from "./models.ts";
 import { isLaunched, type Launch, type Launched, launchedMembers, type ModelChoice, type Order } from "./state.ts";
 import { limitReached } from "./status.ts";
 import { usageLimitOf } from "./usage-limits.ts";
+import { remedyFor, whoseLimit } from "./words.ts";
 
 // What operators ask of launched members. The supervisor reads it from the journal and carries it out.
 
@@ -60,11 +61,7 @@ export function requestRun(draft: Draft, me: Member, { name, launch, prompt, ...
   }
   const limit = limitReached(state, member.run);
   if (!limit) return member;
-  throw new Refusal(
-    "BUDGET_SPENT",
-    `${limit.startsWith("team") ? "The team" : name} has reached ${limit}.`,
-    `The person can raise it: crewline init --set ${limit}=N`,
-  );
+  throw new Refusal("BUDGET_SPENT", `${whoseLimit(name, limit)} has reached ${limit}.`, remedyFor(limit));
 }
 
 const URGENCY: Order[] = ["interrupt", "shutdown", "kill"];

@@ -38,7 +38,7 @@ export interface Run extends Readonly<Launch> {
   readonly conversation?: string;
   /** Set from the start of a new conversation until a turn in it has ended well. Each such turn begins with a note. */
   readonly renewal?: Renewal;
-  /** New conversations since its last completed turn. */
+  /** New conversations since it last completed a turn or claimed a task. */
   readonly renewals?: number;
   /** What it ran as before it was first handed to another kind. */
   readonly spawnedAs?: KindChoice;
@@ -48,7 +48,7 @@ export interface Run extends Readonly<Launch> {
   readonly attachment?: z.output<typeof processTree>;
   /** The turn under way, and where the mailbox stood when it began. A `command` has a process for each turn. */
   readonly turn?: { readonly from: Cursor; readonly pid?: number };
-  /** Changes whenever a turn ends or is told to, after which the CLI may drop the calls that it had open. */
+  /** The event that last ended a turn or ordered that. The CLI may have dropped the calls that were open before it. */
   readonly epoch: number;
   readonly order?: { readonly kind: Order; readonly by: string };
   readonly activity?: string;
@@ -150,6 +150,13 @@ function afterRenewal(state: TeamState, run: Run, { reason, to }: EventOf<"run.r
   };
 }
 
+/** Lets a member whose last turn failed take another. */
+function anotherTry({ trouble }: Run): Partial<Run> {
+  // A lost login or a rate limit is a state that lasts. Any other failure is news each time.
+  const isLasting = trouble?.kind === "login" || trouble?.kind === "rate_limit";
+  return { ...NO_ATTEMPTS, isHeldBack: false, trouble: isLasting ? trouble : undefined };
+}
+
 function changesOf(state: TeamState, { run, mailbox }: Launched, event: TeamEvent): Partial<Run> {
   const { seq, time: since } = event;
   const gone = { since, tree: undefined, pid: undefined };
@@ -190,7 +197,8 @@ function changesOf(state: TeamState, { run, mailbox }: Launched, event: TeamEven
     case "run.attached":
       return { attachment: event.tree };
     case "run.detached":
-      return { attachment: undefined, since, usage: addUsage(run.usage, event.usage ?? NO_USAGE) };
+      // The person may have mended its trouble in the terminal, as with /login or /compact.
+      return { ...anotherTry(run), attachment: undefined, since, usage: addUsage(run.usage, event.usage ?? NO_USAGE) };
     case "turn.started":
       return { phase: "working", since, turn: { from: mailbox.delivered }, conversation: event.conversation };
     case "turn.activity":
@@ -206,7 +214,7 @@ function changeRun(state: TeamState, name: string, changes: Partial<Run>): void 
   changeMember(state, name, ({ run }) => ({ run: run && { ...run, ...changes } }));
 }
 
-/** Someone who is not a launched teammate has acted. That is what ends a stop, or a pause after a failure. */
+/** Whether the actor is neither Crewline nor a launched teammate. Only such an actor ends a stop or a pause. */
 function isFromOutside(state: TeamState, { actor }: TeamEvent): boolean {
   return actor !== SYSTEM && !state.members.get(actor)?.run;
 }
@@ -216,24 +224,16 @@ function noteProgress(state: TeamState, event: TeamEvent): void {
   for (const member of state.members.values()) {
     if (member.run?.fruitlessTurns) changeRun(state, member.name, { fruitlessTurns: 0 });
   }
-  // A member that takes work has not turned down the offers that it had.
+  // A member that takes a task has not turned down its offers, and its earlier full contexts were another task's.
   if (event.type === "task.claimed" && state.members.get(event.assignee)?.run) {
-    changeRun(state, event.assignee, { offers: { tasks: [], seq: 0 } });
+    changeRun(state, event.assignee, { offers: { tasks: [], seq: 0 }, renewals: undefined });
   }
 }
 
 function noteMessage(state: TeamState, event: EventOf<"message.sent">): void {
   for (const name of event.to) {
     const run = state.members.get(name)?.run;
-    if (!run) continue;
-    // A lost login or a rate limit is a state that lasts. Any other failure is news each time.
-    const trouble = run.trouble?.kind === "login" || run.trouble?.kind === "rate_limit" ? run.trouble : undefined;
-    changeRun(state, name, {
-      ...NO_ATTEMPTS,
-      isHeldBack: false,
-      trouble,
-      ...(event.actor === USER && { fruitlessTurns: 0 }),
-    });
+    if (run) changeRun(state, name, { ...anotherTry(run), ...(event.actor === USER && { fruitlessTurns: 0 }) });
   }
 }
 

@@ -47,7 +47,7 @@ function report(draft: Draft, member: Launched, { text = "", senders = [] }: Tur
     if (hasText) mailAs(draft, member, askers.length > 0 ? askers : [LEAD], text);
     return;
   }
-  // A report on one task says nothing of the next, if the member has had the chance to begin that.
+  // The member has reported if it sent mail in this turn. After claiming a task that it could begin, it must do so again.
   const taken = hasWakingMail(member) ? undefined : state.schedule.latest.find((claim) => claim.member === member.name);
   if (member.mailbox.lastSent > Math.max(member.run.epoch, taken?.seq ?? 0)) return;
   const held = state.board.activeOf(member.name).filter((task) => !isHandedIn(task));
@@ -97,6 +97,6 @@ export function announcePause(draft: Draft, name: string, limitBefore: string | 
   const member = launchedMember(draft.state, name);
   const limit = limitReached(draft.state, member.run);
   if (!limit || limitBefore) return;
-  const content = draft.words.limitReached(limit.startsWith("team") ? "The team" : name, limit);
+  const content = draft.words.limitReached(name, limit);
   notify(draft, [...overseersOf(member), USER], { kind: "member-paused", content });
 }

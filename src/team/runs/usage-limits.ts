@@ -37,7 +37,7 @@ export function limitOnAccount(state: TeamState, user: AccountUser): UsageLimit 
   return limits?.length ? limits.find(({ account }) => account === accountOf(state, user)) : undefined;
 }
 
-/** The limit that holds this member back. Starting a CLI makes no request, and a retry was asked for on purpose. */
+/** The limit that holds this member back. It stops neither a first launch, which makes no request, nor a later retry. */
 export function usageLimitOf(state: TeamState, run: Run): UsageLimit | undefined {
   const limit = run.hasStarted ? limitOnAccount(state, run) : undefined;
   return limit && limit.seq > (run.lastRetry ?? 0) ? limit : undefined;

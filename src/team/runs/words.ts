@@ -21,9 +21,13 @@ const WITH_TOOLS = [
   "When you have nothing to do, end your turn. Mail and ready tasks will wake you.",
 ];
 
-const LIMIT_REMEDIES: Record<string, string> = {
-  max_turns_without_progress: "It goes on once a task moves or the person mails it.",
-};
+export const whoseLimit = (member: string, limit: string): string => (limit.startsWith("team") ? "The team" : member);
+
+export function remedyFor(limit: string): string {
+  return limit === "max_turns_without_progress"
+    ? "It goes on once a task moves or the person mails it."
+    : `The person can raise it: crewline init --set ${limit}=N`;
+}
 
 export const runWords = {
   setupWanted:
@@ -62,7 +66,7 @@ export const runWords = {
   turnFailed: (member: string, detail: string): string =>
     `${member}'s turn failed: ${detail} It is paused. Mail it to try again.`,
   limitReached: (member: string, limit: string): string =>
-    `${member} is paused at ${limit}. ${LIMIT_REMEDIES[limit] ?? `The person can raise it: crewline init --set ${limit}=N`}`,
+    `${whoseLimit(member, limit)} is paused at ${limit}. ${remedyFor(limit)}`,
   permissionHeading,
   permissionRequested: (request: string, id: string, seconds: number): string =>
     `${request}\nAnswer with approve(request_id=${id}), and copy the above into asks. ` +

@@ -173,10 +173,13 @@ test("openclaw leads one project, without the tools that need the person's appro
   await ok(["task", "create", "Write the notes"]);
   expect((await run(["install", "openclaw"])).stderr).toContain("with --project");
   await ok(["install", "openclaw", "--project"]);
-  const lead = model.script({ member: null }, callTool("list_members"), say("Done"));
+  // It keeps MCP tools behind a tool of its own.
+  const call = (name: string, args = {}) => callNative("tool_call", { id: `crewline__${name}`, args });
+  const spawning = call("spawn_teammate", { name: "eve", cli: "claude" });
+  const lead = model.script({ member: null }, call("list_members"), spawning, say("Done"));
   const oneShot = ["agent", "--local", "--session-id=lead", "--message=Who is there?"];
   await promisify(execFile)("openclaw", oneShot, { cwd: sandbox.home, env });
   expect(lead.requests[1].news).toMatch(/You are lead.*task-1/s);
-  expect(JSON.stringify(lead.requests[0].body.tools)).not.toContain("crewline__spawn_teammate");
+  expect(lead.requests[2].news).toMatch(/unknown tool|not found/i);
   expect((await run(["spawn", "bob", "--cli=openclaw"])).stderr).toContain("would get the tools of a lead");
 });

@@ -62,7 +62,7 @@ export const runWords: typeof enRuns = {
     `${member} 被限流：${detail} 同一账号的队友都会等待，之后自行继续；用 set_member_model 换模型或许能更快恢复。`,
   turnFailed: (member, detail) => `${member} 的回合失败：${detail} 它已暂停。给它发消息即可重试。`,
   limitReached: (member, limit) =>
-    `${member} 达到 ${limit}，已暂停。` +
+    `${limit.startsWith("team") ? "团队" : member} 达到 ${limit}，已暂停。` +
     (limit === "max_turns_without_progress"
       ? "任务有进展或用户给它发消息后，它会继续。"
       : `用户可以调高上限：crewline init --set ${limit}=N`),
