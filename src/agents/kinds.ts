@@ -61,6 +61,11 @@ export async function resolveKind(settings: Settings, name: string): Promise<Kin
   return kindAmong(await loadVendors(), settings, name);
 }
 
+/** Refuses a declared kind that cannot work. A misspelt fallback would otherwise show only once it was needed. */
+export function checkKind(vendors: Vendors, settings: Settings, name: string): void {
+  for (const fallback of kindAmong(vendors, settings, name).fallback ?? []) kindAmong(vendors, settings, fallback);
+}
+
 /** The synchronous form of `resolveKind`, for use inside a transaction. */
 export function kindAmong(vendors: Vendors, { clis }: Settings, name: string): Kind {
   const declared = Object.hasOwn(clis, name) ? clis[name] : undefined;

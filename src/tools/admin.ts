@@ -19,7 +19,7 @@ export const configure = defineTool({
   scope: "operator",
   effect: "acts",
   async run({ session }, args) {
-    const [rules, { kindAmong }] = await Promise.all([import("../team/configure.ts"), import("../agents/kinds.ts")]);
+    const [rules, { checkKind }] = await Promise.all([import("../team/configure.ts"), import("../agents/kinds.ts")]);
     const vendors = await loadVendors();
     const { planWorkers } = await import("./workers.ts");
     const { project, launches } = await planWorkers(session, rules.parseChanges(args.settings));
@@ -27,7 +27,7 @@ export const configure = defineTool({
       // Settings name commands that get run, and hold the budgets that bind the lead.
       if (Object.keys(args.settings).length > 0) requirePerson(me, "change settings");
       const settings = rules.configure(draft, args.settings);
-      for (const kind of Object.keys(settings.clis)) kindAmong(vendors, settings, kind);
+      for (const kind of Object.keys(settings.clis)) checkKind(vendors, settings, kind);
       if (me.name === USER) configureWorkers(draft, project, launches);
       return { team: session.team.name, journal: session.team.backend.address, settings };
     });

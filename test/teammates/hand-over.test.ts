@@ -26,6 +26,7 @@ test("a lost login hands the task to the first fallback that starts, and wakes n
   const missing = { driver: "acp", command: "no-such-program" };
   const clis = { agent: { ...crew.agent, fallback: ["missing", "spare"] }, missing, spare };
   await crew.ok(["init", `--set=clis=${JSON.stringify(clis)}`]);
+  expect((await crew.run(["init", '--set=clis={"codex":{"fallback":["cluade"]}}'])).stderr).toContain('mean "claude"');
   await crew.spawn("alice", "Use tabs");
   await crew.reaches("alice", "idle");
   await crew.ok(["task", "create", "Port the parser", "--assignee=alice"]);
@@ -59,6 +60,16 @@ test("a worker falls back on the other kinds in `workers`, and new workers avoid
   expect(launchedMember(team.state, "claude-1").run.cli).toBe("codex");
   expect(team.holders()).toEqual({ a: "claude-1", b: "codex-1" });
   expect(team.wakes("lead")).toEqual([]);
+
+  // The hand-over note is given until the CLI has saved it, even if that turn fails.
+  const noteAfterFailure = (isDurable: boolean) => {
+    team.beginTurn("claude-1");
+    team.supervise("claude-1", (draft, member) =>
+      endTurn(draft, member, { outcome: "failed", isDurable, usage: NO_USAGE }),
+    );
+    return launchedMember(team.state, "claude-1").run.renewal;
+  };
+  expect([false, true].map(noteAfterFailure)).toEqual(["limit", undefined]);
 });
 
 const KINDS = ["claude", "codex", "gemini"];

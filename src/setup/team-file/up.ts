@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { checkAgent } from "../../agents/agent.ts";
-import { kindAmong } from "../../agents/kinds.ts";
+import { checkKind, kindAmong } from "../../agents/kinds.ts";
 import { checkRemoteAgent } from "../../agents/ssh/near-end.ts";
 import { loadVendors } from "../../agents/vendors/index.ts";
 import { unconfinedNotice } from "../../process/sandbox/index.ts";
@@ -58,7 +58,7 @@ async function dryRun<T>(session: Session, rule: (draft: Draft, me: Member) => T
 /** A misspelt kind that no member uses would otherwise go unnoticed, and its part of the pool unused. */
 async function checkKinds(settings: Settings, { tasks }: TeamFile): Promise<void> {
   const vendors = await loadVendors();
-  for (const name of Object.keys(settings.clis)) concerning(["clis", name], () => kindAmong(vendors, settings, name));
+  for (const name of Object.keys(settings.clis)) concerning(["clis", name], () => checkKind(vendors, settings, name));
   for (const [index, { cli }] of tasks.entries()) {
     if (cli) concerning(["tasks", index, "cli"], () => kindAmong(vendors, settings, cli));
   }

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import type { EventOf, TeamEvent } from "../events.ts";
-import type { Cursor } from "../mail/state.ts";
+import { type Cursor, isBefore } from "../mail/state.ts";
 import { changeMember, type Member, SYSTEM, USER } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
 import { isDormantAfter } from "./dormancy.ts";
@@ -36,7 +36,7 @@ export interface Run extends Readonly<Launch> {
   readonly login?: string;
   /** The CLI's own name for the conversation, once there is one to resume. */
   readonly conversation?: string;
-  /** Set from the start of a new conversation until a turn in it has ended well. Each such turn begins with a note. */
+  /** Set from the start of a new conversation until the CLI has saved a turn in it. Until then, each begins with a note. */
   readonly renewal?: Renewal;
   /** New conversations since it last completed a turn or claimed a task. */
   readonly renewals?: number;
@@ -117,7 +117,10 @@ function newRun({ run: id, launch, prompt, actor, time }: EventOf<"run.requested
   return { ...launch, ...origin, ...counts, phase: "starting", isHeldBack: false };
 }
 
-function afterTurn(run: Run, { seq, time, usage, outcome, context_tokens }: EventOf<"turn.ended">): Partial<Run> {
+function afterTurn({ run, mailbox }: Launched, event: EventOf<"turn.ended">): Partial<Run> {
+  const { seq, time, usage, outcome, context_tokens } = event;
+  // The mail of a turn that the CLI did not save has been marked unread again.
+  const isSaved = run.turn !== undefined && isBefore(run.turn.from, mailbox.delivered);
   return {
     phase: "idle",
     since: time,
@@ -129,7 +132,7 @@ function afterTurn(run: Run, { seq, time, usage, outcome, context_tokens }: Even
     contextTokens: context_tokens ?? run.contextTokens,
     isHeldBack: outcome === "failed",
     ...(outcome !== "failed" && { trouble: undefined }),
-    ...((outcome === "completed" || outcome === "interrupted") && { renewal: undefined }),
+    ...((outcome === "completed" || isSaved) && { renewal: undefined }),
     ...(outcome === "completed" && { ...NO_ATTEMPTS, crashes: 0, fruitlessTurns: run.fruitlessTurns + 1 }),
   };
 }
@@ -157,7 +160,8 @@ function anotherTry({ trouble }: Run): Partial<Run> {
   return { ...NO_ATTEMPTS, isHeldBack: false, trouble: isLasting ? trouble : undefined };
 }
 
-function changesOf(state: TeamState, { run, mailbox }: Launched, event: TeamEvent): Partial<Run> {
+function changesOf(state: TeamState, member: Launched, event: TeamEvent): Partial<Run> {
+  const { run, mailbox } = member;
   const { seq, time: since } = event;
   const gone = { since, tree: undefined, pid: undefined };
   switch (event.type) {
@@ -204,7 +208,7 @@ function changesOf(state: TeamState, { run, mailbox }: Launched, event: TeamEven
     case "turn.activity":
       return { activity: event.activity, contextTokens: event.context_tokens ?? run.contextTokens };
     case "turn.ended":
-      return afterTurn(run, event);
+      return afterTurn(member, event);
     default:
       return {};
   }

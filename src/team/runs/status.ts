@@ -158,7 +158,9 @@ export function whyNotWoken(state: TeamState, run: Run, isSupervised: boolean, s
   const usageLimit = limitToWaitOut(state, run);
   const reset = resetOf(usageLimit);
   if (reset) return `its usage limit resets at ${toTheSecond(reset)}`;
-  if (usageLimit) return "its account is rate-limited, and it goes on once that ends";
+  // Mail from the lead or the person brings the next probe forward.
+  if (usageLimit && (sender.run || !usageLimit.backOff?.probeAt))
+    return "its account is rate-limited, and it goes on once that ends";
   if (run.trouble?.kind === "login") return "its CLI was not logged in when it last tried";
   if (run.isHeldBack) return "it is paused after a failed turn";
   const isStarted = (isSupervised || mayStartSupervisor(sender)) && !state.runtime.isStopped;

@@ -70,7 +70,8 @@ function report(draft: Draft, member: Launched, { text = "", senders = [] }: Tur
 
 /** Whether the turn was a retry with no new mail, which the API refused outright. The next can use the same mail. */
 function isRefusedProbe({ run, mailbox }: Launched, { trouble, usage }: TurnEnd): boolean {
-  return trouble?.kind === "rate_limit" && tokensOf(usage) === 0 && mailbox.lastWaking < run.epoch;
+  const isRetry = !run.renewal && mailbox.lastWaking < run.epoch;
+  return isRetry && trouble?.kind === "rate_limit" && tokensOf(usage) === 0;
 }
 
 export function endTurn(draft: Draft, member: Launched, end: TurnEnd): void {
