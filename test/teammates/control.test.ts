@@ -64,7 +64,7 @@ test("an idle teammate is stopped, and resumed for mail", async () => {
 });
 
 test("a lead's server starts the supervisor for a member's mail, and its team stops once it is gone", async () => {
-  const crew = await createCrew({ lead_timeout_s: 1, disposal_timeout_ms: 60_000 });
+  const crew = await createCrew({ lead_timeout_s: 1 });
   const bob = await crew.invite("bob");
   const lead = await connect(crew);
   await lead.call("spawn_teammate", { name: "alice", cli: "agent" });

@@ -49,7 +49,9 @@ export async function createCrew(settings: Record<string, unknown> = {}, kinds: 
   const project = withTeammates(createProject());
   const agent = { driver: "acp", command: process.execPath, args: [AGENT], env: { TRANSCRIPTS: project.root } };
   const clis = JSON.stringify({ ...kinds, agent: { ...agent, ...kinds.agent } });
-  await project.ok(["init", ...Object.entries({ ...settings, clis }).map(([name, value]) => `--set=${name}=${value}`)]);
+  // By default a stop gives a CLI one second to end its turn, and one that is slower gets the turn's mail again.
+  const all = { disposal_timeout_ms: 60_000, ...settings, clis };
+  await project.ok(["init", ...Object.entries(all).map(([name, value]) => `--set=${name}=${value}`)]);
 
   /** The entries of a member's transcript that have this field. */
   function transcript(name: string, field: string) {
