@@ -64,18 +64,19 @@ install_programs() {
   fi
 }
 
-# Debian's git is the oldest that Crewline takes, or nearly. Hooks in the config need a recent one.
-install_newest_git() {
+# Debian has no actionlint, and its git is the oldest that Crewline takes, or nearly. Hooks in the config need a recent one.
+install_from_conda_forge() {
   prefix=$PWD/test/extras/node_modules/.conda
-  if [ -x "$prefix/bin/git" ]; then return; fi
-  has micromamba || { echo "The extras suite needs micromamba, to install git from conda-forge." >&2; exit 1; }
-  micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge 'git>=2.54'
+  if [ -x "$prefix/bin/git" ] && [ -x "$prefix/bin/actionlint" ]; then return; fi
+  has micromamba || { echo "The extras suite needs micromamba, to install git and actionlint from conda-forge." >&2; exit 1; }
+  rm -rf "$prefix"
+  micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge 'git>=2.54' actionlint
 }
 
 install_all() {
   install_npm_packages
   install_programs
-  install_newest_git
+  install_from_conda_forge
 }
 
 # In a network namespace that has only loopback, no program under test can reach a real service.

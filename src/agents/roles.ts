@@ -22,7 +22,7 @@ async function contentOf(path: string, format: RoleFormat): Promise<Role | strin
     const found = statSync(path);
     if (!found.isFile() || found.size > MAX_BYTES) return `it is not a file of at most ${MAX_BYTES} bytes`;
     const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
-    const role = await format.parse(text.replaceAll("\r\n", "\n"));
+    const role = await format.parse(text.replace(/\r\n?/g, "\n"));
     return role.instructions ? role : "it has no instructions";
   } catch (error) {
     return messageOf(error);

@@ -7,7 +7,8 @@ import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { createProject, ROOT } from "../../support/project.ts";
 
 // These install from the npm registry, so they run outside the loopback-only namespace. They start no coding CLI.
-vi.setConfig({ testTimeout: 900_000, hookTimeout: 900_000 });
+// They share the machine with the other extras, so they have no time limit. npm gives up on a dead link by itself.
+vi.setConfig({ testTimeout: 0, hookTimeout: 0 });
 
 const CURRENT_NODE = "26";
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "crewline-packaging-")));
@@ -26,7 +27,7 @@ const folderOf = (tools: Tools) => join(scratch, tools.replaceAll(" ", "-"));
 const pathOf = (tools: Tools) => `${folderOf(tools)}/node_modules/.bin:${dirname(process.execPath)}`;
 
 /** With the developer's own npm settings, which say how to reach the registry. */
-async function run(program: string, args: string[], cwd: string, tools: Tools = "Node 20 with npm 11") {
+async function run(program: string, args: string[], cwd: string, tools: Tools = "Node 20 with npm 11", prefix = cwd) {
   const own = Object.entries(process.env).filter(
     ([name]) => !/^(npm_(package|lifecycle|config_(local_)?prefix)|NODE_ENV)/.test(name),
   );
@@ -35,10 +36,10 @@ async function run(program: string, args: string[], cwd: string, tools: Tools = 
     ...Object.fromEntries(own),
     PATH: [pathOf(tools), ...path].join(":"),
     // Where a global install goes.
-    npm_config_prefix: cwd,
+    npm_config_prefix: prefix,
     npm_config_better_sqlite3_local_prebuilds: prebuilds,
   };
-  return (await promisify(execFile)(program, args, { cwd, env })).stdout;
+  return (await promisify(execFile)(program, args, { cwd, env, maxBuffer: Infinity })).stdout;
 }
 
 /** Offers an addon to the installer of better-sqlite3 12, which would otherwise compile one for minutes. */
@@ -75,21 +76,29 @@ async function copyCheckout() {
   );
 }
 
+/** A clone has the locked better-sqlite3, and the only ready-made addon for that is this checkout's, for Node 20. */
+const IN_A_CLONE = "Node 20 with npm 10";
 let firstStart: string;
 let tarball: string;
 
 beforeAll(async () => {
   await Promise.all([installTools(), copyCheckout()]);
-  firstStart = await run("npm", ["start"], repository);
+  firstStart = await run("npm", ["start"], repository, IN_A_CLONE);
   const name = (await run("npm", ["pack", "--silent"], repository)).trim().split("\n").at(-1);
   tarball = join(repository, name ?? "");
 });
 
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
-test("npm start on a fresh clone installs, builds and plays the demo", async () => {
+test("in a fresh clone, npm start installs, builds and plays the demo, and npm link gives the command", async () => {
   expect(firstStart).toMatch(/one commit for each task.*npm start -- install claude/s);
   expect(await run("npm", ["start", "--silent", "--", "--version"], repository)).toMatch(/^\d+\.\d+\.\d+\n$/);
+
+  const { root, dir, home } = createProject();
+  await run("npm", ["link"], repository, IN_A_CLONE, root);
+  const env = { HOME: home, PATH: `${root}/bin:${pathOf(IN_A_CLONE)}:/usr/bin:/bin` };
+  const { stdout } = await promisify(execFile)("crewline", ["task", "create", "Ship it"], { cwd: dir, env });
+  expect(stdout).toBe("Created task-1.\n");
 });
 
 /** As docs/setup.md gives them. */
