@@ -22,7 +22,7 @@ test("up --wait: Ctrl-C stops the team, the same command carries on, and a stand
   first.child.kill("SIGINT");
   expect(await first.done).toMatchObject({
     code: 1,
-    stdout: expect.stringContaining("1 open"),
+    stdout: expect.stringMatching(/the team is stopped.*1 open/s),
     stderr: expect.stringMatching(/seems to want --check "npm test".*task-0 started by agent-1.*The team is stopped/s),
   });
   expect((await project.member("agent-1")).status).toBe("stopped");

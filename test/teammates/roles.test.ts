@@ -66,6 +66,7 @@ test("a CLI's own file wins, and a broken file is refused only when it is named"
   put(dir, ".codex/agents/tester.toml", TESTER);
   put(dir, ".claude/agents/bare.md", "Only text");
   put(dir, ".claude/agents/wide.md", Buffer.from(`\uFEFF${REVIEWER}`, "utf16le"));
+  put(dir, ".codex/agents/misspelt.toml", `${TESTER.replace("tester", "misspelt")}sandbox_mode = "read_only"`);
   put(root, ".claude/agents/outside.md", REVIEWER);
 
   expect(await findRole("tester", dir, claude)).toMatchObject({
@@ -76,5 +77,6 @@ test("a CLI's own file wins, and a broken file is refused only when it is named"
   expect(await findRole("tester", dir, codex)).toMatchObject({ model: "gpt-5.5" });
   await expect(findRole("bare", dir, claude)).rejects.toThrow(/bare.md: it does not begin with fields/);
   await expect(findRole("wide", dir, claude)).rejects.toThrow(/wide.md: .*utf-8/);
+  await expect(findRole("misspelt", dir, codex)).rejects.toThrow("sandbox_mode must be one of read-only");
   await expect(findRole("outside", dir, claude)).rejects.toThrow("has no role");
 });

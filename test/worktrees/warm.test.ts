@@ -7,6 +7,7 @@ import {
   realpathSync,
   rmSync,
   symlinkSync,
+  writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -66,6 +67,11 @@ test("ignored files that .worktreeinclude names are copied, and follow the origi
   expect(existsSync(join(worktree.root, "api/.env"))).toBe(false);
   expect(readdirSync(join(root, "outside"))).toEqual([]);
   expect(git(worktree.root, "diff")).toBe("");
+
+  for (const saved of [Buffer.from("\uFEFF.env\r\n", "utf16le"), ".env\rlocal/\r"]) {
+    writeFileSync(join(dir, ".worktreeinclude"), saved);
+    await expect(worktree.warm()).rejects.toThrow("Save it as UTF-8");
+  }
 });
 
 test("node_modules are copies that lead to the worktree's own packages, and a new lockfile is reported once", async () => {

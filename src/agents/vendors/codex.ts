@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { unique } from "../../team/text.ts";
+import { listOf, unique } from "../../team/text.ts";
 import { fields, string } from "../drivers/fields.ts";
 import { KEY_VARIABLE } from "./codex-thread.ts";
 import { homeOf } from "./files.ts";
@@ -13,6 +13,8 @@ import {
   type Vendor,
 } from "./vendor.ts";
 
+const SANDBOX_MODES = ["read-only", "workspace-write", "danger-full-access"];
+
 const configFolder = (env: NodeJS.ProcessEnv): string => resolve(env.CODEX_HOME || join(homeOf(env), ".codex"));
 
 function prepare({ cwd, project, isTrusted }: Launch): Prepared {
@@ -22,13 +24,16 @@ function prepare({ cwd, project, isTrusted }: Launch): Prepared {
 
 async function parseRole(text: string): Promise<Role> {
   const file = (await import("@decimalturn/toml-patch")).parse(text);
+  const mode = string(file.sandbox_mode);
+  // A misspelt "read-only" must not make a role that may edit.
+  if (mode && !SANDBOX_MODES.includes(mode)) throw new Error(`sandbox_mode must be one of ${listOf(SANDBOX_MODES)}`);
   return {
     name: string(file.name),
     description: string(file.description),
     instructions: string(file.developer_instructions).trim(),
     model: string(file.model),
     effort: string(file.model_reasoning_effort),
-    isReadOnly: file.sandbox_mode === "read-only",
+    isReadOnly: mode === "read-only",
   };
 }
 

@@ -20,6 +20,7 @@ export function upText({
   forecast,
   differences,
   other_settings,
+  format,
   skipped = [],
   notes = [],
   warning,
@@ -27,6 +28,7 @@ export function upText({
   const [set, resume, launch, create] = dry_run
     ? ["Would set", "Would resume", "Would launch", "Would create"]
     : ["Set", "Resumed", "Launched", "Created"];
+  const alsoSet = format ? "Settings kept from before" : "Also set, but not by this file";
   const changes = [
     ...Object.entries(settings).map(([name, value]) => `${set} ${name} to ${JSON.stringify(value)}`),
     ...(resumed ? [`${resume} the team`] : []),
@@ -39,7 +41,7 @@ export function upText({
     ...(forecast ? [forecastText(forecast)] : []),
     ...differenceLines(differences.members, (name) => `To start it anew: crewline shutdown ${name}, then up again.`),
     ...differenceLines(differences.tasks, () => "Use crewline task update, or a new task_id."),
-    ...(other_settings.length > 0 ? [`Also set, but not by this file: ${other_settings.join(", ")}`] : []),
+    ...(other_settings.length > 0 ? [`${alsoSet}: ${other_settings.join(", ")}`] : []),
     ...(warning ? [warning] : []),
   ].join("\n");
 }

@@ -78,6 +78,7 @@ export function whyStuck(state: TeamState, held: HeldLocks, waiter: string): str
     ({ name, run }) => isBarred(state, run) && state.board.activeOf(name).length === 0,
   );
   const reasons = obstacles.length > 0 ? listOf(obstacles, 5) : "there are no tasks";
+  if (state.runtime.isStopped) return `${reasons}; the team is stopped, and any new work or crewline up resumes it`;
   return down.length > 0
     ? `${reasons}; out of action: ${listOf(
         down.map(({ name }) => describeMember(state, name, held)),

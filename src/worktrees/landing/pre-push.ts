@@ -70,7 +70,8 @@ export async function judgePush(site: Site, { remote, url, branch, commit, head 
           signal,
         });
         if (!failure || signal?.aborted) continue;
-        const nextStep = "Add a task that fixes it, or skip the hook with --no-verify.";
+        const nextStep =
+          "Add a task that fixes it. To rewrite the commits instead, run `crewline merge`. --no-verify skips the hook.";
         const cause = `Your pre-push hook ${failure}, so nothing was pushed.`;
         throw new Refusal("PUSH_REFUSED", cause, `${nextStep}${output && ` The hook says:\n${output}`}`);
       }

@@ -1,6 +1,7 @@
-import { constants, existsSync, rmSync, statSync } from "node:fs";
+import { constants, existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { copyFile, mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { Refusal } from "../../team/refusal.ts";
 import type { Checkout } from "../checkout.ts";
 import { entries, git } from "../git.ts";
 import { holdsDependencies, parentsOf, stampOf, staysInside } from "./files.ts";
@@ -15,6 +16,9 @@ type Copy = WarmRecord["copied"][number];
 async function includedFiles({ root }: Checkout): Promise<string[]> {
   const patterns = join(root, ".worktreeinclude");
   if (!existsSync(patterns)) return [];
+  // PowerShell's `>` writes UTF-16. Git would match nothing in that, and say nothing.
+  if (/\0|\r[^\r\n]/.test(readFileSync(patterns, "utf8")))
+    throw new Refusal("INVALID_CONFIG", `Git cannot read ${patterns}.`, "Save it as UTF-8, with LF or CRLF line ends.");
   const list = async (...args: string[]): Promise<string[]> =>
     entries(await git(root, ["ls-files", "-z", "--others", "--ignored", ...args]));
   const isWanted = (path: string): boolean => !parentsOf(path).some((folder) => holdsDependencies(join(root, folder)));
