@@ -25,7 +25,7 @@ const issueSchema = z.object({
 type Issue = z.output<typeof issueSchema> & { line: number };
 
 const EXPORT_AGAIN = "Make a fresh file with `bd export`.";
-/** Beads keeps these beside the work. */
+/** Beads also stores things that are not work, as issues of these types. */
 const NOT_WORK = ["message", "gate", "agent", "role", "event", "merge-request", "decision"];
 
 const KNOWN_LINKS =

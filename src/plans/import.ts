@@ -53,7 +53,7 @@ function indexed(items: readonly Item[]): Map<string, Item> {
   return byId;
 }
 
-/** Why each item that is no task is left out. One that waits for something that nobody will do could never start. */
+/** Why each item is skipped. That includes one that waits for a skipped item, since it could never start. */
 function reasonsToSkip(items: ReadonlyMap<string, Item>, isOnBoard: (id: string) => boolean): Map<string, string> {
   const reasons = new Map<string, string>();
   const dependents = new Map<string, string[]>();

@@ -81,7 +81,7 @@ function tidy(source: string): string {
     .replace(/(?<=^ *[-*+] +)[☐☑☒]\uFE0F?/gm, (box) => (box.startsWith("☐") ? "[ ]" : "[x]"));
 }
 
-/** The list items of a Markdown text, but for those in code and comments. */
+/** The list items of a Markdown text, except those in code and comments. */
 export function readEntries(text: string): Entry[] {
   const source = tidy(text);
   const lines = source.split("\n");

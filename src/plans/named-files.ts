@@ -6,8 +6,9 @@ const PATH = /^(?!.*(?:^|\/)\.\.?(?:\/|$))[\p{L}\w.][\p{L}\w@.$()[\]+-]*(?:\/[\p
 const HOST = /^[\w.-]+\.(com|org|net|io|dev)\//;
 const FILE_NAME =
   /^(\.(?!js$|md$)[a-z]*(ignore|rc|env|config)(\.\w+)?|Makefile|Dockerfile|[\w.-]+\.([cm]?[jt]sx?|jsonc?|ya?ml|toml|md|html|s?css|py|rs|go|mod|rb|java|kt|swift|cs|cpp|[ch]|php|sh|sql|txt|ini|cfg|xml|vue|svelte))$/;
-/** Words after which a file is one to read. */
+/** After these words, a file is to be read and not changed. */
 const READING = /^(per|from|see|following|like|using)$/i;
+/** After these, a name such as Next.js is a file and not a library. */
 const PLACING = /^(in|to|create|update|edit)$/i;
 
 /** A word without the punctuation around it. Brackets that pair up belong to paths such as `app/(shop)/[id]`. */
@@ -30,11 +31,11 @@ export function namedFiles(...texts: (string | undefined)[]): string[] {
     const path = word.length <= LIMITS.path && /[./\\]|file/.test(word) ? bare(word) : "";
     const isFile = path.includes("/")
       ? /\/$|\/[^/]*\.[a-z]\w*$/.test(path) && !HOST.test(path)
-      : // Next.js and sql.js are libraries.
-        FILE_NAME.test(path) && (!/^\w+\.js$/.test(path) || prose[index - 1] === "`" || PLACING.test(before));
+      : FILE_NAME.test(path) && (!/^\w+\.js$/.test(path) || prose[index - 1] === "`" || PLACING.test(before));
     if (isFile && PATH.test(path) && !READING.test(before)) files.push(path.replace(/\/$/, ""));
     before = word;
   }
+  // A bare name is taken to mean the file whose whole path the text also gives.
   const names = new Set(files.flatMap((path) => /\/([^/]+)$/.exec(path)?.[1] ?? []));
   return unique(files.filter((path) => !names.has(path))).slice(0, LIMITS.writeScopes);
 }

@@ -154,8 +154,8 @@ function readRemarks(remarks: readonly Entry[], steps: readonly Step[]): Map<str
 }
 
 /**
- * Adds the prerequisites that the order stands for. Phases run in turn, but for the user stories', which run side by
- * side. So do the tasks of a phase, but for neighbours that are marked [P].
+ * Adds the prerequisites that the order stands for. Phases run in turn, except that user stories run side by side.
+ * The tasks of a phase run in turn, except that neighbours marked [P] run side by side.
  */
 function addOrder(steps: readonly Step[], storyNeeds: ReadonlyMap<string, string[]>): string[] {
   const wait = edgeMaker();

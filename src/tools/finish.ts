@@ -72,7 +72,8 @@ async function survey({ team }: Session, sites: Site[], branch: string | undefin
   for (const site of sites) found.set(site, await undeliveredIn(site));
   const all = [...found.values()].flat();
   if (branch === undefined && all.length > 0) {
-    const nextStep = "Deliver it with crewline merge, or put it on a branch with: crewline finish --keep";
+    const nextStep =
+      "Deliver it with crewline pr or crewline merge, or put it on a branch with: crewline finish --keep";
     throw new Refusal(
       "UNDELIVERED",
       `Some work has not reached you: ${all.map(({ what }) => what).join("; ")}.`,

@@ -17,6 +17,7 @@ test("up --wait: Ctrl-C stops the team, the same command carries on, and a stand
   const plan = (...orders: string[]) => orders.map((order, index) => `- [ ] Task ${index}\n\n  ${order}\n`).join("");
   const args = ["up", "plan.md", "--workers=agent", "--wait"];
   writeFiles(project.dir, { "plan.md": plan("!hang") });
+  expect((await project.run(["up"])).stderr).toContain("Name a plan");
   const first = project.start(args);
   await project.entry("agent-1", "prompt");
   first.child.kill("SIGINT");

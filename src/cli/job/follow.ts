@@ -15,9 +15,11 @@ import type { Pushed } from "../../worktrees/landing/push.ts";
 import { say } from "../output.ts";
 import { watchJob } from "./watch.ts";
 
-/** Checks appear one by one after a push, so a result must hold for some looks, and their absence for more. */
+/** Checks appear one by one after a push, so a result counts only once this many looks in a row have shown it. */
 const LOOKS_TO_SETTLE = 2;
+/** After this many looks with no check at all, the repository is taken to have none. */
 const LOOKS_FOR_A_FIRST_CHECK = 5;
+/** GitHub may fail now and then. This many failures in a row end the command. */
 const FAILED_LOOKS = 4;
 
 export interface FollowOptions {
@@ -63,7 +65,11 @@ export async function followPullRequest(
   options: FollowOptions,
 ): Promise<void> {
   const { rounds, interval, signal, push } = options;
-  let [round, quietLooks, failedLooks, pushed] = [0, 0, 0, options.commit];
+  const judged = new Set<string>();
+  let pushed = options.commit;
+  let round = 0;
+  let quietLooks = 0;
+  let failedLooks = 0;
 
   async function look() {
     const { state, head } = await github.get<PullRequest>(`pulls/${number}`);
@@ -79,7 +85,7 @@ export async function followPullRequest(
   // An earlier run may have been stopped in the middle of a round.
   if (await session.read(({ state }) => state.board.size > 0)) await fixAndPush([]);
   say("Waiting for the checks.");
-  for (const judged = new Set<string>(); ; await pause(interval * 1_000, signal)) {
+  for (; ; await pause(interval * 1_000, signal)) {
     if (signal.aborted)
       throw new Refusal("WAIT_ABORTED", "The pull request is no longer followed.", "Run the same command to carry on.");
     const seen = await look().catch((error) => (++failedLooks < FAILED_LOOKS ? undefined : Promise.reject(error)));

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { gh } from "../../github/gh.ts";
 import type { NamedPlan } from "../../plans/import.ts";
+import type { Item } from "../../plans/plan.ts";
 import type { Job } from "../../team/job/lookup.ts";
 import type { Catalogue } from "../../team/language/index.ts";
 import { LIMITS } from "../../team/limits.ts";
@@ -10,6 +11,7 @@ import { prerequisitesFirst } from "../../team/tasks/graph.ts";
 import { normaliseScopes } from "../../team/tasks/scopes.ts";
 import { excerpt } from "../../team/text.ts";
 import type { Session } from "../../tools/session.ts";
+import { everyTask } from "../../tools/view-task.ts";
 import type { Workflow } from "../../workflows/api.ts";
 import { runWorkflow } from "../../workflows/runner.ts";
 import { say } from "../output.ts";
@@ -54,7 +56,7 @@ async function issueRequest(cwd: string, number: number): Promise<Request> {
     await gh(cwd, ["issue", "view", String(number), "--json", "title,body,author"]),
   );
   const login = excerpt(author?.login || "ghost", LIMITS.name);
-  // GitHub does not show comments in Markdown, so the person who chose this issue has not read them.
+  // GitHub does not show HTML comments, so the person who chose this issue has not read them.
   const shown = `${title}\n\n${body}`.replace(/<!--[\s\S]*?(-->|$)/g, "");
   return { brief: (words) => words.planIssue(number, login, shown), origin: (words) => words.fromIssue(number, login) };
 }
@@ -69,7 +71,6 @@ export async function proposePlan(
   const request: Request = issue
     ? await issueRequest(session.cwd, issue)
     : { brief: (words) => words.planGoal(goal), origin: (words) => words.fromGoal(excerpt(goal, 1_000)) };
-  const { everyTask } = await import("../../tools/view-task.ts");
   const { prompt, taken } = await session.read((view) => ({
     prompt: `${view.words.plannerBrief}\n\n${request.brief(view.words)}`,
     taken: everyTask(view).map(({ id }) => id),
@@ -83,11 +84,17 @@ export async function proposePlan(
       : new Refusal("PLANNING_FAILED", `No plan was made: ${messageOf(error)}.`, "Run the command again.");
   });
   const { title, tasks } = schema.parse(answer);
-  const items = tasks.map(({ task_id: id, title, content, depends_on: needs, write_scopes: files, estimate }) => ({
-    ...{ id, title, needs, files, estimate },
-    place: [],
-    parts: [["text", content]] satisfies NamedPlan["items"][number]["parts"],
-  }));
+  const items = tasks.map(
+    ({ task_id, title, content, depends_on, write_scopes, estimate }): Item => ({
+      id: task_id,
+      title,
+      place: [],
+      parts: [["text", content]],
+      needs: depends_on,
+      files: write_scopes,
+      estimate,
+    }),
+  );
   return { format: "proposal", title, items, notes: [], origin: request.origin };
 }
 

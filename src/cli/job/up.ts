@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import * as z from "zod";
 import type { NamedPlan } from "../../plans/import.ts";
 import { upText } from "../../setup/team-file/report.ts";
@@ -18,6 +19,8 @@ import { withPlanFile } from "../plan-file.ts";
 import { askLine, isInteractive, isYes } from "./dialogue.ts";
 import { ownCommands } from "./own-commands.ts";
 
+const TEAM_FILE = "crewline.yaml";
+
 const optionsSchema = z.object({
   workers: z.array(text(LIMITS.name)).min(1).optional(),
   max_workers: z.int().min(1).optional(),
@@ -31,14 +34,15 @@ const optionsSchema = z.object({
 
 type Options = z.output<typeof optionsSchema>;
 
-function settingsNow({ session }: Context): Promise<Settings> {
-  return session.read(({ state }) => state.settings);
+/** The settings as they will be once the file is applied. */
+function settingsWith({ session }: Context, file: TeamFile): Promise<Settings> {
+  return session.read(({ state }) => ({ ...state.settings, ...file.settings }));
 }
 
 /** The file with the settings that the command line gives, which win. */
 async function withOptions(context: Context, options: Options, file: TeamFile): Promise<TeamFile> {
   const { check, setup } = context.options;
-  const { workers: before }: Settings = { ...(await settingsNow(context)), ...file.settings };
+  const { workers: before } = await settingsWith(context, file);
   const workers = { ...before, kinds: options.workers ?? before.kinds, max: options.max_workers ?? before.max };
   const given = parseChanges({
     ...((options.workers || options.max_workers) && { workers }),
@@ -50,7 +54,7 @@ async function withOptions(context: Context, options: Options, file: TeamFile): 
 
 /** Offers the project's own commands to a job that has no check. They run only if the person says so. */
 async function withOwnCommands(context: Context, options: Options, file: TeamFile): Promise<TeamFile> {
-  const settings: Settings = { ...(await settingsNow(context)), ...file.settings };
+  const settings = await settingsWith(context, file);
   if (settings.check_command || "check_command" in file.settings || !(options.wait || options.workers)) return file;
   const found = ownCommands(context.session.cwd);
   if (settings.setup_command || "setup_command" in file.settings) delete found.setup_command;
@@ -78,7 +82,7 @@ async function withProposal(
   const { session } = context;
   const { goal, issue, yes, dry_run } = options;
   if ((await session.read(jobsOf)).some((job) => job.goal === goal && job.issue === issue)) return file;
-  const { workers }: Settings = { ...(await settingsNow(context)), ...file.settings };
+  const { workers } = await settingsWith(context, file);
   const [cli] = workers.kinds;
   if (!cli) throw new Refusal("INVALID_ARGUMENT", "Nobody is named to plan and do it.", "Add --workers claude,codex.");
   if (!yes && !dry_run && !isInteractive())
@@ -135,7 +139,13 @@ async function summaryOf({ session }: Context, result: UpResult): Promise<string
   return upText(result) + (needsHint ? "\nNobody works on these yet: add --workers claude,codex." : "");
 }
 
-export async function bringUp(context: Context, path = "crewline.yaml"): Promise<void> {
+function defaultFile(): string {
+  if (existsSync(TEAM_FILE)) return TEAM_FILE;
+  const nextStep = "Name a plan, as in `crewline up tasks.md`, or give --goal or --issue.";
+  throw new Refusal("INVALID_ARGUMENT", `There is no ${TEAM_FILE} in this folder.`, nextStep);
+}
+
+export async function bringUp(context: Context, path?: string): Promise<void> {
   const { session, json } = context;
   const options = await optionsOf(context);
   const isPlanned = options.goal !== undefined || options.issue !== undefined;
@@ -150,7 +160,7 @@ export async function bringUp(context: Context, path = "crewline.yaml"): Promise
   }
   const result = isPlanned
     ? await apply(fileOf())
-    : await withPlanFile(path, options.tag, {
+    : await withPlanFile(path ?? defaultFile(), options.tag, {
         plan: (plan) => apply(fileOf(plan)),
         data: (data) => apply(parseTeamFile(data)),
       });
