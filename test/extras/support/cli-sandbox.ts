@@ -15,6 +15,8 @@ function codexConfig(url: string): string {
   return `model = "scripted-model"
 model_provider = "scripted"
 check_for_update_on_startup = false
+# By default Codex sends its first request without the tools of a server that takes over a second to start.
+mcp_optional_startup_grace_ms = 0
 
 [analytics]
 enabled = false
