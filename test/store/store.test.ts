@@ -34,6 +34,7 @@ test("an empty journal reads as empty", async () => {
   const store = await journal()();
   expect(await store.after(0, 10)).toEqual([]);
   expect(await store.about(["a"])).toEqual([]);
+  expect(await store.latest("a", 9, 9)).toEqual([]);
   expect(await store.count("a", 0)).toBe(0);
   expect(await store.snapshot()).toBeUndefined();
   expect(await store.held(["seat"])).toEqual(new Set());
@@ -54,6 +55,8 @@ test("reads agree with a plain list, whatever the subjects and the text", async 
     expect(seqs(await store.after(after, 5))).toEqual(upTo(all.length).slice(after, after + 5));
     expect(seqs(await store.about(subjects, after, limit))).toEqual(under(subjects).slice(0, limit));
     expect(await store.count("a", after)).toBe(under(["a"]).length);
+    const earlier = seqs(await store.about(["a"])).filter((seq) => seq <= after);
+    expect(seqs(await store.latest("a", after, 3))).toEqual(earlier.reverse().slice(0, 3));
     expect(await store.after(0, 1)).toEqual([JSON.stringify({ seq: 1, text: `${text}\0\ud800` })]);
   });
   await fc.assert(property, { seed: 6, numRuns: 60 });

@@ -45,9 +45,11 @@ test("among hundreds of tasks, the graph, the search and the Done column find an
   );
 
   await showView("Graph");
-  await search.fill("task-7");
   const marked = page.locator(".node.marked .id");
-  await eventually(async () => expect(await marked.allInnerTexts()).toEqual(["task-7"]));
+  for (const id of ["old", "task-7"]) {
+    await search.fill(id);
+    await eventually(async () => expect(await marked.allInnerTexts()).toEqual([id]));
+  }
   await search.fill("");
   await marked.waitFor({ state: "detached" });
   await page.locator(".viewport").evaluate((view) => view.scrollTo(300, 100));
