@@ -40,7 +40,7 @@ const markRead = defineTool({
   text: () => "Marked as read.",
 });
 
-/** What a task asks for, in a form that is the same for a request and for the event that it led to. */
+/** A task's fields as one string, so that a request can be compared with the event that an earlier one stored. */
 function outlineOf(task: TaskSpec | EventOf<"task.created"> | undefined): string {
   const { title, content = "", assignee = null, depends_on = [], write_scopes = [], reviewers = [] } = task ?? {};
   const names = reviewers.map((each) =>

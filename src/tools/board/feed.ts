@@ -42,7 +42,7 @@ function involves(event: TeamEvent, name: string): boolean {
   );
 }
 
-/** Returns a function that gives back a stored event if it matches. Most are ruled out as text, before parsing. */
+/** Returns a function that parses a stored event if it matches. To save time, it first looks at the JSON as text. */
 function matcher({ types, brief, member, search: typed }: FeedQuery): (json: string) => TeamEvent | undefined {
   const words = typed.toLowerCase().match(/\S+/g) ?? [];
   const stored = [...words, member ?? ""].map((word) => JSON.stringify(word).slice(1, -1)).filter(Boolean);

@@ -21,7 +21,7 @@ class Viewer {
   readonly #person: PersonView;
   #seq: number;
   #overview = "";
-  /** A task's record is replaced whenever it changes, even if only because another task did. */
+  /** Any change replaces a task's record, so one that is in this set need not be sent again. */
   readonly #sent = new WeakSet<Task>();
 
   constructor(session: Session, seq: number) {

@@ -26,7 +26,7 @@ export function App(): VNode {
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = route.theme ?? "";
   }, [route.theme]);
-  // Another token is another server, and perhaps another team.
+  // A new token means a new server, perhaps of another team, so the page starts afresh.
   return <Connection key={route.token} route={route} />;
 }
 

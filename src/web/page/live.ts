@@ -47,7 +47,7 @@ async function follow(show: (live: Live) => void, signal: AbortSignal): Promise<
     let hasFrame = false;
     for await (const line of linesOf(`live?${isStreaming ? "" : "once=true&"}after=${frame?.seq ?? 0}`)) {
       const update: Frame = JSON.parse(line);
-      // All that the page holds is the finished job's.
+      // The job was finished and a new one has begun, so the tasks that the page holds are out of date.
       if (frame?.began && frame.began !== update.began) location.reload();
       for (const card of update.tasks) {
         if (card.status === "deleted") cards.delete(card.id);

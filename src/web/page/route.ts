@@ -25,7 +25,7 @@ export function goTo(change: Route): void {
 
 export function useRoute(): Route {
   const [route, setRoute] = useState(currentRoute);
-  // Listening starts in the same task as the first reading, so no change falls between them.
+  // A layout effect runs right after the first reading of the address, so no change can be missed in between.
   useLayoutEffect(() => {
     const follow = (): void => setRoute(currentRoute());
     addEventListener("hashchange", follow);

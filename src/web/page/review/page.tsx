@@ -5,9 +5,9 @@ import type { Round, TaskFile } from "../../../tools/board/task-file.ts";
 import { plain } from "../format.ts";
 import { goTo } from "../route.ts";
 import { Feedback } from "../tasks/feedback.tsx";
-import { TaskDialog } from "../tasks/task-dialog.tsx";
+import { TaskDialog, TaskFacts } from "../tasks/task-dialog.tsx";
 import { Votes } from "../tasks/votes.tsx";
-import { Part, Prose, Status, Text, Who } from "../ui/parts.tsx";
+import { Part, Prose, Status, Text } from "../ui/parts.tsx";
 import { Change } from "./change.tsx";
 import { useComments } from "./comments.tsx";
 import { useMayComment, Verdict } from "./verdict.tsx";
@@ -60,11 +60,9 @@ function Review(file: TaskFile): VNode {
   return (
     <div class="review">
       <aside class="details">
-        <p class="facts">
-          <Status of={task.escalated ? "escalated" : task.status} />
-          {task.assignee && <Who name={task.assignee} />}
+        <TaskFacts task={task}>
           {earlier.length > 0 && (isOpen(task) || current) && <span class="muted">Round {earlier.length + 1}</span>}
-        </p>
+        </TaskFacts>
         {seen !== firstSeen && (
           <p class="callout" role="alert">
             This was handed in {earlier.length > 0 && "again "}while you had it open. You are now looking at the new

@@ -49,7 +49,7 @@ function Vote({ file, seen, comments }: VerdictProps): VNode {
   const isRuling = task.escalated && isOperator;
   const isScoring = !isRuling && task.reviewers.some(({ name, role }) => name === me.name && role === "inspector");
   const [decision, setDecision] = useState("");
-  // A verdict belongs to one hand-in. Under a new name, the field is empty again for the next.
+  // The field is named after the hand-in, so that a verdict on one is not restored for the next.
   const name = `decision on ${seen}`;
 
   async function vote(typed: Typed): Promise<string> {

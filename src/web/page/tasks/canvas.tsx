@@ -21,7 +21,7 @@ interface CanvasProps {
 }
 
 export function Canvas({ shape, cards, marked, centre }: CanvasProps): VNode {
-  // As text, an unchanged shape is equal to the last, and is not laid out again.
+  // The shape is compared as text, so that an unchanged one is not laid out again.
   const outline = JSON.stringify(shape);
   const { width, height, nodes, edges } = useMemo(() => draw(JSON.parse(outline)), [outline]);
   const [zoom, setZoom] = useState<number>();

@@ -12,11 +12,11 @@ import { RequestActions } from "../team/requests.tsx";
 import { Button, Does, Opens } from "../ui/controls.tsx";
 import { Form } from "../ui/form.tsx";
 import { Icon } from "../ui/icon.tsx";
-import { Expandable, Part, Prose, Status, TaskLink, Text, When, Who } from "../ui/parts.tsx";
+import { Expandable, Part, Prose, Status, TaskLink, Text, When } from "../ui/parts.tsx";
 import { TaskActions } from "./actions.tsx";
 import { EditTask } from "./editor.tsx";
 import { Feedback } from "./feedback.tsx";
-import { TaskDialog } from "./task-dialog.tsx";
+import { TaskDialog, TaskFacts } from "./task-dialog.tsx";
 import { Votes } from "./votes.tsx";
 
 function Related({ title, tasks }: { title: string; tasks: Pick<Card, "id" | "title" | "status">[] }): VNode | null {
@@ -94,10 +94,7 @@ function Details({ task, card, dependents, rounds, history }: TaskFile): VNode {
   const mayChange = isOperator || (task.assignee ?? task.created_by) === me.name;
   return (
     <div class="details">
-      <p class="facts">
-        <Status of={task.escalated ? "escalated" : task.status} />
-        {task.assignee ? <Who name={task.assignee} /> : <span class="muted">Unassigned</span>}
-      </p>
+      <TaskFacts task={task} />
       {task.status !== "deleted" && (
         <div class="buttons">
           <TaskActions task={card} />

@@ -1,10 +1,21 @@
-import type { FunctionComponent, VNode } from "preact";
+import type { ComponentChildren, FunctionComponent, VNode } from "preact";
 import type { TaskFile } from "../../../tools/board/task-file.ts";
 import { useQuery } from "../client.ts";
 import { plain } from "../format.ts";
 import { useScene } from "../scene.ts";
 import { Dialog } from "../ui/dialog.tsx";
-import { Problem } from "../ui/parts.tsx";
+import { Problem, Status, Who } from "../ui/parts.tsx";
+
+/** Where the task stands, and who has it. */
+export function TaskFacts({ task, children }: { task: TaskFile["task"]; children?: ComponentChildren }): VNode {
+  return (
+    <p class="facts">
+      <Status of={task.escalated ? "escalated" : task.status} />
+      {task.assignee ? <Who name={task.assignee} /> : <span class="muted">Unassigned</span>}
+      {children}
+    </p>
+  );
+}
 
 interface TaskDialogProps {
   id: string;

@@ -10,7 +10,7 @@ interface DialogProps {
   children: ComponentChildren;
 }
 
-/** What opened a dialog may be gone when it closes, as a review's card is. The keyboard then goes on from the list. */
+/** The button that opened a dialog may be gone when it closes. The focus then goes to "Waiting for you". */
 function returnFocus(opener: Element | null): void {
   if (opener instanceof HTMLElement && opener.isConnected && opener !== document.body) opener.focus();
   else document.querySelector<HTMLElement>(".attention")?.focus({ preventScroll: true });

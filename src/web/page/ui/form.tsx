@@ -170,7 +170,7 @@ interface FieldProps {
 export function Field({ name, title, value = "", hint, required, rows, options, onChange }: FieldProps): VNode {
   const id = useId();
   const [current, setCurrent] = useState(useRestored(name) ?? value);
-  // Also for the first value, which may come from a draft.
+  // An effect also reports the first value, which may come from a draft.
   useLayoutEffect(() => onChange?.(current), [current]);
   const change = ({ currentTarget }: { currentTarget: { value: string } }): void => setCurrent(currentTarget.value);
   const common = { id, name, required, value: current, onInput: change };
@@ -199,7 +199,7 @@ export function Field({ name, title, value = "", hint, required, rows, options, 
 }
 
 export function Check({ name, title, isOn }: Pick<FieldProps, "name" | "title"> & { isOn?: boolean }): VNode {
-  // A draft holds a box only if it was ticked.
+  // A draft names only the boxes that were ticked.
   const restored = useContext(Restored);
   return (
     <label class="check">
