@@ -1,3 +1,4 @@
+import { PORTS_PER_WORKTREE } from "../team/limits.ts";
 import type { CliKind } from "../team/runs/settings.ts";
 import type { PermissionRequest } from "./drivers/driver.ts";
 
@@ -7,7 +8,6 @@ const PLAIN_ARGUMENTS = /^( +[\w@%+=:,./\\-]+)* *$/;
 /** A `curl` that prints one URL on this host. None of these options writes a file or follows a redirect. */
 const LOCAL_CURL =
   /^curl(?: -[sSfiIv]+)* (["']?)(?:http:\/\/)?(?:localhost|127\.0\.0\.1):(\d+|\$CREWLINE_PORT)(?:\/[\w%+=:,./?-]*)?\1$/;
-const PORTS_EACH = 10;
 
 function isAllowed(command: string, allowed: readonly string[]): boolean {
   return allowed.some((start) => command.startsWith(start) && PLAIN_ARGUMENTS.test(command.slice(start.length)));
@@ -22,7 +22,7 @@ function isAllowedHost(host: string, allowed: readonly string[]): boolean {
 function readsOwnPort(command: string, firstPort: number): boolean {
   const [, quote, port] = LOCAL_CURL.exec(command) ?? [];
   const number = port === "$CREWLINE_PORT" && quote !== "'" ? firstPort : Number(port);
-  return number >= firstPort && number < firstPort + PORTS_EACH;
+  return number >= firstPort && number < firstPort + PORTS_PER_WORKTREE;
 }
 
 /** Whether the kind's settings answer a request with yes. `env` is the agent's environment. */

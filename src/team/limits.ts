@@ -13,3 +13,6 @@ export const LIMITS = {
   reviewers: 8,
   waitSeconds: 3_600,
 } as const;
+
+/** A worktree's ports, which start at `CREWLINE_PORT`. */
+export const PORTS_PER_WORKTREE = 10;

@@ -2,13 +2,13 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { replaceFile } from "../../system/files.ts";
+import { PORTS_PER_WORKTREE } from "../../team/limits.ts";
 import { Refusal } from "../../team/refusal.ts";
 import type { Checkout } from "../checkout.ts";
 
 /** Above the ports that development servers choose, and below those that the system hands out. */
 const FIRST_PORT = 20_000;
 const BLOCKS = 1_200;
-const PORTS_EACH = 10;
 
 /** The first of a worktree's ten ports. They stay its own until it is removed. */
 export function portOf({ gitDirectory, commonDirectory }: Checkout): number {
@@ -19,7 +19,7 @@ export function portOf({ gitDirectory, commonDirectory }: Checkout): number {
   // Starting from a hash keeps different repositories apart too, nearly always.
   const start = createHash("sha256").update(gitDirectory).digest().readUInt32BE();
   for (let step = 0; step < BLOCKS; step++) {
-    const port = FIRST_PORT + ((start + step) % BLOCKS) * PORTS_EACH;
+    const port = FIRST_PORT + ((start + step) % BLOCKS) * PORTS_PER_WORKTREE;
     const claim = `crewline-port-${port}`;
     // Each claims before it looks, so of two that want one block at least one sees the other.
     replaceFile(join(gitDirectory, claim), "");
