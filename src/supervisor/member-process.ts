@@ -19,6 +19,9 @@ import type { Wakeup } from "./wakeup.ts";
 /** How the time for a stop is shared out. What is left is for SIGKILL to take effect. */
 const SHARES = { asking: 0.4, interrupting: 0.2, terminating: 0.25 };
 
+/** Of the reports that come in while others are recorded, so many are taken along. Then orders and budgets get a turn. */
+const LATE_REPORTS = 20;
+
 /** One start of a member's CLI, until that process ends. Its owner calls one method at a time. */
 export class MemberProcess {
   readonly pusher: MailPusher;
@@ -108,7 +111,9 @@ export class MemberProcess {
 
   /** Records what the CLI has reported. A report that cannot be stored stays for the next try. */
   async recordReports(): Promise<void> {
-    for (let report = this.#reports[0]; report; report = this.#reports[0]) {
+    for (let left = this.#reports.length + LATE_REPORTS; left > 0; left--) {
+      const report = this.#reports[0];
+      if (!report) return;
       await report();
       this.#reports.shift();
     }
