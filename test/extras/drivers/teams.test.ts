@@ -95,12 +95,8 @@ describe.for(["claude", "codex"] as const)("%s", (cli) => {
     const { model, ok, reaches, sandbox } = await setUp();
     const secret = sandbox.write("secret.txt", "the-secret-word");
     const thinking = gate(callTool("list_members"));
-    const script = model.script(
-      { member: "alice" },
-      thinking,
-      callTool("wait_for_change", { timeout_s: 100 }),
-      say("Done"),
-    );
+    const waiting = gate(callTool("wait_for_change", { timeout_s: 100 }));
+    const script = model.script({ member: "alice" }, thinking, waiting, say("Done"));
     await ok(["spawn", "alice", `--cli=${cli}`, "--prompt=Begin"]);
     await thinking.reached;
 
@@ -108,6 +104,10 @@ describe.for(["claude", "codex"] as const)("%s", (cli) => {
     await ok(["send", "alice", `Read @${secret}`]);
     await eventually(async () => expect(await ok(["logs", "alice"])).toContain("Read @"));
     thinking.release();
+    // Until the supervisor has stored the CLI's receipt, a wait ends at once for that same mail.
+    await waiting.reached;
+    await reaches("alice", "working");
+    waiting.release();
     await reaches("alice", "working", { activity: expect.stringContaining("wait_for_change"), unread: 0 });
     await ok(["send", "alice", "Stop waiting"]);
     await reaches("alice", "idle");
