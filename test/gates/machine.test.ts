@@ -135,10 +135,10 @@ function perform(team, step) {
   }
 }
 
-function checkState({ board, members, requests, settings, watch }) {
+function checkState({ board, members, requests, settings, stalls }) {
   expect(board.size).toBeLessThanOrEqual(settings.max_tasks);
-  expect(watch.completed).toBe(
-    board.size === 0 && (watch.completed || board.finished.completed + board.finished.cancelled > 0),
+  expect(stalls.completed).toBe(
+    board.size === 0 && (stalls.completed || board.finished.completed + board.finished.cancelled > 0),
   );
   prerequisitesFirst(
     board.all().map((task) => task.id),
