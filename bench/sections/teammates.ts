@@ -96,24 +96,25 @@ async function resuming({ sandbox, samples }: Bench, cli: "claude" | "codex"): P
     } = await team.server("direct");
     const server = { command, args, env };
     const toml = `mcp_servers.crewline={command=${JSON.stringify(command)},args=${JSON.stringify(args)},required=true,env_vars=["CREWLINE_TEAM_JOIN"]}`;
-    const direct = (text: string, resumes: boolean): Promise<string> => {
+    const direct = (text: string, resumes?: string): Promise<string> => {
       const argv = {
         claude: [
           "-p",
           text,
-          ...(resumes ? ["--resume", CONVERSATION] : ["--session-id", CONVERSATION]),
+          ...(resumes ? ["--resume", resumes] : ["--session-id", CONVERSATION]),
           '--settings={"sandbox":{"enabled":true}}',
           "--mcp-config",
           JSON.stringify({ mcpServers: { crewline: server } }),
         ],
-        codex: ["-c", toml, "exec", ...(resumes ? ["resume", "--last"] : []), text],
+        codex: ["-c", toml, "exec", ...(resumes ? ["resume", resumes] : ["--json"]), text],
       }[cli];
       return run({ argv: [cli, ...argv], cwd: clis.project, env: { ...env, ...clis.env } });
     };
+    // Codex chooses the id itself. Its newest conversation will be the teammate's, so `--last` would not do.
+    const conversation = /"thread_id":"([^"]+)"/.exec(await direct("Hello"))?.[1] ?? CONVERSATION;
     async function own(): Promise<number> {
       let done: Promise<string> | undefined;
-      const ms = await untilAsked((text) => (done = direct(text, true)));
-      await done;
+      const [ms] = await Promise.all([untilAsked((text) => (done = direct(text, conversation))), done]);
       return ms;
     }
     async function resume(): Promise<number> {
@@ -123,7 +124,6 @@ async function resuming({ sandbox, samples }: Bench, cli: "claude" | "codex"): P
       return ms;
     }
 
-    await direct("Hello", false);
     await lead.server.call("spawn_teammate", { name: "alice", cli });
     const cold = await interleave(samples(10), { alone: resume });
     // A member that stays in its turn keeps the supervisor up.
