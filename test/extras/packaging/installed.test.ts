@@ -7,8 +7,7 @@ import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { createProject, ROOT } from "../../support/project.ts";
 
 // These install from the npm registry, so they run outside the loopback-only namespace. They start no coding CLI.
-// They share the machine with the other extras, so they have no time limit. npm gives up on a dead link by itself.
-vi.setConfig({ testTimeout: 0, hookTimeout: 0 });
+vi.setConfig({ testTimeout: 900_000, hookTimeout: 900_000 });
 
 const CURRENT_NODE = "26";
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "crewline-packaging-")));
