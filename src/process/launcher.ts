@@ -44,7 +44,7 @@ export interface Launcher {
 
 const STDERR_KEPT = 2_000;
 
-function isExecutable(path: string): boolean {
+export function isExecutable(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);
     return statSync(path).isFile();

@@ -6,7 +6,7 @@ import type { TeamJournal } from "../journal/team-journal.ts";
 import { isThisHost } from "../supervisor/home.ts";
 import { ensureSettled } from "../supervisor/on-demand.ts";
 import { finishTeam, isPreparation, requireLive, settingEvents } from "../team/job/rules.ts";
-import { isIsolated } from "../team/landing/lookup.ts";
+import { isIsolated, undeliveredBranches } from "../team/landing/lookup.ts";
 import { LIMITS } from "../team/limits.ts";
 import { text } from "../team/parse.ts";
 import { Refusal } from "../team/refusal.ts";
@@ -64,9 +64,7 @@ async function freeArchiveName(team: TeamJournal): Promise<string> {
 
 /** What each repository holds that the person does not have. Without a branch to keep it on, any is a refusal. */
 async function survey({ team }: Session, sites: Site[], branch: string | undefined): Promise<Map<Site, Undelivered[]>> {
-  const far = await team.read(({ state }) =>
-    state.landing.branches.find((each) => each.undelivered.length > 0 && !isThisHost(team, each)),
-  );
+  const far = await team.read(({ state }) => undeliveredBranches(state).find((each) => !isThisHost(team, each)));
   if (far) throw new Refusal("UNDELIVERED", `Work waits in ${far.project} on ${far.host}.`, "Run finish there.");
   const found = new Map<Site, Undelivered[]>();
   for (const site of sites) found.set(site, await undeliveredIn(site));

@@ -1,6 +1,5 @@
 import * as z from "zod";
 import type { View } from "../team/draft.ts";
-import type { TeamState } from "../team/state.ts";
 import { subject } from "../team/subjects.ts";
 import { isOpen, isTaskEvent, LISTED_STATUSES, type Task } from "../team/tasks/task.ts";
 import { unique } from "../team/text.ts";
@@ -14,17 +13,13 @@ export const RECENT = 100;
 /** Sees the team now or, in a replay, as it was. */
 export type Look = <T>(see: (view: View) => T) => Promise<T>;
 
-export function finishedCount({ board }: TeamState): number {
-  return board.finished.completed + board.finished.cancelled;
-}
-
 /** The open tasks and the `most` that finished last, oldest first. Those that finished earlier are not read. */
 export async function recentTasks(
   { team }: Session,
   most = RECENT,
   look: Look = (see) => team.peek(see),
 ): Promise<Task[]> {
-  const { seq, total } = await look(({ state }) => ({ seq: state.seq, total: finishedCount(state) }));
+  const { seq, total } = await look(({ state }) => ({ seq: state.seq, total: state.board.finishedCount }));
   const wanted = Math.min(most, total);
   // A task may have been reopened or deleted since it ended, and then more endings must be read.
   for (let limit = wanted; ; limit *= 2) {

@@ -110,6 +110,10 @@ export async function commitOf(cwd: string, revision: string): Promise<string | 
   return stdout.trim() || undefined;
 }
 
+export async function isBranchName(cwd: string, name: string): Promise<boolean> {
+  return (await attempt(cwd, ["check-ref-format", `refs/heads/${name}`])).code === 0;
+}
+
 export function treeOf(cwd: string, commit: string): Promise<string> {
   return git(cwd, ["rev-parse", "--verify", `${commit}^{tree}`]);
 }

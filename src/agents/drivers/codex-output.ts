@@ -1,7 +1,12 @@
-import type { Trouble } from "../../team/runs/state.ts";
+import type { Trouble, Usage } from "../../team/runs/state.ts";
 import { shellCommand } from "./codex-command.ts";
 import { type AgentEvent, troubleOf } from "./driver.ts";
 import { count, type Fields, fields, records, string, textOf } from "./fields.ts";
+
+/** Codex's input includes its cache reads, which are not counted. */
+export function usageOfTokens(input: unknown, cached: unknown, output: unknown): Usage {
+  return { input_tokens: count(count(input) - count(cached)), output_tokens: count(output), cost_usd: 0 };
+}
 
 function titleOf(item: Fields): string | undefined {
   switch (item.type) {
@@ -125,8 +130,7 @@ export class CodexOutput {
     this.#total = total;
     if (!isNew || this.turnId === undefined) return;
     this.#emit({ type: "context", tokens: count(last.totalTokens) });
-    const input_tokens = count(count(last.inputTokens) - count(last.cachedInputTokens));
-    this.#emit({ type: "usage", usage: { input_tokens, output_tokens: count(last.outputTokens), cost_usd: 0 } });
+    this.#emit({ type: "usage", usage: usageOfTokens(last.inputTokens, last.cachedInputTokens, last.outputTokens) });
   }
 
   #endTurn({ id: turnId, status, error }: Fields): void {

@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { NO_USAGE, type Usage } from "../../team/runs/state.ts";
+import { usageOfTokens } from "../drivers/codex-output.ts";
 import { usageBeyond } from "../drivers/driver.ts";
-import { count, fields, string } from "../drivers/fields.ts";
+import { fields, string } from "../drivers/fields.ts";
 import { recordsIn } from "./files.ts";
 
 /** The path of Codex's own record of a thread, which it calls a rollout. `home` is its config folder. */
@@ -23,8 +24,7 @@ export async function usageSince(thread: string, since: string, home: string): P
     const { type, info } = fields(payload);
     if (type !== "token_count" || !info) continue;
     const { input_tokens, cached_input_tokens, output_tokens } = fields(fields(info).total_token_usage);
-    const uncached = count(count(input_tokens) - count(cached_input_tokens));
-    after = { input_tokens: uncached, output_tokens: count(output_tokens), cost_usd: 0 };
+    after = usageOfTokens(input_tokens, cached_input_tokens, output_tokens);
     if (string(timestamp) <= since) before = after;
   }
   return usageBeyond(after, before);

@@ -79,14 +79,15 @@ function agentPermissions(agents: readonly [name: string, agent: unknown][]): Ma
 function prepare(name: string, { cwd, env, endpoint, server }: Launch): Prepared {
   const prefix = name.toUpperCase();
   const inline = parseConfig(env[`${prefix}_CONFIG_CONTENT`]);
-  const projectFolders = foldersInRepository(cwd).flatMap((folder) => [join(folder, `.${name}`), folder]);
+  const inRepository = foldersInRepository(cwd);
+  const projectFolders = inRepository.flatMap((folder) => [join(folder, `.${name}`), folder]);
   const folders = [userFolder(name, env), ...projectFolders.reverse()];
   const files = folders.flatMap((folder) => configFiles(name, folder));
   const configs = [...files.map((file) => parseConfig(readText(file))), inline];
   const rules = configs.map(({ permission }) => patternsOf(permission));
   const agentFolders = [
     userFolder(name, env),
-    ...[homeOf(env), ...foldersInRepository(cwd)].map((folder) => join(folder, `.${name}`)),
+    ...[homeOf(env), ...inRepository].map((folder) => join(folder, `.${name}`)),
   ];
   const agents = agentPermissions([
     ...configs.flatMap(({ agent, mode }) => Object.entries({ ...fields(agent), ...fields(mode) })),

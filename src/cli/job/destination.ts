@@ -4,7 +4,7 @@ import { branchIn, tipOf } from "../../team/landing/lookup.ts";
 import type { TeamBranch } from "../../team/landing/state.ts";
 import { Refusal } from "../../team/refusal.ts";
 import { listOf } from "../../team/text.ts";
-import { attempt, git } from "../../worktrees/git.ts";
+import { attempt, git, isBranchName } from "../../worktrees/git.ts";
 import { type Destination, remoteBranches } from "../../worktrees/landing/push.ts";
 import type { Site } from "../../worktrees/landing/site.ts";
 
@@ -63,7 +63,7 @@ export async function destinationOf(site: Site, wishes: Wishes, github?: Reposit
   const base = wishes.base ?? (isShared ? line.base_branch : (github?.defaultBranch ?? main));
   if (wishes.base && !heads.has(base))
     throw new Refusal("INVALID_ARGUMENT", `${upstream} has no branch ${base}.`, "Name another --base.");
-  const isValid = (await attempt(root, ["check-ref-format", `refs/heads/${branch}`])).code === 0;
+  const isValid = await isBranchName(root, branch);
   if (isValid && branch !== base && branch !== main) return { remote, url, branch, upstream, base };
   throw new Refusal("INVALID_ARGUMENT", `${branch} cannot be a pull request's branch.`, "Name another --branch.");
 }

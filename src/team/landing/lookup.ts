@@ -17,6 +17,11 @@ export function branchIn({ landing }: TeamState, repository: string): TeamBranch
   return landing.branches.find((branch) => branch.repository === repository);
 }
 
+/** The team branches with work that has landed and is not merged yet. */
+export function undeliveredBranches({ landing }: TeamState): TeamBranch[] {
+  return landing.branches.filter(({ undelivered }) => undelivered.length > 0);
+}
+
 export function changeOf({ landing }: TeamState, id: string): Landing["changes"][number] | undefined {
   return landing.changes.find(({ task_id }) => task_id === id);
 }

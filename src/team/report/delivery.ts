@@ -1,4 +1,4 @@
-import { landingQueue, tipOf } from "../landing/lookup.ts";
+import { landingQueue, tipOf, undeliveredBranches } from "../landing/lookup.ts";
 import type { TeamState } from "../state.ts";
 import { listOf, unique } from "../text.ts";
 import { count } from "./figures.ts";
@@ -16,7 +16,7 @@ export interface Delivery {
 }
 
 export function deliveryOf(state: TeamState): Delivery {
-  const branches = state.landing.branches.filter(({ undelivered }) => undelivered.length > 0);
+  const branches = undeliveredBranches(state);
   const pushes = branches.flatMap((branch) => (branch.pushed?.tip === tipOf(branch) ? branch.pushed : []));
   const isPushed = pushes.length > 0 && pushes.length === branches.length;
   return {

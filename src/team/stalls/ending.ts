@@ -15,8 +15,8 @@ import { awaitsNudge, votesOwed } from "./timers.ts";
 
 /** Every task is finished, and no launched member is still at work. Without `held`, supervisors are taken to live. */
 export function isComplete(state: TeamState, held?: HeldLocks): boolean {
-  const { size, finished } = state.board;
-  if (size > 0 || finished.completed + finished.cancelled === 0) return false;
+  const { size, finishedCount } = state.board;
+  if (size > 0 || finishedCount === 0) return false;
   return !presentMembers(state).some((member) => isUnderWay(activityOf(state, member, held)));
 }
 

@@ -60,6 +60,10 @@ export class Board {
     return { tasks: this.all(), lastNumber: this.lastNumber, finished: this.finished };
   }
 
+  get finishedCount(): number {
+    return this.finished.completed + this.finished.cancelled;
+  }
+
   get size(): number {
     return this.#tasks.size;
   }

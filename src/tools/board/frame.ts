@@ -1,5 +1,5 @@
 import type { View } from "../../team/draft.ts";
-import { tipOf } from "../../team/landing/lookup.ts";
+import { tipOf, undeliveredBranches } from "../../team/landing/lookup.ts";
 import type { MailEvent } from "../../team/mail/state.ts";
 import { type Delivery, deliveryOf } from "../../team/report/delivery.ts";
 import type { Need } from "../../team/report/needs.ts";
@@ -13,7 +13,6 @@ import { scopeWarnings } from "../../team/tasks/scopes.ts";
 import { awaitsVotes, silentReviewers, type Task } from "../../team/tasks/task.ts";
 import type { Workflows } from "../../team/workflows/state.ts";
 import type { MemberView } from "../list-members.ts";
-import { finishedCount } from "../list-tasks.ts";
 
 const MOST_MAIL = 50;
 
@@ -62,8 +61,8 @@ export interface Frame extends Overview {
   time?: string;
 }
 
-export function undeliveredTips({ landing }: TeamState): string[] {
-  return landing.branches.filter(({ undelivered }) => undelivered.length > 0).map(tipOf);
+export function undeliveredTips(state: TeamState): string[] {
+  return undeliveredBranches(state).map(tipOf);
 }
 
 export function cardOf(task: Task): Card {
@@ -90,7 +89,7 @@ export function overviewOf(
     ending: endOfJob(state),
     inbox: unread.slice(0, MOST_MAIL),
     unread: unread.length,
-    finished: finishedCount(state),
+    finished: state.board.finishedCount,
     delivery: deliveryOf(state),
     tips: undeliveredTips(state),
     overlapping: scoped.filter((task) => scopeWarnings(state.board, task, scoped).length > 0).map(({ id }) => id),

@@ -3,7 +3,7 @@ import type { View } from "../../team/draft.ts";
 import { subject } from "../../team/subjects.ts";
 import type { Task } from "../../team/tasks/task.ts";
 import { excerpt } from "../../team/text.ts";
-import { finishedCount, RECENT, recentTasks } from "../list-tasks.ts";
+import { RECENT, recentTasks } from "../list-tasks.ts";
 import { everyTask } from "../view-task.ts";
 import { type Card, cardOf } from "./frame.ts";
 import { lookAt } from "./past-states.ts";
@@ -71,6 +71,6 @@ export const findTasks = defineQuery({
     const look = await lookAt(session, query.at);
     if (query.search.trim() || query.member) return look((view) => searchTasks(view, query));
     const tasks = await recentTasks(session, query.finished, look);
-    return { tasks: tasks.map(cardOf), finished: await look(({ state }) => finishedCount(state)) };
+    return { tasks: tasks.map(cardOf), finished: await look(({ state }) => state.board.finishedCount) };
   },
 });

@@ -1,7 +1,7 @@
 // A task's change as people and reviewers read it. All of it comes from pinned commits, so it can be read ever after.
 import type { TeamJournal } from "../../journal/team-journal.ts";
 import type { View } from "../../team/draft.ts";
-import { changeOf, isIsolated, resumableWork, tipOf } from "../../team/landing/lookup.ts";
+import { changeOf, isIsolated, resumableWork, tipOf, undeliveredBranches } from "../../team/landing/lookup.ts";
 import { subject } from "../../team/subjects.ts";
 import { knownTask } from "../../team/tasks/lookup.ts";
 import { type Delta, diffOf, replay } from "../commits.ts";
@@ -67,7 +67,7 @@ export async function currentChange(team: TeamJournal, id: string): Promise<Loca
 
 /** All that has landed and is not yet on the person's branch, for each repository. */
 export function undeliveredChange({ state }: View): Located[] {
-  const branches = state.landing.branches.filter(({ undelivered }) => undelivered.length > 0);
+  const branches = undeliveredBranches(state);
   return branches.map((branch) => ({ folder: branch.project, base: branch.base, commit: tipOf(branch) }));
 }
 

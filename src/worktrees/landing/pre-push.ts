@@ -1,8 +1,8 @@
-import { statSync } from "node:fs";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { runCommand } from "../../process/command.ts";
+import { isExecutable } from "../../process/launcher.ts";
 import { confinementFor } from "../../process/sandbox/index.ts";
 import { Refusal } from "../../team/refusal.ts";
 import type { Checkout } from "../checkout.ts";
@@ -10,8 +10,6 @@ import { attempt } from "../git.ts";
 import { checkOutClean, withCheckFolder } from "../scratch.ts";
 import { portVariable, warmUp } from "../warm/index.ts";
 import type { Site } from "./site.ts";
-
-const EXECUTABLE = 0o111;
 
 export interface Push {
   remote: string;
@@ -28,7 +26,7 @@ async function hookFile({ root, commonDirectory }: Checkout): Promise<string | u
   // The setting from the command line is Crewline's own, which turns hooks off.
   const folder = [...stdout.matchAll(/^(?!command\t)\w+\t(.*)$/gm)].at(-1)?.[1] ?? join(commonDirectory, "hooks");
   const file = resolve(root, folder, "pre-push");
-  return (statSync(file, { throwIfNoEntry: false })?.mode ?? 0) & EXECUTABLE ? file : undefined;
+  return isExecutable(file) ? file : undefined;
 }
 
 /** From 2.54, git's config can define hooks too. */

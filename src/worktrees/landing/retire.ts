@@ -7,7 +7,7 @@ import { Refusal } from "../../team/refusal.ts";
 import { listOf } from "../../team/text.ts";
 import { type Checkout, exclusively } from "../checkout.ts";
 import { changesNothing, makeCommit } from "../commits.ts";
-import { attempt, commitOf, git, headOf } from "../git.ts";
+import { commitOf, git, headOf, isBranchName } from "../git.ts";
 import { readRecord } from "../record.ts";
 import { refsOf } from "../refs.ts";
 import { listScratch } from "../scratch.ts";
@@ -99,8 +99,7 @@ export async function requireFreeBranches(
 ): Promise<void> {
   for (const branch of work.map(({ suffix }) => name + suffix)) {
     const ref = `refs/heads/${branch}`;
-    const isValid =
-      !/^(-|crewline\/)/.test(branch) && (await attempt(project.root, ["check-ref-format", ref])).code === 0;
+    const isValid = !/^(-|crewline\/)/.test(branch) && (await isBranchName(project.root, branch));
     if (isValid && !(await commitOf(project.root, ref))) continue;
     const cause = isValid ? `The branch ${branch} exists.` : `A branch cannot be named ${branch}.`;
     throw new Refusal("INVALID_ARGUMENT", cause, "Give --keep another name.");
